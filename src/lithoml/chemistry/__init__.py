@@ -1,0 +1,1 @@
+"""Elements, oxides, formulas and crystals: the chemistry that every tool shares."""

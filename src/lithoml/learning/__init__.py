@@ -1,0 +1,1 @@
+"""Models as plain arrays, and the statistics that keep their scores honest."""

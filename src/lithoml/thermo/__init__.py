@@ -1,0 +1,1 @@
+"""Magma pressure and temperature from clinopyroxene."""
