@@ -1,0 +1,82 @@
+"""Options that several commands share."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from lithoml.report.result import Result
+
+PATH = click.Path(path_type=Path)
+
+seed_option = click.option(
+    "--seed",
+    type=click.IntRange(0, 2**31),
+    default=0,
+    show_default=True,
+    metavar="N",
+    help="Random seed.",
+)
+jobs_option = click.option(
+    "--jobs", type=click.IntRange(min=1), metavar="N", help="Cores to use.  [default: all]"
+)
+example_option = click.option(
+    "--example", is_flag=True, help="Run on the bundled example in place of an input."
+)
+model_option = click.option(
+    "--model", type=PATH, metavar="MODEL", help="Use a model saved by `lithoml train`."
+)
+
+
+def save_option(required: bool) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Add `--save`, which `presents_result` acts on."""
+    text = "Save the trained model to this .lithoml file."
+    return click.option("--save", type=PATH, metavar="MODEL", required=required, help=text)
+
+
+def require_one_input(given: object, example: bool) -> None:
+    """Stop unless there is either an input or `--example`."""
+    if bool(given) == example:
+        raise click.UsageError(
+            "Give an input or --example, not both." if example else "Give an input, or --example."
+        )
+
+
+def presents_result(command: Callable[..., Result]) -> Callable[..., None]:
+    """Turn a function that takes `progress` and returns a Result into a command's body.
+
+    Adds `-o`, `--report` and `--figures`, checks them before the work starts, and shows and
+    saves the result. Put it directly above the function.
+    """
+
+    @click.option("-o", "--output", type=PATH, metavar="FILE", help="Write a .csv or .xlsx table.")
+    @click.option(
+        "--report", type=PATH, metavar="FILE", help="Write a self-contained .html report."
+    )
+    @click.option("--figures", type=PATH, metavar="FOLDER", help="Write SVG and PNG figures.")
+    @functools.wraps(command)
+    def run(
+        output: Path | None,
+        report: Path | None,
+        figures: Path | None,
+        save: Path | None = None,
+        **options: Any,
+    ) -> None:
+        from lithoml.cli import terminal
+        from lithoml.report.result import check_outputs
+
+        inputs = [value for value in options.values() if isinstance(value, Path)]
+        check_outputs(output, report, figures, save, inputs)
+        with terminal.progress_bar() as progress:
+            result = command(progress=progress, **options)
+        result.save(output, report=report, figures=figures, model=save)
+        terminal.show(result, with_table=output is None)
+        for path in filter(None, (output, report, figures, save)):
+            terminal.tell(f"Wrote {path}")
+
+    return run
