@@ -1,0 +1,176 @@
+"""The `.lithoml` model file: a zip of `model.json` and `.npy` arrays, never a pickle."""
+
+from __future__ import annotations
+
+import io
+import json
+import math
+import zipfile
+import zlib
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from tokenize import TokenError
+from typing import Any
+
+import numpy as np
+
+from lithoml import __version__
+from lithoml.errors import ModelFileError
+from lithoml.io.output import staged
+from lithoml.learning import steps
+from lithoml.learning.steps import Pipeline, Step, require
+from lithoml.learning.trees import Trees
+
+FORMAT_VERSION = 1
+MAX_UNPACKED_BYTES = 2**31
+MAX_MANIFEST_BYTES = 2**26
+MAX_NESTING = 64
+
+STEP_KINDS: dict[str, type[Step]] = {
+    "select": steps.Select,
+    "impute": steps.Impute,
+    "log": steps.Log,
+    "scale": steps.Scale,
+    "dense": steps.Dense,
+    "kernel": steps.Kernel,
+    "neighbours": steps.Neighbours,
+    "distance": steps.Distance,
+    "trees": Trees,
+    "pipeline": Pipeline,
+    "members": steps.Members,
+}
+_KIND_NAMES = {kind: name for name, kind in STEP_KINDS.items()}
+_FIELD_TYPES: dict[str, type | tuple[type, ...]] = {
+    "np.ndarray": np.ndarray,
+    "tuple[Step, ...]": tuple,
+    "int": int,
+    "float": (int, float),
+    "bool": bool,
+    "str": str,
+}
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, TokenError, SyntaxError),
+    *(ValueError, LookupError, TypeError, AttributeError, OverflowError),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """A trained model of any tool.
+
+    `parts` are its named pipelines and `arrays` any further numbers. `card` is plain JSON: inputs
+    and units, data hashes, seed, citations, validation figures and the tool's own settings.
+    """
+
+    tool: str
+    card: dict[str, Any]
+    parts: dict[str, Pipeline]
+    arrays: dict[str, np.ndarray] = field(default_factory=dict)
+
+    def save(self, path: str | Path) -> None:
+        """Write the model whole or not at all, after checking that it reads back identically."""
+        entries = _entries(self)
+        with staged(path) as draft:
+            with zipfile.ZipFile(draft, "w") as archive:
+                for name, content in entries.items():
+                    # ZipInfo's fixed date makes equal models equal files.
+                    archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+            if _entries(load_model(draft)) != entries:
+                raise ModelFileError(f"The model did not read back as written to {path}.")
+
+
+def load_model(path: str | Path, *tools: str) -> Model:
+    """Open a `.lithoml` file, checking every shape and index and that one of `tools` made it."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            model = _read(archive, Path(path).name)
+    except OSError as error:
+        raise ModelFileError(f"Cannot open the model {path}: {error.strerror or error}.") from error
+    except _DAMAGE as error:
+        raise ModelFileError(
+            f"{path} is not a lithoml model, or is damaged ({error}). Copy or save it again."
+        ) from error
+    if tools and model.tool not in tools:
+        raise ModelFileError(
+            f"{path} is a {model.tool} model; this command needs one from {' or '.join(tools)}."
+        )
+    return model
+
+
+def _entries(model: Model) -> dict[str, bytes]:
+    """Return the archive's members by name. Equal arrays are stored once."""
+    names: dict[bytes, str] = {}
+
+    def encode(value: Any) -> Any:
+        if isinstance(value, np.ndarray):
+            buffer = io.BytesIO()
+            np.save(buffer, np.ascontiguousarray(value), allow_pickle=False)
+            return {"array": names.setdefault(buffer.getvalue(), f"{len(names)}.npy")}
+        if isinstance(value, tuple):
+            return [encode(item) for item in value]
+        if isinstance(value, Step):
+            state = {f.name: encode(getattr(value, f.name)) for f in fields(value)}  # type: ignore[arg-type]
+            return {"step": _KIND_NAMES[type(value)], **state}
+        return value
+
+    manifest = {
+        "format_version": FORMAT_VERSION,
+        "written_by": __version__,
+        "tool": model.tool,
+        "card": model.card,
+        "parts": {name: encode(part) for name, part in model.parts.items()},
+        "arrays": {name: encode(array) for name, array in model.arrays.items()},
+    }
+    text = json.dumps(manifest, indent=1, default=lambda number: number.tolist())
+    return {"model.json": text.encode(), **{name: content for content, name in names.items()}}
+
+
+def _read(archive: zipfile.ZipFile, label: str) -> Model:
+    unpacked = sum(entry.file_size for entry in archive.infolist())
+    if unpacked > MAX_UNPACKED_BYTES or (
+        archive.getinfo("model.json").file_size > MAX_MANIFEST_BYTES
+    ):
+        raise ModelFileError(
+            f"{label} unpacks to more than a model may: {MAX_UNPACKED_BYTES >> 20} MB in all, "
+            f"{MAX_MANIFEST_BYTES >> 20} MB of description."
+        )
+    manifest = json.loads(archive.read("model.json"))
+    if manifest["format_version"] > FORMAT_VERSION:
+        raise ModelFileError(
+            f"{label} was saved by lithoml {manifest.get('written_by')}, in a newer format than "
+            f"lithoml {__version__} reads. Upgrade lithoml."
+        )
+    stored = {name: _array(archive.read(name)) for name in archive.namelist() if ".npy" in name}
+    parts = {name: _decode(part, stored, 0) for name, part in manifest["parts"].items()}
+    require(all(isinstance(part, Pipeline) for part in parts.values()), "a part is no pipeline")
+    require(isinstance(manifest["card"], dict), "the card is missing")
+    arrays = {name: stored[entry["array"]] for name, entry in manifest["arrays"].items()}
+    return Model(str(manifest["tool"]), manifest["card"], parts, arrays)
+
+
+def _array(content: bytes) -> np.ndarray:
+    """Read a .npy without trusting its header, which could otherwise ask for any memory."""
+    stream = io.BytesIO(content)
+    require(np.lib.format.read_magic(stream) == (1, 0), "unknown array format")
+    shape, by_columns, dtype = np.lib.format.read_array_header_1_0(stream)
+    require(dtype.kind in "biuf" and not by_columns, "an array does not hold plain numbers")
+    return np.frombuffer(content, dtype, math.prod(shape), stream.tell()).reshape(shape)
+
+
+def _decode(value: Any, stored: dict[str, np.ndarray], depth: int) -> Any:
+    require(depth < MAX_NESTING, "steps are nested too deeply")
+    if isinstance(value, list):
+        items = tuple(_decode(item, stored, depth + 1) for item in value)
+        require(all(isinstance(item, Step) for item in items), "a list holds no steps")
+        return items
+    if not isinstance(value, dict):
+        return value
+    if "step" not in value:
+        return stored[value["array"]]
+    kind = STEP_KINDS[value["step"]]
+    state = {key: _decode(item, stored, depth + 1) for key, item in value.items() if key != "step"}
+    for declared in fields(kind):  # type: ignore[arg-type]
+        if declared.name in state:
+            wanted = _FIELD_TYPES[str(declared.type)]
+            require(isinstance(state[declared.name], wanted), f"{declared.name} has a wrong type")
+    return kind(**state)

@@ -1,0 +1,35 @@
+"""Splits that keep whole groups (studies, chemical systems, samples) on one side."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from lithoml.errors import InputError
+
+
+def group_folds(groups: Iterable[Any], folds: int, seed: int) -> np.ndarray:
+    """Give each row a fold from 0 to `folds` - 1, so that no group is split.
+
+    Groups go, in random order, to whichever fold holds the fewest rows. The order of the rows
+    does not matter. Pass `range(n)` for a plain random split.
+
+    >>> group_folds(["a", "b", "a", "c"], folds=3, seed=0).tolist()
+    [1, 2, 1, 0]
+    """
+    labels = groups if isinstance(groups, np.ndarray) else np.array(list(groups))
+    _, group_of_row, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    if len(sizes) < folds:
+        raise InputError(f"{folds} folds need at least {folds} groups; there are {len(sizes)}.")
+    fold_of_group, filled = np.empty(len(sizes), dtype=np.intp), [0] * folds
+    for group in np.random.default_rng(seed).permutation(len(sizes)).tolist():
+        fold = filled.index(min(filled))
+        fold_of_group[group] = fold
+        filled[fold] += int(sizes[group])
+    return fold_of_group[group_of_row]
+
+
+def train_test_rows(fold_of_row: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Yield the training and the held-out row numbers for each fold in turn."""
+    for fold in np.unique(fold_of_row):
+        yield np.flatnonzero(fold_of_row != fold), np.flatnonzero(fold_of_row == fold)

@@ -1,0 +1,125 @@
+"""Decision trees as flat arrays, walked with numpy."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from lithoml.learning.steps import Step, require, require_shape
+
+LEAF = -1
+MAX_DEPTH = 2000
+_WALKERS = 16384  # (tree, row) pairs walked together: their working arrays fit the CPU's cache
+_LARGEST = np.finfo(np.float32).max
+
+
+class _Links(NamedTuple):
+    """The forest with a place for every node; a leaf is its own left child and never goes right."""
+
+    left: np.ndarray
+    column: np.ndarray
+    threshold: np.ndarray
+    leaf_number: np.ndarray
+    checkpoints: list[int]
+
+
+@dataclass(frozen=True, eq=False)
+class Trees(Step):
+    """A forest of `count` trees.
+
+    Nodes stand in level order over the whole forest, roots first, so the children of the k-th
+    split are nodes `count + 2k` and `count + 2k + 1` and no links are stored. `feature` has an
+    entry for each node (LEAF for a leaf), `threshold` and `missing_right` one for each split, and
+    `values` a row for each leaf. A row goes right when its value, as float32, is above the
+    threshold. `combine` is "mean", "sum", or "votes" for every tree's answer side by side.
+    """
+
+    count: int
+    feature: np.ndarray
+    threshold: np.ndarray
+    missing_right: np.ndarray
+    values: np.ndarray
+    combine: str = "mean"
+
+    def __call__(self, x: np.ndarray) -> np.ndarray:
+        leaves = self.leaves(x)
+        if self.combine == "votes":
+            return self.values[leaves.T].reshape(len(x), -1).astype(np.float64)
+        total = self.values.take(leaves, axis=0).sum(axis=0, dtype=np.float64)
+        return total / self.count if self.combine == "mean" else total
+
+    def leaves(self, x: np.ndarray) -> np.ndarray:
+        """Return, as (trees, rows), the row of `values` that each row of `x` ends at."""
+        x = np.clip(x, -_LARGEST, _LARGEST).astype(np.float32, copy=False)
+        column = self._links.column
+        if np.isnan(x).any():
+            # NaN compares as "not above". Splits that send it right read a copy with infinity.
+            column = column.copy()
+            column[self.feature != LEAF] += self.missing_right * x.shape[1]
+            x = np.hstack([x, np.where(np.isnan(x), np.inf, x)])
+        cells, starts = x.ravel(), np.arange(len(x)) * x.shape[1]
+        together = max(1, _WALKERS // len(x))
+        ends = [
+            self._walk(np.arange(first, min(first + together, self.count)), cells, starts, column)
+            for first in range(0, self.count, together)
+        ]
+        return self._links.leaf_number.take(np.concatenate(ends)).reshape(self.count, len(x))
+
+    def _walk(
+        self, roots: np.ndarray, cells: np.ndarray, starts: np.ndarray, column: np.ndarray
+    ) -> np.ndarray:
+        left, _, threshold, leaf_number, checkpoints = self._links
+        node, start = np.repeat(roots, len(starts)), np.tile(starts, len(roots))
+        ends, walking = np.empty_like(node), np.arange(len(node))
+        for levels in checkpoints:
+            for _level in range(levels):
+                cell = column.take(node, mode="clip")
+                cell += start
+                right = cells.take(cell, mode="clip") > threshold.take(node, mode="clip")
+                node = left.take(node, mode="clip")
+                node += right
+            ends[walking] = node
+            going = np.flatnonzero(leaf_number.take(node, mode="clip") < 0)
+            if not len(going):
+                break
+            node, start, walking = node.take(going), start.take(going), walking.take(going)
+        return ends
+
+    @cached_property
+    def _links(self) -> _Links:
+        split = self.feature != LEAF
+        left = np.where(split, self.count + 2 * (np.cumsum(split) - 1), np.arange(len(split)))
+        threshold = np.full(len(split), np.inf, dtype=np.float32)
+        threshold[split] = self.threshold
+        leaf_number = np.where(split, -1, np.cumsum(~split) - 1)
+        column = np.where(split, self.feature, 0).astype(np.intp)
+        # Dropping finished rows costs about one level, so it is not done at every level.
+        depth = self._depth()
+        first = min(depth, round(np.log2(len(self.values) / self.count)) + 1)
+        return _Links(left, column, threshold, leaf_number, [first] + [3] * -((first - depth) // 3))
+
+    def _depth(self) -> int:
+        start, stop = 0, self.count
+        for depth in range(MAX_DEPTH):
+            splits = int(np.count_nonzero(self.feature[start:stop] != LEAF))
+            if not splits:
+                require(stop == len(self.feature), "the trees' nodes do not add up")
+                return depth
+            start, stop = stop, stop + 2 * splits
+        raise ValueError(f"a tree is deeper than {MAX_DEPTH} levels")
+
+    def width(self, inputs: int) -> int:
+        require(self.combine in ("mean", "sum", "votes"), f"unknown way: {self.combine!r}")
+        require(self.feature.ndim == 1 and self.feature.dtype.kind == "i", "bad split features")
+        require(((self.feature >= LEAF) & (self.feature < inputs)).all(), "bad split features")
+        require(self.count > 0, "a forest has no trees")
+        self._depth()
+        splits = int(np.count_nonzero(self.feature != LEAF))
+        require_shape("threshold", self.threshold, splits)
+        require_shape("missing_right", self.missing_right, splits)
+        require(self.missing_right.dtype == bool, "missing_right is not true or false")
+        require_shape("values", self.values, len(self.feature) - splits, None)
+        return int(self.values.shape[1]) * (self.count if self.combine == "votes" else 1)
