@@ -1,0 +1,45 @@
+"""The report: one HTML file that needs nothing else."""
+
+from __future__ import annotations
+
+import base64
+from typing import TYPE_CHECKING, Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from lithoml import __version__
+from lithoml.report.cells import numeric_columns, text_rows
+from lithoml.report.style import render
+
+if TYPE_CHECKING:
+    from lithoml.report.result import Figure, Result
+
+REPORT_ROWS = 2000
+
+
+def render_report(result: Result) -> str:
+    """Return the report for a result."""
+    templates = Environment(
+        loader=PackageLoader("lithoml.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.globals.update(text_rows=text_rows, numeric_columns=numeric_columns)
+    return templates.get_template("report.html").render(
+        result=result,
+        figures=[_embedded(figure) for figure in result.figures],
+        limit=REPORT_ROWS,
+        version=__version__,
+    )
+
+
+def _embedded(figure: Figure) -> dict[str, Any]:
+    image, points = render(figure.draw, figure.size, "svg")
+    return {
+        "caption": figure.caption,
+        "source": f"data:image/svg+xml;base64,{base64.b64encode(image).decode()}",
+        "points": points,
+        "width": round(figure.size[0] * 110),
+    }
