@@ -1,0 +1,32 @@
+"""`lithoml data`: the public data sets."""
+
+import click
+
+from lithoml.cli.groups import cli
+
+
+@cli.group()
+def data() -> None:
+    """List and download the public data sets."""
+
+
+@data.command("list")
+def list_datasets() -> None:
+    """Show every data set, its licence, and whether it is on this machine."""
+    from lithoml.cli.terminal import show_table
+    from lithoml.datasets.download import list_datasets
+
+    show_table(list_datasets()[["name", "on_this_machine", "licence", "description"]])
+
+
+@data.command()
+@click.argument("names", metavar="NAME...", nargs=-1, required=True)
+def fetch(names: tuple[str, ...]) -> None:
+    """Download data sets, check their hashes, and print where they are."""
+    from lithoml.cli.terminal import say, tell
+    from lithoml.datasets.download import fetch_dataset
+    from lithoml.datasets.registry import dataset
+
+    for entry in [dataset(name) for name in names]:
+        say(str(fetch_dataset(entry.name)))
+        tell(f"Licence: {entry.licence}. Please cite: {entry.citation}")

@@ -1,0 +1,86 @@
+"""Finding a data set on this machine, and downloading it when it is not there."""
+
+import hashlib
+import os
+import tempfile
+import zipfile
+from dataclasses import asdict
+from pathlib import Path
+
+import pandas as pd
+from platformdirs import user_cache_path
+
+from lithoml.datasets.registry import Dataset, dataset, registry
+from lithoml.errors import DatasetError
+from lithoml.io.output import staged
+
+TIMEOUT_SECONDS = 30
+
+
+def data_folder() -> Path:
+    """Return the folder that LITHOML_DATA names, or else the user's cache."""
+    return Path(os.environ.get("LITHOML_DATA") or user_cache_path("lithoml")).expanduser()
+
+
+def local_dataset(name: str) -> Path | None:
+    """Return the data set's file if it is on this machine and intact. Never downloads."""
+    entry = dataset(name)
+    path = data_folder() / entry.file
+    intact = path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == entry.sha256
+    return path if intact else None
+
+
+def fetch_dataset(name: str) -> Path:
+    """Return the data set's file, downloading it first if need be."""
+    entry = dataset(name)
+    path = data_folder() / entry.file
+    if local_dataset(name):
+        return path
+    if path.exists():
+        raise DatasetError(
+            f"{path} is not the published {entry.name}: its hash differs. "
+            "Move or delete it, and it will be downloaded afresh."
+        )
+    try:
+        content = _download(entry)
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise DatasetError(
+            f"Could not download {entry.name} from {entry.url} to {path.parent} "
+            f"({type(error).__name__}). Check the connection, or set LITHOML_DATA to a folder "
+            f"that holds {entry.file}."
+        ) from error
+    except ValueError as error:
+        raise DatasetError(
+            f"What {entry.url} sent is not the published {entry.name}: its hash differs. "
+            "Nothing was kept. Try again, or on another network."
+        ) from error
+    with staged(path) as draft:
+        draft.write_bytes(content)
+    return path
+
+
+def _download(entry: Dataset) -> bytes:
+    import pooch
+
+    pooch.get_logger().setLevel("WARNING")
+    with tempfile.TemporaryDirectory() as scratch:
+        downloaded = pooch.retrieve(
+            entry.url,
+            f"sha256:{entry.archive_sha256 or entry.sha256}",
+            fname="download",
+            path=scratch,
+            downloader=pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS),
+        )
+        if entry.member is None:
+            return Path(downloaded).read_bytes()
+        with zipfile.ZipFile(downloaded) as archive:
+            return archive.read(entry.member)
+
+
+def list_datasets() -> pd.DataFrame:
+    """Return the registry as a table, saying which data sets are on this machine."""
+    return pd.DataFrame(
+        {**asdict(entry), "on_this_machine": local_dataset(name) is not None}
+        for name, entry in registry().items()
+    )

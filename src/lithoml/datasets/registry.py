@@ -1,0 +1,42 @@
+"""The list of public data sets, each with its address, hash, licence and citation."""
+
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from pathlib import PurePosixPath
+
+from lithoml.errors import DatasetError, suggestion
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """One public file. If `member` is set, it is that file inside the zip at `url`."""
+
+    name: str
+    file: str
+    description: str
+    licence: str
+    citation: str
+    url: str
+    sha256: str
+    member: str | None = None
+    archive_sha256: str | None = None
+
+
+@cache
+def registry() -> dict[str, Dataset]:
+    """Return every data set by name."""
+    entries = tomllib.loads((files(__package__) / "registry.toml").read_text(encoding="utf-8"))
+    return {name: Dataset(name, **entry) for name, entry in entries.items()}
+
+
+def dataset(name: str) -> Dataset:
+    """Look up a data set by its name or its file name."""
+    try:
+        return registry()[PurePosixPath(name).stem.lower()]
+    except KeyError:
+        raise DatasetError(
+            f"There is no data set {name!r}.{suggestion(name, registry())} "
+            "`lithoml data list` shows them all."
+        ) from None
