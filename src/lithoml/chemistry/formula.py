@@ -1,0 +1,120 @@
+"""Read a chemical formula as mineralogists and physicists write it. See docs/formulas.md."""
+
+import re
+from dataclasses import dataclass
+
+from lithoml.chemistry import notation
+from lithoml.chemistry.charges import balancing_oxygen
+from lithoml.chemistry.elements import INDEX, SYMBOLS
+from lithoml.chemistry.grammar import Amounts, Reader
+from lithoml.chemistry.notation import Draft, FormulaError
+from lithoml.chemistry.variables import take_stated_ranges
+
+__all__ = ["FLAGS", "MAX_LENGTH", "RARE_EARTHS", "Formula", "FormulaError", "parse_formula"]
+
+MAX_LENGTH = 500
+MAX_ATOMS = 1e9
+RARE_EARTHS = frozenset(("Sc", "Y", *SYMBOLS[INDEX["La"] : INDEX["Lu"] + 1]))
+FLAGS = {
+    "shared_site": "a shared site went to the element listed first",
+    "range_midpoint": "a range was read as its midpoint",
+    "variable_assumed": "a variable with no stated value was set to 0",
+    "water_unknown": "water of unstated amount was left out",
+    "oxygen_estimated": "an unstated oxygen amount was estimated by charge balance",
+    "oxygen_count_missing": "a cuprate ends in a bare O, which was read as one atom",
+    "rare_earth_assumed": "REE, RE or Ln was read as one rare earth",
+    "valence_assumed": "a digit after a plus sign could be a valence or a count",
+    "dot_assumed": "a full stop or a space was read as the dot of a hydrate or adduct",
+    "deuterium": "D was read as H",
+    "doubtful_formula": "the formula carries a question mark",
+}
+
+_SIMPLE_UNIT = re.compile(r"([A-Z][a-z]?)((?:0|[1-9][0-9]{0,5})(?:\.[0-9]+)?)?")
+_SIMPLE = re.compile(rf"(?:{_SIMPLE_UNIT.pattern} ?)+")
+_LOOKS_SIMPLE_ONLY = re.compile(r"OY$|II|[. ]\d+ ?(?:H2O|NH3)|O\d*\.\d+[A-Z][a-z]?\d?O")
+# Trade names that would pass for formulas, and a zero typed for O, as in Al203.
+_SHORTHAND = re.compile(
+    r"YBCO|NBCO|BSC?CO|HBC?CO|[NP]CCO|B[KP]BO|(?:Y|YBCO)\d{3}|[A-Z][a-z](?!100$)\d{3,}"
+)
+_CUPRATE_CATIONS = RARE_EARTHS | {"Ca", "Sr", "Ba"}
+_OTHER_ANIONS = frozenset(("P", "As", "Sb", "S", "Se", "Te"))
+
+
+@dataclass(frozen=True, slots=True)
+class Formula:
+    """The amount of each element, in the order written, and the `FLAGS` of what was assumed."""
+
+    amounts: Amounts
+    flags: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return " ".join(f"{symbol}{write_amount(n)}" for symbol, n in self.amounts.items())
+
+
+def write_amount(amount: float) -> str:
+    """An amount as a formula can hold it: at most nine decimals, and never an exponent."""
+    return f"{amount:.9f}".rstrip("0").rstrip(".")
+
+
+def parse_formula(text: str, *, rare_earth: str = "Ce") -> Formula:
+    """Read a formula, or raise `FormulaError` with the position of the fault.
+
+    `rare_earth` is the element that stands in for REE, RE and Ln.
+
+    >>> print(parse_formula("CaSO₄·2H₂O"))
+    Ca1 S1 O6 H4
+    >>> parse_formula("YBa2Cu3O7-δ").flags
+    ('variable_assumed',)
+    """
+    if len(text) > MAX_LENGTH:
+        raise FormulaError(text, MAX_LENGTH + 1, f"the limit is {MAX_LENGTH} characters")
+    if _SHORTHAND.fullmatch(text.strip()):
+        raise FormulaError(text, 1, "it looks like a short name or a typo; write the formula out")
+    amounts, flags = _read_simple(text) or _read_in_full(text, rare_earth)
+    amounts = {symbol: amount for symbol, amount in amounts.items() if amount > 1e-9}
+    if not amounts:
+        raise FormulaError(text, 1, "no element has a known amount above zero")
+    if not sum(amounts.values()) <= MAX_ATOMS:
+        raise FormulaError(text, 1, f"the limit is {MAX_ATOMS:,.0f} atoms")
+    if text.rstrip().endswith("O") and _lacks_oxygen(amounts):
+        flags.append("oxygen_count_missing")
+    return Formula(amounts, tuple(dict.fromkeys(flags)))
+
+
+def _read_simple(text: str) -> tuple[Amounts, list[str]] | None:
+    """A quick path for a plain run of symbols and counts; None for anything else."""
+    if not _SIMPLE.fullmatch(text) or _LOOKS_SIMPLE_ONLY.search(text.rstrip()):
+        return None
+    amounts: Amounts = {}
+    for symbol, count in _SIMPLE_UNIT.findall(text):
+        if symbol not in INDEX:
+            return None
+        amounts[symbol] = amounts.get(symbol, 0.0) + (float(count) if count else 1.0)
+    return amounts, []
+
+
+def _read_in_full(text: str, rare_earth: str) -> tuple[Amounts, list[str]]:
+    draft = Draft(text)
+    notation.strip_markup(draft)
+    ranges = take_stated_ranges(draft)
+    notation.strip_remarks(draft)
+    notation.settle_dots(draft)
+    notation.settle_unknowns(draft)
+    notation.strip_valences(draft)
+    reader = Reader(draft, ranges, rare_earth)
+    amounts = reader.read()
+    if reader.oxygen_unknown:
+        amounts["O"] = amounts.get("O", 0.0) + max(balancing_oxygen(amounts), 0.0)
+        draft.flags.append("oxygen_estimated")
+    return amounts, draft.flags
+
+
+def _lacks_oxygen(amounts: Amounts) -> bool:
+    """Whether this is a cuprate with one oxygen atom, where it should have several."""
+    return (
+        amounts.get("O") == 1
+        and "Cu" in amounts
+        and not _CUPRATE_CATIONS.isdisjoint(amounts)
+        and _OTHER_ANIONS.isdisjoint(amounts)
+        and balancing_oxygen(amounts) > 1
+    )

@@ -1,0 +1,55 @@
+import pytest
+
+from lithoml.chemistry.formula import parse_formula
+from lithoml.chemistry.templates import Template, is_template
+from lithoml.errors import InputError
+
+
+def test_a_sweep_includes_both_ends():
+    points = Template("La{2-x}Sr{x}CuO4", step=0.4).points()
+    assert points.variables["x"].tolist() == [0, 0.4, 0.8, 1]
+    assert points.formulas[1] == "La1.6Sr0.4CuO4"
+
+
+def test_two_variables_make_a_grid_that_chunks_cover():
+    template = Template("Zn{x}Cu{1-x}Ti{y}Zr{1-y}O3")
+    formulas = template.points().formulas
+    assert template.size == len(set(formulas)) == 10_201
+    assert [f for chunk in template.chunks(4000) for f in chunk.formulas] == formulas
+
+
+def test_choices_may_be_groups():
+    formulas = Template("{K | NH4|K}2SO4").points().formulas
+    assert [str(parse_formula(f)) for f in formulas] == ["K2 S1 O4", "N2 H8 S1 O4"]
+
+
+def test_a_stated_range_bounds_the_sweep():
+    points = Template("Fe{2(1-x)}Co{2x}As2 (0.1 ≤ x ≤ 0.2)", step=0.1).points()
+    assert points.formulas == ["Fe1.8Co0.2As2", "Fe1.6Co0.4As2"]
+
+
+def test_points_with_a_negative_amount_are_left_out():
+    assert len(Template("Nb{x}Ti{y}Zr{1-x-y}", step=0.1).points().formulas) == 66
+
+
+@pytest.mark.parametrize("text", ["Na{Ti2O2}", "La_{2-x}Sr_{x}CuO_4", "Mg{Al1-xFex}", "La{1.8}"])
+def test_other_braces_are_not_templates(text):
+    assert not is_template(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "step", "message"),
+    [
+        ("Li{a}Na{b}K{c}Rb{d}", 0.01, "2,000,000"),
+        ("Fe{x}", 0, "step"),
+        ("Fe{x}", float("nan"), "step"),
+        ("Fe{x**2}", 0.1, "not an amount"),
+        ("Fe{x.real}", 0.1, "not an amount"),
+        ("Qq{x}O", 0.1, "'Qq' is not an element"),
+        ("{Ca|Qq}O", 0.1, "'Qq' is not an element"),
+        ("CuO2-{x}", 0.1, "whole amount"),
+    ],
+)
+def test_a_faulty_template_is_refused(text, step, message):
+    with pytest.raises(InputError, match=message):
+        Template(text, step)
