@@ -1,0 +1,83 @@
+"""The clean form of a table: usual names, usual units, one spelling for censored values."""
+
+import numpy as np
+import pandas as pd
+
+from lithoml.chemistry.oxides import MAJOR_OXIDES, TOTAL_IRON
+from lithoml.io.tables.analysis import Analysis
+from lithoml.io.tables.column import Column, Role
+from lithoml.io.tables.grid import Cells
+from lithoml.io.tables.headers import read_header
+from lithoml.io.tables.measured import Measured
+from lithoml.io.tables.table import Table
+
+_SIGNIFICANT_DIGITS = 12
+
+
+def clean_table(table: Table) -> pd.DataFrame:
+    """Return `sample`, the other text columns, the analytes, and then the other numbers.
+
+    Oxides are in wt% and elements in ppm. Where there are several phases or blocks, names take
+    a suffix: `SiO2_cpx`, `SiO2_2`.
+    """
+    analytes = {}
+    for (phase, block), analysis in table.analyses.items():
+        suffix = f"_{phase}" if phase and len(table.phases) > 1 else ""
+        suffix += f"_{block + 1}" if block else ""
+        for name in _clean_names(analysis):
+            if measured := analysis.get(name):
+                analytes[name + suffix] = _cells(measured)
+    taken = {"sample", *map(str.casefold, analytes)}
+    texts = {
+        _free_name(column, taken): table.frame[column.name]
+        for column in table.columns
+        if column.role is Role.TEXT
+    }
+    numbers = {
+        _free_name(column, taken): _cells(table.numbers(column.name))
+        for column in table.columns
+        if column.is_numeric and column.role is not Role.ANALYTE
+    }
+    ids = pd.Series(table.ids, dtype=object)
+    return pd.DataFrame({"sample": ids, **texts, **analytes, **numbers})
+
+
+def _clean_names(analysis: Analysis) -> list[str]:
+    """The major oxides in their customary order, then the rest as the file has them."""
+    names = analysis.names
+    is_split = {"FeO", "Fe2O3"} <= set(names) and not analysis.whole_iron
+    in_total = {*TOTAL_IRON, *(() if is_split else ("FeO", "Fe2O3"))}
+    majors = [name for name in MAJOR_OXIDES if name in names]
+    return majors + [name for name in names if name not in {*majors, *in_total}]
+
+
+def _free_name(column: Column, taken: set[str]) -> str:
+    """A pressure called P, or cations called Si, must not pass for an analyte in the output."""
+    name = column.name
+    header = read_header(name)
+    if column.role is Role.NUMBER and header.role is Role.ANALYTE and len(taken) > 1:
+        name = f"{name}_input" if header.spelling == name and len(name) > 1 else name
+    while name.casefold() in taken:
+        name += "_input"
+    taken.add(name.casefold())
+    return name
+
+
+def _cells(measured: Measured) -> Cells | pd.Series:
+    values = _rounded(measured.values)
+    if not (measured.below | measured.above).any():
+        return values
+    cells = values.astype(object)
+    for sign, censored, unknown in (("<", measured.below, "DL"), (">", measured.above, "UL")):
+        limits = values[censored].tolist()
+        cells[censored] = [f"{sign}{x:.6g}" if x == x else sign + unknown for x in limits]
+    return pd.Series(cells, dtype=object)
+
+
+def _rounded(values: Cells) -> Cells:
+    """Remove the binary noise of a conversion: 0.07 wt% is 700 ppm, not 700.0000000000001."""
+    size = np.abs(values)
+    usual = (size > 1e-10) & (size < 1e11)
+    exponent = np.ceil(np.log10(size, out=np.zeros_like(size), where=usual))
+    scale = 10.0 ** (_SIGNIFICANT_DIGITS - exponent)
+    return np.where(usual, np.rint(np.where(usual, values, 0) * scale) / scale, values)

@@ -1,0 +1,143 @@
+"""Read a source, and choose the sheet and orientation that fit the job."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from lithoml.errors import InputError
+from lithoml.io.read_options import DEFAULT_READING, ReadOptions
+from lithoml.io.tables.body import NoTableError
+from lithoml.io.tables.column import Role
+from lithoml.io.tables.grid import FrameGrid, Grid
+from lithoml.io.tables.orientation import has_samples_in_columns
+from lithoml.io.tables.reader import read_grid
+from lithoml.io.tables.sources import open_grids
+from lithoml.io.tables.table import Table
+from lithoml.io.tables.wording import counted, listing
+
+Fits = Callable[[Table], bool]
+
+
+def read_table(
+    source: str | Path | pd.DataFrame,
+    options: ReadOptions = DEFAULT_READING,
+    *,
+    fits: Fits | None = None,
+) -> Table:
+    """Read a csv, tsv, txt, xlsx, xls or ods file, or a DataFrame, as it comes.
+
+    `fits` says which sheets suit a job. If several do and they differ, InputError lists them; if
+    none does, the largest table is returned, so that the caller can name what it lacks. Without
+    `fits`, the first sheet of analyses is read, and a note lists the others.
+    """
+    if isinstance(source, pd.DataFrame):
+        return _read_sheet(FrameGrid(source), options, None, fits)
+    path = Path(source).expanduser()
+    try:
+        return _choose(*_read_sheets(open_grids(path, options), options, path, fits), fits)
+    except InputError as error:
+        raise InputError(f"{path.name or path}: {error}") from error
+
+
+def _read_sheet(grid: Grid, options: ReadOptions, path: Path | None, fits: Fits | None) -> Table:
+    if options.samples_in:
+        return read_grid(grid, options, path, transposed=options.samples_in == "columns")
+    if not grid.head or not has_samples_in_columns(grid.head):
+        return read_grid(grid, options, path, transposed=False)
+    table = read_grid(grid, options, path, transposed=True)
+    if fits and not fits(table):
+        # A column of oxides may be a list of compounds after all.
+        upright = read_grid(grid, options, path, transposed=False)
+        return upright if fits(upright) else table
+    return table
+
+
+def _read_sheets(
+    grids: Iterable[Grid], options: ReadOptions, path: Path, fits: Fits | None
+) -> tuple[list[Table], list[InputError]]:
+    tables, faults = [], []
+    empty = NoTableError("There is no table: the cells are empty.")
+    for grid in grids:
+        try:
+            tables.append(_read_sheet(grid, options, path, fits))
+        except NoTableError as error:
+            empty = error if any(map(any, grid.head)) else empty
+        except InputError as error:
+            faults.append(InputError(f"Sheet {grid.sheet!r}: {error}") if grid.sheet else error)
+    if not tables:
+        raise faults[0] if faults else empty
+    return tables, faults
+
+
+def _choose(tables: list[Table], faults: list[InputError], fits: Fits | None) -> Table:
+    fitting = [table for table in tables if fits(table)] if fits else _with_analyses(tables)
+    if not fitting and faults:
+        raise faults[0]
+    rivals = _without_excerpts(fitting) or [max(tables, key=_size)]
+    if fits and len(rivals) > 1:
+        raise InputError(
+            f"Several sheets fit, and they differ: {_describe(rivals)}. Choose one with --sheet."
+        )
+    chosen = rivals[0]
+    if others := [table for table in fitting or tables if table is not chosen]:
+        chosen.notes.insert(1, f"Other sheets, for --sheet: {_describe(others)}.")
+    chosen.notes.extend(f"Not read. {fault}" for fault in faults[:3])
+    return chosen
+
+
+def _describe(tables: list[Table]) -> str:
+    return listing((f"{t.sheet!r} ({counted(len(t), 'row')})" for t in tables), most=20)
+
+
+def _analyte_count(table: Table) -> int:
+    return sum(column.role is Role.ANALYTE for column in table.columns)
+
+
+def _with_analyses(tables: list[Table]) -> list[Table]:
+    least = min(3, max(map(_analyte_count, tables)))
+    return [table for table in tables if _analyte_count(table) >= max(least, 1)]
+
+
+def _size(table: Table) -> tuple[int, int]:
+    numeric = sum(column.is_numeric for column in table.columns)
+    return _analyte_count(table), len(table) * (len(table.columns) + 10 * numeric)
+
+
+def _without_excerpts(tables: list[Table]) -> list[Table]:
+    """Drop each sheet that another repeats in full; of two alike, the first stays."""
+    if len(tables) < 2:
+        return tables
+    contents = [_content(table) for table in tables]
+    kept: list[int] = []
+    for new, content in enumerate(contents):
+        if not any(_is_excerpt(content, contents[old]) for old in kept):
+            larger = [old for old in kept if _is_excerpt(contents[old], content)]
+            kept.insert(kept.index(larger[0]) if larger else len(kept), new)
+            kept = [index for index in kept if index not in larger]
+    return [tables[index] for index in kept]
+
+
+def _content(table: Table) -> dict[object, list[object]]:
+    """A table's analytes, or else all its columns, under keys that two sheets can share."""
+    analytes = [column for column in table.columns if column.role is Role.ANALYTE]
+    if not analytes:
+        return {column.name: list(table.text(column.name)) for column in table.columns}
+    seen: Counter[str] = Counter()
+    content: dict[object, list[object]] = {}
+    for column in analytes:
+        name = (column.analyte or "").replace("FeOt", "FeO")
+        seen[name] += 1
+        values = np.nan_to_num(table.numbers(column.name).values).round(4)
+        content[name, seen[name]] = values.tolist()
+    return content
+
+
+def _is_excerpt(part: dict[object, list[object]], whole: dict[object, list[object]]) -> bool:
+    shared = [key for key in part if key in whole]
+    if len(shared) < 0.8 * len(part):
+        return False
+    rows = set(zip(*(whole[key] for key in shared), strict=True))
+    return rows.issuperset(zip(*(part[key] for key in shared), strict=True))

@@ -1,0 +1,121 @@
+"""Show how a table is read."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from lithoml.io.tables import (
+    DEFAULT_READING,
+    Column,
+    ReadOptions,
+    Role,
+    Table,
+    check_table,
+    clean_table,
+    read_table,
+    unreadable_cells,
+)
+from lithoml.io.tables.wording import column_letters, counted
+from lithoml.report.result import Result
+
+EXAMPLE = Path(__file__).with_name("inspection_example.csv")
+
+_SHOWN_ANALYTES = 10
+_COLUMNS_A_TABLE = 60
+"""A terminal shows a table of this length whole."""
+
+
+def inspect_table(
+    source: str | Path | pd.DataFrame, reading: ReadOptions = DEFAULT_READING
+) -> Result:
+    """Read a table, and return it clean with an account of how it was understood.
+
+    >>> inspect_table(EXAMPLE).table.loc[3, ["sample", "SiO2", "Ni"]].tolist()
+    ['010', 66.0, '<5']
+    """
+    table = read_table(source, reading)
+    clean = clean_table(table)
+    findings = [f"Check: {finding}" for finding in check_table(table)]
+    details = {
+        **_column_tables(table),
+        "Skipped": _skipped(table),
+        "Unreadable cells": _unreadable(table),
+    }
+    return Result(
+        title=f"How {table.path.name if table.path else 'the table'} is read",
+        table=clean,
+        shown=_shown(table, clean),
+        summary=[_overview(table), *(findings or ["The checks found nothing amiss."])],
+        notes=table.notes,
+        tables={title: detail for title, detail in details.items() if len(detail)},
+        inputs=[table.path] if table.path else [],
+    )
+
+
+def _overview(table: Table) -> str:
+    analytes = sum(column.role is Role.ANALYTE for column in table.columns)
+    direction = "columns" if table.layout.transposed else "rows"
+    return (
+        f"{counted(len(table), 'sample')} in {direction}, with {counted(analytes, 'analyte')} "
+        f"among {counted(len(table.columns), 'field')}."
+    )
+
+
+def _shown(table: Table, clean: pd.DataFrame) -> list[str]:
+    texts = sum(column.role is Role.TEXT for column in table.columns) if table.phases else 0
+    return ["sample", *clean.columns[1 + texts :][:_SHOWN_ANALYTES]]
+
+
+def _column_tables(table: Table) -> dict[str, pd.DataFrame]:
+    described = pd.DataFrame([_describe(table, column) for column in table.columns])
+    described = described.loc[:, described.astype(bool).any()]
+    if len(described) <= _COLUMNS_A_TABLE:
+        return {"Columns": described}
+    starts = range(0, len(described), _COLUMNS_A_TABLE)
+    parts = (described.iloc[start : start + _COLUMNS_A_TABLE] for start in starts)
+    return {f"Columns {part.index[0] + 1}-{part.index[-1] + 1}": part for part in parts}
+
+
+def _describe(table: Table, column: Column) -> dict[str, object]:
+    if column.is_numeric:
+        measured = table.numbers(column.name)
+        masks = measured.detected, measured.below, measured.above, measured.unreadable
+        counts = [np.count_nonzero(mask) for mask in masks]
+    else:
+        counts = [sum(map(bool, table.text(column.name))), 0, 0, 0]
+    return {
+        "column": column.name,
+        "read as": _meaning(column) if any(counts) or column.analyte else "empty",
+        "phase": column.phase or "",
+        "unit": f"{column.unit} (assumed)" if column.unit_assumed else column.unit or "",
+        **dict(zip(("values", "below limit", "above limit", "unreadable"), counts, strict=True)),
+    }
+
+
+def _meaning(column: Column) -> str:
+    if column.role is Role.ANALYTE:
+        return (
+            f"{column.analyte}, block {column.block + 1}" if column.block else str(column.analyte)
+        )
+    if column.resembles:
+        return f"number (mistyped {column.resembles}?)"
+    return f"{column.role} of {column.analyte}" if column.analyte else str(column.role)
+
+
+def _position(table: Table, row: int) -> dict[str, object]:
+    return {"column": column_letters(row)} if table.layout.transposed else {"row": row}
+
+
+def _skipped(table: Table) -> pd.DataFrame:
+    return pd.DataFrame(
+        {**_position(table, skipped.row), "why": skipped.reason, "starts with": skipped.text}
+        for skipped in table.layout.skipped
+    )
+
+
+def _unreadable(table: Table) -> pd.DataFrame:
+    return pd.DataFrame(
+        {**_position(table, cell.row), "under": cell.column, "text": cell.text}
+        for cell in unreadable_cells(table)
+    )
