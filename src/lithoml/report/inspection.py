@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from lithoml.io.tables import (
@@ -31,8 +30,8 @@ def inspect_table(
 ) -> Result:
     """Read a table, and return it clean with an account of how it was understood.
 
-    >>> inspect_table(EXAMPLE).table.loc[3, ["sample", "SiO2", "Ni"]].tolist()
-    ['010', 66.0, '<5']
+    >>> inspect_table(EXAMPLE).table.loc[3, ["sample", "Rock", "Ni"]].tolist()
+    ['010', 'dacite', '<5']
     """
     table = read_table(source, reading)
     clean = clean_table(table)
@@ -77,20 +76,29 @@ def _column_tables(table: Table) -> dict[str, pd.DataFrame]:
     return {f"Columns {part.index[0] + 1}-{part.index[-1] + 1}": part for part in parts}
 
 
-def _describe(table: Table, column: Column) -> dict[str, object]:
-    if column.is_numeric:
-        measured = table.numbers(column.name)
-        masks = measured.detected, measured.below, measured.above, measured.unreadable
-        counts = [np.count_nonzero(mask) for mask in masks]
-    else:
-        counts = [sum(map(bool, table.text(column.name))), 0, 0, 0]
+def _describe(table: Table, column: Column) -> dict[str, str]:
     return {
         "column": column.name,
-        "read as": _meaning(column) if any(counts) or column.analyte else "empty",
+        "read as": _meaning(column),
         "phase": column.phase or "",
         "unit": f"{column.unit} (assumed)" if column.unit_assumed else column.unit or "",
-        **dict(zip(("values", "below limit", "above limit", "unreadable"), counts, strict=True)),
+        "holds": _contents(table, column),
     }
+
+
+def _contents(table: Table, column: Column) -> str:
+    if not column.is_numeric:
+        filled = sum(map(bool, table.text(column.name)))
+        return counted(filled, "text") if filled else "nothing"
+    measured = table.numbers(column.name)
+    kinds = {
+        "measured": measured.detected,
+        "below a limit": measured.below,
+        "above a limit": measured.above,
+        "unreadable": measured.unreadable,
+    }
+    counts = [f"{rows.sum():,} {kind}" for kind, rows in kinds.items() if rows.any()]
+    return ", ".join(counts) or "nothing"
 
 
 def _meaning(column: Column) -> str:

@@ -52,13 +52,18 @@ class Analysis:
         unit = usual_unit(name)
         if name in (*TOTAL_IRON, "Fe"):
             iron = total_iron_as_feo({form: self._given(form) for form in forms}, self._excess)
-            derived = iron.scaled(mass_factor("FeO", name) * unit_factor("wt%", unit))
-            return most_telling([self._given(name, unit), derived]) if name in forms else derived
-        if name == "H2O":
-            return most_telling(self._given(form) for form in forms)
-        return most_telling(
-            self._given(form, unit).scaled(mass_factor(form, name)) for form in forms
-        )
+            others = [iron.scaled(mass_factor("FeO", name) * unit_factor("wt%", unit))]
+        else:
+            others = [
+                self._given(form, unit).scaled(1.0 if name == "H2O" else mass_factor(form, name))
+                for form in forms
+                if form != name
+            ]
+        if name not in forms:
+            return most_telling(others)
+        # Other forms fill the gaps in the form asked for, but do not overrule its limits.
+        own = self._given(name, unit)
+        return own.replaced(~own.below, most_telling([own, *others]))
 
     @property
     def whole_iron(self) -> str | None:

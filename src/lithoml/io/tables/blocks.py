@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from lithoml.io.tables.column import Role
 from lithoml.io.tables.fields import Field, analytes_of
+from lithoml.io.tables.headers import read_header
 from lithoml.io.tables.species import ELEMENTS
 from lithoml.io.tables.vocabulary import fold, phase_named, split_unit
 
@@ -23,10 +24,10 @@ Section = tuple[str, list[Field]]
 def apply_headings(fields: list[Field]) -> None:
     """Pass each heading's phase and unit on to the analytes under it or after it."""
     for level in range(len(fields[0].label.above)):
-        headings = [field.label.above[level : level + 1] or ("",) for field in fields]
-        _apply(fields, [heading for (heading,) in headings], may_name_phase=True)
+        headings = ["".join(field.label.above[level : level + 1]) for field in fields]
+        _apply(fields, headings, may_name_phase=True)
     # An empty column with a header is a heading too, as it is once a table has been turned.
-    in_line = ["" if f.column.analyte or f.filled.any() else f.label.text for f in fields]
+    in_line = ["" if f.header.role or f.filled.any() else f.label.text for f in fields]
     is_repeated = len(_runs([f for f in analytes_of(fields) if not f.column.phase])) > 1
     _apply(fields, in_line, may_name_phase=is_repeated)
 
@@ -38,7 +39,7 @@ def _apply(fields: list[Field], headings: list[str], may_name_phase: bool) -> No
                 if field.column.is_numeric and field.column.role is not Role.NUMBER:
                     field.update(phase=field.column.phase or phase_named(heading))
     for heading, members in _sections(fields, headings):
-        _apply_unit(heading, [field for field in analytes_of(members) if not field.column.unit])
+        _apply_quantity(heading, [f for f in analytes_of(members) if not f.column.unit])
 
 
 def _sections(fields: list[Field], headings: list[str]) -> Iterator[Section]:
@@ -61,14 +62,18 @@ def _phase_sections(fields: list[Field], headings: list[str]) -> list[Section]:
     return sections
 
 
-def _apply_unit(heading: str, members: list[Field]) -> None:
+def _apply_quantity(heading: str, members: list[Field]) -> None:
+    """A heading can give a unit, or say that its columns are errors, limits or atoms."""
     unit, _ = split_unit(fold(heading))
+    role = read_header(heading).role if len(members) >= _LEAST_BLOCK else None
     by_atoms = bool(_NOT_BY_WEIGHT.search(heading))
     has_oxides = any(field.column.analyte not in ELEMENTS for field in members)
     for field in members:
         # Under one heading with oxides, "wt%" says nothing of Sr, nor "ppm" of SiO2.
         is_element = field.column.analyte in ELEMENTS
-        if by_atoms:
+        if role in (Role.UNCERTAINTY, Role.DETECTION_LIMIT):
+            field.update(role=role)
+        elif by_atoms:
             field.demote()
         elif unit and (not has_oxides or is_element != (unit == "wt%")):
             field.update(unit=unit)

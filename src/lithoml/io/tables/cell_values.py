@@ -42,7 +42,7 @@ _MISSING = re.compile(
 _SIGNS = str.maketrans("−–＋－．，＜＞’", "--+-.,<>'")
 _DIGITS = r"[+-]?[.,]?\d(?:[\d.,']| (?=\d{3}))*+(?:[eE][+-]?\d{1,3})?"
 _VALUE = re.compile(
-    rf"(?P<sign>[<>]=?|[≤≥~≈])? ?(?P<number>{_DIGITS})"
+    rf"(?P<sign>< ?LOD ?[:=]?|[<>]=?|[≤≥~≈])? ?(?P<number>{_DIGITS})"
     r"(?P<error> ?\(±? ?[\d.,]+\)| ?(?:±|\+/?-) ?[\d.,]+%?)?"
     r"(?P<unit> ?[^\d*†‡]{1,8}?)??(?P<mark> ?[*†‡§ᵃᵇᶜᵈᵉ]{1,3})?"
 )

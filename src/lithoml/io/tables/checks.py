@@ -17,6 +17,13 @@ from lithoml.io.tables.wording import counted, listing
 
 LOWEST_TOTAL, HIGHEST_TOTAL = 95.0, 103.0
 _LEAST_OXIDES = 6
+# The least, in ppm, that is at all typical of rocks and their common minerals.
+_FLOORS = {
+    **dict.fromkeys(("Si", "SiO2", "Al2O3", "FeO", "FeOt", "Fe2O3t", "MgO", "CaO"), 100.0),
+    **dict.fromkeys(("Al", "Fe", "Mg", "Ca", "Na", "K", "Ti", "Mn", "P", "Na2O", "K2O"), 3.0),
+    **dict.fromkeys(("Sr", "Ba", "Zr", "V", "Zn"), 0.1),
+}
+_CAN_BE_MAJOR = {"H", "C", "N", "O", "F", "S", "Cl", "Cr", "Ni", "Cu", "As", "Pb"}
 _UNIT_SLIP = 300
 """A ratio this large between two reports of one thing is a wrong unit, not a poor analysis."""
 
@@ -64,7 +71,9 @@ def _odd_totals(table: Table, analysis: Analysis) -> Iterator[str]:
     solids = np.array([oxides[name] for name in names.values()])
     dry = np.nansum(solids, axis=0)
     totals = dry + np.where(np.isnan(loi), lost, loi)
-    is_complete = ((solids > 0).sum(axis=0) >= _LEAST_OXIDES) & (oxides["SiO2"] >= 0)
+    main = solids[pd.DataFrame(solids).median(axis=1).to_numpy() > 3]
+    is_complete = ((solids > 0).sum(axis=0) >= _LEAST_OXIDES) & ~np.isnan(main).any(axis=0)
+    is_complete &= np.nan_to_num(oxides["SiO2"], nan=1) > 0
     # Analyses are often recast to 100 without their volatiles, which are still listed.
     odd = is_complete & ((totals < LOWEST_TOTAL) | (np.minimum(dry, totals) > HIGHEST_TOTAL))
     if odd.any():
@@ -94,13 +103,9 @@ def _wrong_units(table: Table, analysis: Analysis) -> Iterator[str]:
 
 
 def _is_implausible(analyte: str, ppm: float) -> bool:
-    """Limits that rocks and their common minerals do not pass."""
-    if analyte in ("Si", "Al", "Fe", "Mg", "Ca", "Na", "K", "Ti", "Mn", "P"):
-        return ppm < (100 if analyte == "Si" else 1)
-    if analyte in ("Sr", "Ba", "Zr", "Rb", "V", "Zn") and ppm < 0.1:
-        return True
-    is_trace = analyte in ELEMENTS and analyte not in ("O", "C", "S", "F", "Cl", "H", "N")
-    return is_trace and ppm > 1e5 and analyte not in ("Cu", "Zn", "Pb", "Ni", "Cr", "As", "Zr")
+    if analyte in _FLOORS:
+        return ppm < _FLOORS[analyte]
+    return analyte in ELEMENTS and analyte not in _CAN_BE_MAJOR and ppm > 1e5
 
 
 def _far_above(ppm: Floats, typical: float) -> Mask:

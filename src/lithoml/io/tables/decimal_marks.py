@@ -1,6 +1,7 @@
 """Decide whether "1,234" and "1.234" hold a decimal mark or a thousands separator."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -13,32 +14,37 @@ from lithoml.io.tables.grid import Cells
 
 @dataclass
 class _Evidence:
-    marks: set[str] = field(default_factory=set)
-    """The marks shown by numbers that can be read one way only."""
-    doubtful: str | None = None
-    """A number such as "1,234", which needs other numbers to settle it."""
+    sure: Counter[str] = field(default_factory=Counter)
+    """How many numbers show each decimal mark beyond doubt."""
+    doubtful: dict[str, list[str]] = field(default_factory=lambda: {".": [], ",": []})
+    """Numbers such as "1.234" and "1,234", by the sign in them."""
 
 
 def decimal_marks(columns: Mapping[str, Cells]) -> dict[str, str]:
-    """Return the decimal mark of each numeric column: by its own cells, else by the table's."""
+    """Return the decimal mark of each numeric column, or stop where the numbers leave it open."""
     texts = {name: _distinct_texts(cells) for name, cells in columns.items()}
     if not any("," in text for column in texts.values() for text in column):
         return dict.fromkeys(columns, ".")
     evidence = {name: _weigh(column) for name, column in texts.items()}
-    in_table = set().union(*(found.marks for found in evidence.values()))
+    in_table = sum((found.sure for found in evidence.values()), Counter[str]())
     if any(cells.dtype != object and (cells % 1 > 0).any() for cells in columns.values()):
-        in_table.add(".")
-    marks = {}
-    for name, found in evidence.items():
-        shown = found.marks or in_table
-        if len(shown) != 1 and found.doubtful:
-            raise InputError(
-                f"In column {name!r}, {found.doubtful!r} could have a decimal comma or a "
-                "thousands separator. Give the decimal mark with --decimal comma or "
-                "--decimal point."
-            )
-        marks[name] = "," if shown == {","} else "."
-    return marks
+        in_table["."] += 1
+    return {name: _mark(name, found, in_table) for name, found in evidence.items()}
+
+
+def _mark(name: str, column: _Evidence, in_table: Counter[str]) -> str:
+    with_point, with_comma = column.doubtful["."], column.doubtful[","]
+    shown = set(column.sure or in_table)
+    if with_point and not with_comma and in_table["."]:
+        return "."
+    # One slip of the finger, "48,5", must not turn every "48.123" into thousands.
+    is_outnumbered = shown == {","} and len(with_point) > in_table[","] + len(with_comma)
+    if is_outnumbered or (with_comma and len(shown) != 1):
+        raise InputError(
+            f"In column {name!r}, {(with_comma or with_point)[0]!r} could hold a decimal mark or "
+            "a thousands separator. Give the decimal mark with --decimal comma or --decimal point."
+        )
+    return "," if shown == {","} else "."
 
 
 def _distinct_texts(cells: Cells) -> list[str]:
@@ -50,10 +56,10 @@ def _weigh(texts: list[str]) -> _Evidence:
     evidence = _Evidence()
     for text in texts:
         digits = digits_of(text) or ""
-        if re.search("[.,]", digits):
+        if sign := re.search("[.,]", digits):
             meant = numbers_meant(digits)
             if len(meant) == 1:
-                evidence.marks.update(meant)
-            elif meant and "," in digits:
-                evidence.doubtful = text
+                evidence.sure.update(list(meant))
+            elif meant:
+                evidence.doubtful[sign[0]].append(text)
     return evidence

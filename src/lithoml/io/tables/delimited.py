@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import warnings
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
@@ -14,9 +15,10 @@ from numpy.typing import NDArray
 
 from lithoml.errors import InputError
 from lithoml.io.read_options import ReadOptions
-from lithoml.io.tables.grid import HEAD_ROWS, Cell, Cells, Grid, series_cells, tidy
+from lithoml.io.tables.grid import HEAD_ROWS, Cell, Cells, Grid, is_filled, series_cells, tidy
 from lithoml.io.tables.limits import MAX_ROWS, check_shape, refuse_above
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SEPARATORS = ("\t", ";", "|", ",")
 _NAMED_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*(?=\n)', re.IGNORECASE)
@@ -34,8 +36,9 @@ def decode(data: bytes, encoding: str | None) -> str:
         except (LookupError, UnicodeError) as error:
             raise InputError(f"The file cannot be read as {encoding}: {error}.") from error
     else:
-        codecs = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
-        text = str(from_bytes(data, cp_isolation=codecs).best() or "\0")
+        # Left to rank them itself, the library takes a short UTF-8 file with one σ for cp1252.
+        matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100)
+        text = str(min(matches, key=lambda match: match.encoding == "cp1252", default="\0"))
     start = text[:4096]
     if len(_CONTROL.findall(start)) > 0.05 * len(start) or _OTHER_FORMAT.match(start):
         raise InputError(
@@ -94,6 +97,20 @@ class DelimitedGrid(Grid):
         width = max(self._widths, default=1)
         check_shape(self._line_count, width)
         try:
+            # pandas can cut an overlong row in silence; a spare column catches what spills over.
+            *columns, spare = self._parse(stream, width + 1, as_text)
+            self._ragged = bool(is_filled(spare).any())
+        except pd.errors.ParserError as error:
+            if "EOF inside string" in str(error):
+                raise InputError(
+                    "The file ends inside a quotation: it is cut short, or a quotation mark is "
+                    "never closed. Mend it, or export it again."
+                ) from error
+            self._ragged = True
+        return super().columns(start, as_text) if self._ragged else columns
+
+    def _parse(self, stream: io.BytesIO, width: int, as_text: Collection[int]) -> list[Cells]:
+        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
             frame = pd.read_csv(
                 stream,
                 sep=self.separator,
@@ -103,20 +120,12 @@ class DelimitedGrid(Grid):
                 na_values={index: [""] for index in range(width) if index not in as_text},
                 skip_blank_lines=False,
                 skipinitialspace=True,
-                low_memory=False,
             )
-        except pd.errors.ParserError as error:
-            if "EOF inside string" in str(error):
-                raise InputError(
-                    "The file ends inside a quotation: it is cut short, or a quotation mark is "
-                    "never closed. Mend it, or export it again."
-                ) from error
-            self._ragged = True
-            return super().columns(start, as_text)
         return [series_cells(series) for _, series in frame.items()]
 
-    def check_rows(self, header: int, samples: NDArray[np.intp]) -> None:
-        width = len(next(islice(self._records(), header, None)))
+    def check_rows(self, headers: Collection[int], samples: NDArray[np.intp]) -> None:
+        records = enumerate(islice(self._records(), max(headers) + 1))
+        width = max(len(row) for index, row in records if index in headers)
         if self._ragged or width < max(self._widths):
             self._refuse_long_rows(width, set(samples.tolist()))
         if not self._data.endswith(b"\n"):

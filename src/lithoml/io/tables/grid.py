@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from lithoml.io.tables.limits import check_shape
 
@@ -78,8 +78,6 @@ def series_cells(series: pd.Series) -> Cells:
 class Grid:
     """The cells of one sheet. Subclasses give the columns without building every row."""
 
-    first_row = 1
-    """The number by which the user knows the top row."""
     names_on_top = False
     """Whether the top row is known to hold the column names."""
 
@@ -90,6 +88,10 @@ class Grid:
     def rows(self, count: int | None = None) -> Sequence[Sequence[Cell]]:
         """Return the first `count` rows, or all of them. They may differ in length."""
         return self._rows[:count]
+
+    def positions(self, indexes: ArrayLike) -> NDArray[np.intp]:
+        """Return the numbers by which the user knows the rows at these indexes."""
+        return np.asarray(indexes, dtype=np.intp) + 1
 
     def top(self, count: int) -> TextRows:
         """Return the first `count` rows as text, padded to one length."""
@@ -108,14 +110,12 @@ class Grid:
         check_shape(len(rows), max(map(len, rows), default=0))
         return [np.array(column, dtype=object) for column in zip_longest(*rows, fillvalue="")]
 
-    def check_rows(self, header: int, samples: NDArray[np.intp]) -> None:
-        """Stop if the rows at the indexes `samples` do not line up with the header row."""
+    def check_rows(self, headers: Collection[int], samples: NDArray[np.intp]) -> None:
+        """Stop if the rows at the indexes `samples` do not line up with the header rows."""
 
 
 class FrameGrid(Grid):
     """A DataFrame, with its column names as row 0."""
-
-    first_row = 0
 
     def __init__(self, frame: pd.DataFrame) -> None:
         super().__init__()
@@ -126,6 +126,9 @@ class FrameGrid(Grid):
         self._names = ["" if numbered else _frame_label(name) for name in frame.columns]
         self._columns = [series_cells(series) for _, series in frame.items()]
         self.names_on_top = 2 * sum(map(bool, self._names)) >= max(len(self._names), 1)
+
+    def positions(self, indexes: ArrayLike) -> NDArray[np.intp]:
+        return np.asarray(indexes, dtype=np.intp)
 
     def rows(self, count: int | None = None) -> Sequence[Sequence[Cell]]:
         below = zip(*(column[:count].tolist() for column in self._columns), strict=True)

@@ -6,6 +6,7 @@ from lithoml.io.tables.cell_values import is_number, is_value, is_words
 from lithoml.io.tables.grid import TextRows
 from lithoml.io.tables.headers import names_analyte, read_header
 from lithoml.io.tables.identifiers import is_familiar_name
+from lithoml.io.tables.species import ELEMENTS
 from lithoml.io.tables.vocabulary import is_unit, looks_like_formula
 
 _LOOK_BELOW = 12
@@ -45,23 +46,23 @@ def _filled(row: list[str]) -> int:
 
 
 def _row_of_analytes(head: TextRows) -> int | None:
-    counts = {}
-    for index, row in enumerate(head):
-        if (count := count_analytes(row)) >= 2:
-            named = [place for place, cell in enumerate(row) if names_analyte(cell)]
-            below = head[index + 1 : index + 1 + _LOOK_BELOW]
-            if not below or any(is_value(line[place]) for line in below for place in named):
-                counts[index] = count
-    if not counts:
-        return None
-    first = min(index for index, count in counts.items() if 3 * count >= max(counts.values()))
-    # A probe may print the elements just above their oxides.
-    return first + 1 if _oxides(head, first + 1) > _oxides(head, first) else first
+    """Return the row that names the most analytes above the first of their values."""
+    counts = {index: count for index, row in enumerate(head) if (count := count_analytes(row)) > 1}
+    rivals = [index for index in counts if 3 * counts[index] >= max(counts.values())]
+    for first in rivals:
+        named = [place for place, cell in enumerate(head[first]) if names_analyte(cell)]
+        below = range(first + 1, min(first + 1 + _LOOK_BELOW, len(head)))
+        values = {index: sum(is_value(head[index][p]) for p in named) for index in below}
+        if any(values.values()) or not below:
+            data = min((index for index in below if values[index] > 1), default=below.stop)
+            above_values = [index for index in rivals if first <= index < data]
+            # A probe may print the elements just above their oxides.
+            return max(above_values, key=lambda index: (counts[index], _oxides(head[index])))
+    return None
 
 
-def _oxides(head: TextRows, index: int) -> int:
-    row = head[index] if index < len(head) else []
-    return sum("O" in (read_header(cell).analyte or "")[1:] for cell in row)
+def _oxides(row: list[str]) -> int:
+    return sum(names_analyte(cell) and read_header(cell).analyte not in ELEMENTS for cell in row)
 
 
 def _row_above_numbers(head: TextRows, wide: list[int], numeric: set[int]) -> int | None:
@@ -70,8 +71,9 @@ def _row_above_numbers(head: TextRows, wide: list[int], numeric: set[int]) -> in
         return any(map(is_words, cells)) and 2 * sum(map(is_number, cells)) < len(cells)
 
     def holds_data(index: int) -> bool:
-        cells = [(place in numeric, cell) for place, cell in enumerate(head[index]) if cell]
-        return index in wide and all(wanted == is_value(cell) for wanted, cell in cells)
+        return index in wide and all(
+            (place in numeric) == is_value(cell) for place, cell in enumerate(head[index]) if cell
+        )
 
     def is_metadata(index: int) -> bool:
         """A line such as "Rows, 20" has the look of data, but a header follows."""

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from lithoml.chemistry.oxides import TOTAL_IRON
 from lithoml.io.tables.column import Role
 from lithoml.io.tables.species import ELEMENTS, species_named, species_resembled
 from lithoml.io.tables.vocabulary import PHASES, fold, split_unit, words
@@ -35,7 +36,7 @@ _NOT_A_CONCENTRATION = re.compile(
 )
 _NEUTRAL = re.compile(
     r"conc|concentration|content|value|mean|avg|average|in|as|oxide|element|meas|measured|wr|bulk|"
-    r"whole|rock|xrf|icp|ms|oes|aes|icpms|icpoes|la|laicpms|inaa|epma|emp|empa|sims|ftir|aas|"
+    r"whole|rock|xrf|icp\d*|ms|oes|aes|icpms|icpoes|la|laicpms|inaa|epma|emp|empa|sims|ftir|aas|"
     r"m\d+|\d+"
 )
 _TOTAL_WORDS = frozenset({"t", "tot", "total"})
@@ -46,9 +47,11 @@ _RESPELLINGS = [
     (re.compile(pattern, re.IGNORECASE), replacement)
     for pattern, replacement in [
         (r"^l\.o\.i\.?|^loss on ignition|^loi(?=\d)", "LOI "),
-        (r"h2o ?\(?\+\)?(?! ?\w)", "H2Op "),
-        (r"h2o ?\(?-\)?(?! ?\w)", "H2Om "),
-        (r"(feo|fe2o3) ?\*", r"\1t "),
+        (r"h2o ?\(?\+\)?(?! ?[a-z]+\d)", "H2Op "),
+        (r"h2o ?\(?-\)?(?![a-z\d])", "H2Om "),
+        (r"^(si|ti|al|fe|cr|na|k|p) ?(2?) ?O ?([235]?)\b", r"\1\2O\3"),
+        (r"(feo|fe2o3) ?\*|\*(feo|fe2o3)", r"\1\2t "),
+        (r"^tot(?:al)?/([cs])$", r"\1"),
         (r"\bd\.l\.?", " DL "),
         (r"\bs\.d\.?|±|\+/?-", " SD "),
     ]
@@ -84,10 +87,11 @@ def _read_words(parts: list[str], header: Header) -> Header:
     if role := _companion_role(others):
         return replace(header, role=role, analyte=analyte)
     keys = {word.casefold() for word in others}
-    if keys & _TOTAL_WORDS and analyte in ("FeO", "Fe2O3"):
+    if keys & {*_TOTAL_WORDS, "fe"} and analyte in ("FeO", "Fe2O3"):
         analyte = f"{analyte}t"
     unknown = [word for word in others if not _is_neutral(word, analyte)]
-    if any(map(_is_other_quantity, unknown)):
+    # After an element, N means normalised to chondrite; after an oxide, to 100.
+    if any(_is_other_quantity(w) for w in unknown if analyte in ELEMENTS or w not in ("N", "n")):
         return Header()
     if unknown and analyte in ELEMENTS and not header.unit:
         return Header()
@@ -110,6 +114,8 @@ def _is_neutral(word: str, analyte: str | None) -> bool:
     key = word.casefold()
     if key in _TOTAL_WORDS:
         return analyte not in ELEMENTS or analyte in ("Fe", "C", "S")
+    if analyte in TOTAL_IRON and key in ("fe", "iron", "all"):
+        return True
     return bool(_NEUTRAL.fullmatch(key)) and word not in ("La", "In", "As")
 
 

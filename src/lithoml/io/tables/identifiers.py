@@ -3,13 +3,11 @@
 import re
 from collections.abc import Mapping
 
-import numpy as np
-
-from lithoml.io.tables.column_values import share_of_values, spread_sample
+from lithoml.io.tables.column_values import share_of_values
 from lithoml.io.tables.grid import Cells, is_filled
 from lithoml.io.tables.vocabulary import PHASES, fold, words
 
-_SAMPLE = r"(?:samples?|samp|smpl|specimen|muestra|amostra|probe|[ée]chantillon|campione)"
+_SAMPLE = r"(?>samples?|samp|smpl|specimen|muestra|amostra|probe|[ée]chantillon|campione)"
 _TAG = r"(?:id|ids|name|no|nr|num|number|code|label|#)"
 _RANKED_NAMES = [
     re.compile(pattern)
@@ -22,6 +20,8 @@ _RANKED_NAMES = [
         r"analysis|reading|spot|point|dataset/?point|label|index|no|nr|#",
     )
 ]
+_LAST_SURE_RANK = 2
+_CELLS_COMPARED = 2000
 _CODE_NAMES = re.compile(r"(?:(?:\b|_)(?i:id)|[a-z]ID)$")
 _FORMULA_NAMES = re.compile(r"formula|compound|composition|material|matter|chemistry", re.I)
 
@@ -58,10 +58,8 @@ def find_id_column(columns: Mapping[str, Cells]) -> str | None:
         rank = id_rank(name)
         if rank is None or not (filled := is_filled(cells).mean()):
             continue
-        # A "Label" or "Comment" that repeats is a class or a remark.
-        if rank > 2 and (filled < 0.5 or _distinct_share(cells) < _needed_share(name, cells)):
-            continue
-        ranked.append((filled < 0.5, rank, place, name))
+        if rank <= _LAST_SURE_RANK or (filled >= 0.5 and _is_varied(name, cells)):
+            ranked.append((filled < 0.5, rank, place, name))
     if ranked:
         return min(ranked)[-1]
     for name, cells in columns.items():
@@ -71,11 +69,12 @@ def find_id_column(columns: Mapping[str, Cells]) -> str | None:
     return None
 
 
-def _needed_share(name: str, cells: Cells) -> float:
-    is_comment = _key(name).startswith("comment")
-    return 0.1 if is_comment and share_of_values(cells) < 0.5 else 0.75
+def _is_varied(name: str, cells: Cells) -> bool:
+    """A "Label" that repeats is a class; a probe's "Comment" repeats for each spot of a grain."""
+    may_repeat = re.search("^comment|id$|name$", _key(name)) and share_of_values(cells) < 0.5
+    return _distinct_share(cells) >= (0.03 if may_repeat else 0.75)
 
 
 def _distinct_share(cells: Cells) -> float:
-    sample = spread_sample(cells)
-    return len(set(sample.tolist())) / len(sample) if len(sample) else np.nan
+    first = cells[is_filled(cells)][:_CELLS_COMPARED]
+    return len(set(first.tolist())) / max(len(first), 1)

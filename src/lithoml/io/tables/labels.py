@@ -35,9 +35,9 @@ class Label:
 
 def read_labels(above: TextRows, names: list[str], below: TextRows) -> tuple[list[Label], int]:
     """Return the labels, and how many of the rows `below` belong to the header."""
-    valued = {place for place, name in enumerate(names) if names_analyte(name)}
-    numeric = numeric_columns(below[len(below) // 4 :])
-    valued = (valued & numeric) or numeric
+    analytes = (place for place, name in enumerate(names) if names_analyte(name))
+    valued = {place for place in analytes if any(is_number(row[place]) for row in below)}
+    valued = valued or numeric_columns(below[len(below) // 4 :])
     depth = 0
     for index, row in enumerate(below[:MOST_HEADER_ROWS]):
         if _continues_header(row, valued):
@@ -49,7 +49,8 @@ def read_labels(above: TextRows, names: list[str], below: TextRows) -> tuple[lis
     for place, name in enumerate(names):
         over = tuple(row[place] for row in headings)
         under = tuple(row[place] for row in below[:depth] if row[place])
-        labels.append(Label(name or _name_nearby(over, under), over, under))
+        nearby = over[:1] if place not in valued and 0 < place < min(valued, default=0) else ()
+        labels.append(Label(name or _name_nearby(over, under) or "".join(nearby), over, under))
     return labels, depth
 
 

@@ -69,22 +69,27 @@ def _demote_cations(fields: list[Field]) -> None:
             field.demote()
 
 
+def _keeps_case(fields: list[Field]) -> bool:
+    return any(re.search("[A-Z][a-z]", field.header.spelling) for field in analytes_of(fields))
+
+
 def _resolve_carbon_monoxide(fields: list[Field]) -> None:
     """CO is cobalt where headers ignore case, or where it stands among trace elements."""
     analytes = analytes_of(fields)
-    keeps_case = any(re.search("[A-Z][a-z]", field.header.spelling) for field in analytes)
     has_dioxide = any(field.column.analyte == "CO2" for field in analytes)
     has_cobalt = any(field.header.spelling == "Co" for field in analytes)
     has_metals = any(field.column.analyte in ("Ni", "Cr", "Cu", "Zn") for field in analytes)
     for field in analytes:
         if field.header.spelling == "CO" and not field.settled:
             among_gases = has_dioxide and (field.column.unit == "wt%" or not has_metals)
-            if has_cobalt or among_gases or (keeps_case and not has_metals):
+            if has_cobalt or among_gases or (_keeps_case(fields) and not has_metals):
                 field.update(analyte="CO")
 
 
 def _other_meaning(field: Field, fields: list[Field]) -> Role | None:
     spelling = field.header.spelling
+    if spelling in ("SE", "se") and _keeps_case(fields):
+        return Role.UNCERTAINTY
     if len(spelling) > 1:
         return None
     others = [other for other in analytes_of(fields) if other is not field]

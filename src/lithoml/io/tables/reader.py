@@ -1,9 +1,10 @@
 """From one grid to a `Table`: the steps of reading, in order."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lithoml.io.read_options import ReadOptions
 from lithoml.io.tables.blocks import apply_headings, number_blocks
@@ -11,11 +12,11 @@ from lithoml.io.tables.body import Body, NoTableError, read_body
 from lithoml.io.tables.column import Role
 from lithoml.io.tables.column_values import Mask
 from lithoml.io.tables.fields import Field
-from lithoml.io.tables.grid import Grid, cell_text
+from lithoml.io.tables.grid import Cell, Grid, cell_text
 from lithoml.io.tables.header_row import find_header_row
 from lithoml.io.tables.look_alikes import resolve_look_alikes
 from lithoml.io.tables.notes import reading_notes
-from lithoml.io.tables.orientation import turned
+from lithoml.io.tables.orientation import TurnedGrid
 from lithoml.io.tables.roles import guess_role, make_fields, mark_id
 from lithoml.io.tables.sample_rows import find_other_rows
 from lithoml.io.tables.table import Layout, Skipped, Table
@@ -26,15 +27,15 @@ from lithoml.io.tables.wording import shortened
 def read_grid(grid: Grid, options: ReadOptions, path: Path | None, transposed: bool) -> Table:
     """Read the table in a grid, whose samples stand in rows or, if `transposed`, in columns."""
     if transposed:
-        grid = turned(grid)
+        grid = TurnedGrid(grid)
     header = _header_index(grid, options)
     body = read_body(grid, header)
     fields = make_fields(body, options)
 
-    positions = body.rows + grid.first_row
+    positions = grid.positions(body.rows)
     is_sample, reasons = _choose_rows(fields, positions, options)
     if header is not None:
-        grid.check_rows(header, body.rows[is_sample])
+        grid.check_rows({header, *body.further_headers}, body.rows[is_sample])
     skipped = _skipped_around(grid, header, body) + [
         Skipped(int(positions[index]), reason, _start_of([field.cells[index] for field in fields]))
         for index, reason in reasons.items()
@@ -43,7 +44,7 @@ def read_grid(grid: Grid, options: ReadOptions, path: Path | None, transposed: b
         fields = [field.at(is_sample) for field in fields]
 
     fields = _settle_meanings(fields, options.id_column, transposed)
-    header_row = None if header is None else header + grid.first_row
+    header_row = None if header is None else int(grid.positions(header))
     layout = Layout(path, grid.sheet, header_row, transposed, sorted(skipped, key=lambda s: s.row))
     table = Table(fields, positions[is_sample], layout, options.keep_negatives)
     table.notes.extend(reading_notes(table, fields))
@@ -52,7 +53,7 @@ def read_grid(grid: Grid, options: ReadOptions, path: Path | None, transposed: b
 
 def _header_index(grid: Grid, options: ReadOptions) -> int | None:
     if options.header_row is not None:
-        return options.header_row - grid.first_row if options.header_row > 0 else None
+        return options.header_row - int(grid.positions(0)) if options.header_row > 0 else None
     if grid.names_on_top:
         return 0
     if not any(map(any, grid.head)):
@@ -61,7 +62,7 @@ def _header_index(grid: Grid, options: ReadOptions) -> int | None:
 
 
 def _choose_rows(
-    fields: list[Field], positions: np.ndarray, options: ReadOptions
+    fields: list[Field], positions: NDArray[np.intp], options: ReadOptions
 ) -> tuple[Mask, dict[int, str]]:
     def indexes(rows: Collection[int]) -> list[int]:
         return np.flatnonzero(np.isin(positions, list(rows))).tolist()
@@ -79,15 +80,16 @@ def _choose_rows(
 
 def _skipped_around(grid: Grid, header: int | None, body: Body) -> list[Skipped]:
     """The rows above the data, and the headers of further tables stacked below."""
-    skipped = [Skipped(row + grid.first_row, "further headers", "") for row in body.further_headers]
+    further = grid.positions(body.further_headers).tolist()
+    skipped = [Skipped(row, "further headers", "") for row in further]
     for index, row in enumerate(grid.head[: body.rows[0]]):
         if header is not None and index != header and any(row):
             reason = "above the header" if index < header else "units or methods"
-            skipped.append(Skipped(index + grid.first_row, reason, _start_of(row)))
+            skipped.append(Skipped(int(grid.positions(index)), reason, _start_of(row)))
     return skipped
 
 
-def _start_of(row: list[str] | list[str | float]) -> str:
+def _start_of(row: Sequence[Cell]) -> str:
     return shortened(", ".join(filter(None, map(cell_text, row[:50]))), 60)
 
 

@@ -54,7 +54,7 @@ def _header_of(label: Label) -> Header:
 
 
 def guess_role(field: Field, only_samples: bool) -> None:
-    """A column is numeric when nearly all that it holds is values, or half until rows are chosen."""
+    """Values must fill nearly all of a numeric column, or half while notes are still in it."""
     header = field.header
     share = share_of_values(field.cells, field.missing)
     if header.role is Role.ANALYTE:
@@ -113,16 +113,25 @@ def _settle(field: Field, meaning: str) -> None:
     field.update(
         role=Role.ANALYTE,
         analyte="CO" if said.spelling == "CO" else analyte,
-        unit=said.unit or had.unit or field.label.unit,
-        phase=said.phase or had.phase,
+        unit=said.unit or unit_named(meaning) or had.unit or field.label.unit,
+        phase=said.phase or phase_named(meaning) or had.phase,
         resembles=None,
     )
+
+
+def _is_index(field: Field) -> bool:
+    """Whether a column holds whole numbers that do not repeat."""
+    numbers = read_values(field.cells).numbers
+    return bool((numbers == np.rint(numbers)).all()) and len(np.unique(numbers)) == len(numbers)
 
 
 def mark_id(fields: list[Field], typed: str | None) -> None:
     """Give the role of id to the column that the user names, or else to the likeliest."""
     free = [f for f in fields if f.column.role in (Role.TEXT, Role.NUMBER) and not f.settled]
     name = typed or find_id_column({field.name: field.cells for field in free})
+    is_blank_corner = not fields[0].label.text and any(field.label.text for field in fields)
+    if not name and is_blank_corner and fields[0] in free and _is_index(fields[0]):
+        name = fields[0].name
     if name:
         _field_named(fields, name).update(
             role=Role.ID, analyte=None, unit=None, phase=None, resembles=None

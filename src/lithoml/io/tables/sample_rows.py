@@ -31,7 +31,9 @@ def find_other_rows(fields: list[Field]) -> tuple[Mask, dict[int, str]]:
     others = {}
     in_footer = False
     for index in np.flatnonzero(rows.doubtful).tolist():
-        reason = NOTE if in_footer else rows.reason_to_skip(index)
+        reason = (
+            NOTE if in_footer and not rows.is_sparse_sample(index) else rows.reason_to_skip(index)
+        )
         if reason:
             below_table = index > rows.last_full
             others[index] = NOTE if below_table else reason
@@ -55,7 +57,8 @@ class _Rows:
         self.blank = self.filled == 0
         self.values = self._count(field.values.is_value for field in self.numeric)
         valued = self.values[self.values > 0]
-        full = np.flatnonzero(self.values >= (np.median(valued) / 2 if len(valued) else 1))
+        self.is_full = self.values >= (np.median(valued) / 2 if len(valued) else 1)
+        full = np.flatnonzero(self.is_full)
         self.last_full = int(full[-1]) if len(full) else -1
 
     def _count(self, masks: Iterable[Mask]) -> NDArray[np.int16]:
@@ -82,6 +85,12 @@ class _Rows:
         is_named = any(not f.column.is_numeric for f, _ in cells)
         return None if is_named or self.values[index] or self._is_unmeasured(index) else HEADING
 
+    def is_sparse_sample(self, index: int) -> bool:
+        """Whether a row among the footnotes is a short name with measurements, and no more."""
+        name = cell_text(self.id.cells[index]) if self.id else ""
+        has_words = any(field.values.kinds[index] == Kind.WORDS for field in self.numeric)
+        return self._has_measurements(index) and len(name.split()) <= 2 and not has_words
+
     def _has_measurements(self, index: int) -> bool:
         return any(field.values.is_value[index] for field in self.analytes)
 
@@ -94,7 +103,8 @@ class _Rows:
             return bool(_STARTS_A_NOTE.match(text)) and not looks_like_formula(text)
         if field is self.id and re.search(r"\d", text) and _shape(text) in self._id_shapes:
             return False
-        is_prose = len(text.split()) >= _WORDS_IN_PROSE
+        longest_name = self._longest_id if field is self.id else 0
+        is_prose = len(text.split()) >= max(_WORDS_IN_PROSE, longest_name + 2)
         return bool(is_prose or _STARTS_A_NOTE.match(text)) and not looks_like_formula(text)
 
     def _is_described(self, cells: list[tuple[Field, str]]) -> bool:
@@ -114,8 +124,12 @@ class _Rows:
 
     @cached_property
     def _sure_ids(self) -> list[str]:
-        sure = spread_sample(self.id.cells[self.values > 0]) if self.id else ()
+        sure = spread_sample(self.id.cells[self.is_full]) if self.id else ()
         return list(map(cell_text, sure))
+
+    @cached_property
+    def _longest_id(self) -> int:
+        return max((len(text.split()) for text in self._sure_ids), default=0)
 
     @cached_property
     def _id_shapes(self) -> set[str]:

@@ -17,7 +17,7 @@ _OXIDES = {
     **{f"fe2o3{suffix}": "Fe2O3t" for suffix in _TOTAL_SUFFIXES},
     **{f"h2o{suffix}": "H2O" for suffix in _TOTAL_SUFFIXES},
     **dict.fromkeys(("tfeo", "σfeo", "totalfeo"), "FeOt"),
-    **dict.fromkeys(("tfe2o3", "σfe2o3", "totalfe2o3"), "Fe2O3t"),
+    **dict.fromkeys(("tfe2o3", "σfe2o3", "totalfe2o3", "feto3"), "Fe2O3t"),
     **dict.fromkeys(("h2op", "h2opos", "h2oplus"), "H2O+"),
     **dict.fromkeys(("h2om", "h2oneg", "h2ominus"), "H2O-"),
     **dict.fromkeys(("loi", "ppc", "paf"), "LOI"),
@@ -36,6 +36,7 @@ _ELEMENT_NAMES = """
     uranium:U
 """
 _ELEMENTS.update(pair.split(":") for pair in _ELEMENT_NAMES.split())
+_FOOTNOTED = re.compile(r".*O\d?[tT]?[a-e]|.*O\d?[tT][1-9]")
 _ISOTOPE = re.compile(r"([1-9]\d{0,2})([a-z]{1,2})|([a-z]{1,2})([1-9]\d{0,2})")
 
 _LOOK_ALIKES = str.maketrans("0оο1iаеск", "ooollaeck")
@@ -50,7 +51,10 @@ def species_named(word: str) -> str | None:
     ['SiO2', 'FeOt', 'Sr', None]
     """
     key = word.casefold()
-    return _OXIDES.get(key) or _ELEMENTS.get(key) or _element_of_isotope(key)
+    named = _OXIDES.get(key) or _ELEMENTS.get(key) or _element_of_isotope(key)
+    if not named and len(word) > 3 and _FOOTNOTED.fullmatch(word):
+        return _OXIDES.get(key[:-1])
+    return named
 
 
 def _element_of_isotope(key: str) -> str | None:

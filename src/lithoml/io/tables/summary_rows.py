@@ -2,8 +2,7 @@
 
 import re
 import string
-from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -25,9 +24,12 @@ _NAMES = {
 }
 _STATISTICS = {word: name for name, words in _NAMES.items() for word in words.split()}
 _AMBIGUOUS_WORDS = {"n", "s", "se"}
+_SHORT_NAMES = {*_AMBIGUOUS_WORDS, "s d"}
+_SURE_WORDS = _STATISTICS.keys() - _AMBIGUOUS_WORDS
 _FILLER = {"standard", "st", "of", "all", "the", "limit", "limits", "grand", "overall", "n"}
 _FILLER |= {"analyses", "samples", "values", "value", "relative", "rel", "abs", "wt", "lower"}
 _TO_SPACES = str.maketrans(dict.fromkeys(string.punctuation + string.digits, " "))
+_BETWEEN_TEXTS = "\x1f"
 _COUNT = re.compile(r"\(? ?n ?= ?\d+ ?\)?|\(\d+\)|of \d+|^[123](?= ?[sσ])")
 _LONGEST_SUMMARY = 12
 _LONGEST_LABEL = 60
@@ -40,6 +42,8 @@ class _Claim:
     statistic: str
     is_whole_name: bool
     """Whether the row has no name but that of the statistic."""
+    needs_neighbour: bool = False
+    """N, S and Se name statistics only beside another statistic."""
 
 
 def find_summary_rows(fields: list[Field], candidates: Mask) -> list[int]:
@@ -75,57 +79,63 @@ def find_summary_rows(fields: list[Field], candidates: Mask) -> list[int]:
 
 def _claims(fields: list[Field], candidates: Mask) -> dict[int, _Claim]:
     """Return the claim of each row that mentions a statistic, by its place among `candidates`."""
-    ids = next((field for field in fields if field.column.role is Role.ID), None)
-    has_id = ids.filled[candidates] if ids else np.zeros(candidates.sum(), dtype=bool)
+    ids = next((field for field in fields if field.column.role is Role.ID), fields[0])
+    is_unnamed = ~ids.filled[candidates]
     claims: dict[int, _Claim] = {}
     for field in fields:
-        names_rows = field is ids or field is fields[0]
-        if field.cells.dtype != object or (field.column.is_numeric and not names_rows):
+        if field.cells.dtype != object or (field.column.is_numeric and field is not fields[0]):
             continue
-        texts = column_text(field.cells[candidates])
-        if not (by_text := _claims_by_text(set(texts))):
-            continue
-        for place, text in enumerate(texts):
-            if claim := by_text.get(text):
-                is_whole = claim.is_whole_name and (names_rows or not has_id[place])
+        texts = column_text(field.cells[candidates]).tolist()
+        for place in _mentions(texts):
+            if claim := _claim_of(texts[place]):
+                is_whole = claim.is_whole_name and bool(field is ids or is_unnamed[place])
                 if is_whole or place not in claims:
-                    claims[place] = _Claim(claim.statistic, is_whole)
-    return claims
+                    claims[place] = replace(claim, is_whole_name=is_whole)
+    sure = {place for place, claim in claims.items() if not claim.needs_neighbour}
+    return {place: c for place, c in claims.items() if sure & {place - 1, place, place + 1}}
 
 
-def _claims_by_text(texts: set[str]) -> dict[str, _Claim]:
-    counts = Counter(" ".join(texts).casefold().translate(_TO_SPACES).split())
-    # A word in hundreds of different names, and in nearly all, is how the samples are named.
-    telling = [w for w in _STATISTICS if 0 < counts[w] < max(200, 0.9 * len(texts))]
-    if not telling and not {"S.D.", "s.d."} & texts:
-        return {}
-    claims = {text: _claim_of(text) for text in texts if len(text) <= _LONGEST_LABEL}
-    return {text: claim for text, claim in claims.items() if claim}
+def _mentions(texts: list[str]) -> list[int]:
+    """Return the places of the texts that may name a statistic; quick on a million names."""
+    joined = _BETWEEN_TEXTS.join(texts).casefold().translate(_TO_SPACES)
+    if _STATISTICS.keys().isdisjoint(joined.split()):
+        return []
+    lines = zip(range(len(texts)), joined.split(_BETWEEN_TEXTS), strict=False)
+    places = [
+        place
+        for place, line in lines
+        if len(line) <= _LONGEST_LABEL
+        and (line.strip() in _SHORT_NAMES or _SURE_WORDS.intersection(line.split()))
+    ]
+    # A word in hundreds of names, and in nearly all, is how the samples are named.
+    return places if len(places) < max(200, 0.9 * len(texts)) else []
 
 
 def _claim_of(text: str) -> _Claim | None:
-    label = _COUNT.sub("", text.casefold().replace("s.d.", "sd"))
+    label = _COUNT.sub("", text.casefold().replace("s.d", "sd"))
     parts = label.translate(_TO_SPACES).split()
     has_digits = any(map(str.isdigit, label))
-    if len(parts) > 1 or has_digits:
-        parts = [part for part in parts if part not in _AMBIGUOUS_WORDS]
-    named = [_STATISTICS[part] for part in parts if part in _STATISTICS]
+    named = [part for part in parts if part in _SURE_WORDS]
     if not named:
-        return None
+        is_alone = len(parts) == 1 and parts[0] in _AMBIGUOUS_WORDS and not has_digits
+        return _Claim(_STATISTICS[parts[0]], True, needs_neighbour=True) if is_alone else None
     is_plain = all(part in _STATISTICS or part in _FILLER for part in parts)
-    # "STD" and "Standard" also name reference materials, so their numbers must decide.
-    return _Claim(named[0], is_plain and not has_digits and parts != ["std"])
+    # "STD" also names a reference material, so its numbers must decide.
+    return _Claim(_STATISTICS[named[0]], is_plain and not has_digits and parts != ["std"])
 
 
 def _is_computed(claim: _Claim, row: Floats, group: Floats) -> bool:
-    """Whether the row is that statistic of the last few rows of `group`, however many."""
+    """Whether the row is that statistic of `group`, or of however many of its last rows."""
     compared = ~np.isnan(row) & ~np.isnan(group).all(axis=0)
-    if len(group) < 2 or compared.sum() < (1 if claim.is_whole_name else 3):
+    is_wide = compared.sum() >= 3
+    if len(group) < 2 or not (is_wide or (claim.is_whole_name and compared.any())):
         return False
     row = row[compared]
     tolerance = 0 if claim.statistic in ("min", "max", "count") else _rounding(row)
+    # In a column or two, some number of last rows would match by chance.
+    tried = slice(1 if is_wide else -1, None)
     return any(
-        (np.abs(expected[1:] - row) <= tolerance).mean(axis=1).max() >= 0.8
+        (np.abs(expected[tried] - row) <= tolerance).mean(axis=1).max() >= 0.8
         for expected in _running(claim.statistic, group[::-1, compared])
     )
 

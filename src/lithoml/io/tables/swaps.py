@@ -26,43 +26,38 @@ def swapped_columns(table: Table, oxides: Mapping[str, Floats]) -> Iterator[str]
     yield from _whole_columns(typical)
     if len(table) < _LEAST_SAMPLES:
         return
+    # A different rock or mineral is odd in many oxides; a slip of the hand in just two.
+    is_odd = {
+        name: np.abs(oxides[name] - usual) > _leeway(usual) for name, usual in typical.items()
+    }
+    odd_count = np.sum(list(is_odd.values()), axis=0)
+    is_uniform = (odd_count < 2).mean() >= 0.75
+    is_like_the_rest = np.abs(oxides["SiO2"] - typical["SiO2"]) < 0.1 * typical["SiO2"]
     for first, second in combinations(oxides, 2):
-        rows = _crossed(oxides[first], oxides[second], typical[first], typical[second])
-        rows &= (oxides[first] > _ceiling(first, typical)) | (
-            oxides[second] > _ceiling(second, typical)
-        )
-        if rows.any():
+        rows = is_odd[first] & is_odd[second]
+        rows &= np.abs(oxides[first] - typical[second]) < _leeway(typical[second])
+        rows &= np.abs(oxides[second] - typical[first]) < _leeway(typical[first])
+        is_absurd = (oxides[first] > _CEILINGS[first]) | (oxides[second] > _CEILINGS[second])
+        rows &= ((odd_count == 2) & is_uniform) | (is_absurd & is_like_the_rest)
+        low, high = sorted((typical[first], typical[second]))
+        if rows.any() and high > 3 * low + 1:
             where = table.layout.name_rows(table.source_rows[rows])
             name = table.ids[int(rows.argmax())]
             yield f"{first} and {second} look swapped in {where} (first in {name!r})."
 
 
-def _ceiling(oxide: str, typical: Mapping[str, float]) -> float:
-    return min(_CEILINGS[oxide], 8 * typical[oxide] + 3)
+def _leeway(usual: float) -> float:
+    return 0.35 * usual + 0.3
 
 
 def _whole_columns(typical: Mapping[str, float]) -> Iterator[str]:
-    largest = max(typical, key=lambda name: np.nan_to_num(typical[name]))
+    silica = typical["SiO2"]
     for name, value in typical.items():
         if not value > _CEILINGS[name]:
             continue
-        if (name == largest and 1 < typical["SiO2"] < _LEAST_SILICA) or value > 45 > typical[
-            "SiO2"
-        ] > 0.3:
+        if value > 40 and 0.3 < silica < _LEAST_SILICA:
             yield f"SiO2 and {name} look swapped: {name} is typically {value:.3g} wt%."
-        elif typical["SiO2"] >= _LEAST_SILICA:
-            low = [other for other in ("MgO", "CaO", "Al2O3", "FeOt") if typical.get(other, 9) < 1]
-            partner = f" with {' or '.join(low)}" if low else " with another column"
-            yield f"{name} is typically {value:.3g} wt%: it may be swapped{partner}."
-
-
-def _crossed(first: Floats, second: Floats, usual_first: float, usual_second: float) -> np.ndarray:
-    """Where each value is near the other column's usual one, and those are far apart."""
-    low, high = sorted((usual_first, usual_second))
-    if not high > 3 * low > 0:
-        return np.zeros(len(first), dtype=bool)
-    return _near(first, usual_second) & _near(second, usual_first)
-
-
-def _near(values: Floats, usual: float) -> np.ndarray:
-    return np.abs(values - usual) < 0.4 * usual + 0.1
+        elif silica >= _LEAST_SILICA:
+            low = [other for other in ("MgO", "CaO", "Al2O3", "FeOt") if typical.get(other, 9) < 2]
+            partner = " or ".join(low) or "another column"
+            yield f"{name} is typically {value:.3g} wt%: it may be swapped with {partner}."

@@ -88,7 +88,9 @@ def _sheet_names(book: CalamineWorkbook, wanted: str | None) -> list[str]:
 
 
 def _grid(book: CalamineWorkbook, name: str) -> Grid:
-    rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False, preserve_errors=True)
+    rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+        skip_empty_area=False, preserve_errors=True
+    )
     return Grid(
         [[c.value if isinstance(c, CellError) else to_cell(c) for c in row] for row in rows], name
     )
