@@ -36,6 +36,7 @@ _LOOKS_SIMPLE_ONLY = re.compile(r"OY$|II|[. ]\d+ ?(?:H2O|NH3)|O\d*\.\d+[A-Z][a-z
 _SHORTHAND = re.compile(
     r"YBCO|NBCO|BSC?CO|HBC?CO|[NP]CCO|B[KP]BO|(?:Y|YBCO)\d{3}|[A-Z][a-z](?!100$)\d{3,}"
 )
+_HOLES_PER_COPPER = 0.25  # Cuprates as made are doped: YBa2Cu3Ox is near O6.9, not O6.5.
 _CUPRATE_CATIONS = RARE_EARTHS | {"Ca", "Sr", "Ba"}
 _OTHER_ANIONS = frozenset(("P", "As", "Sb", "S", "Se", "Te"))
 
@@ -104,7 +105,8 @@ def _read_in_full(text: str, rare_earth: str) -> tuple[Amounts, list[str]]:
     reader = Reader(draft, ranges, rare_earth)
     amounts = reader.read()
     if reader.oxygen_unknown:
-        amounts["O"] = amounts.get("O", 0.0) + max(balancing_oxygen(amounts), 0.0)
+        doping = amounts.get("Cu", 0.0) * _HOLES_PER_COPPER / 2
+        amounts["O"] = amounts.get("O", 0.0) + max(balancing_oxygen(amounts) + doping, 0.0)
         draft.flags.append("oxygen_estimated")
     return amounts, draft.flags
 

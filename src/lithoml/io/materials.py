@@ -1,0 +1,177 @@
+"""Turn a materials tool's inputs (formulas, templates, tables) into rows of compositions."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from lithoml.chemistry import formula as formulas
+from lithoml.chemistry.composition import fraction_matrix
+from lithoml.chemistry.formula import RARE_EARTHS, Formula, FormulaError, parse_formula
+from lithoml.chemistry.templates import DEFAULT_STEP, Template, is_template
+from lithoml.errors import InputError
+from lithoml.io.formula_column import read_formula_table
+from lithoml.io.output import beside_input
+from lithoml.io.tables import DEFAULT_READING, ReadOptions, Table
+
+Input: TypeAlias = str | Path | pd.DataFrame
+
+FLAGS = formulas.FLAGS | {
+    "bad_formula": "the text is not a formula; the notes say why",
+    "no_formula": "the formula is missing",
+}
+_FAULTS_NOTED = 10
+_FILE_NAME = re.compile(r"(?i:\.(?:csv|tsv|txt|dat|xls[xmb]?|ods|cif))$|^~|^\.{0,2}/")
+_NAMED_RARE_EARTH = re.compile(r"-\(([A-Z][a-z]?)\)$")
+_MISSING, _UNREADABLE = Formula({}, ("no_formula",)), Formula({}, ("bad_formula",))
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """The rows that one template made, and the value of each of its variables in them."""
+
+    template: str
+    rows: range
+    variables: pd.DataFrame
+
+
+@dataclass(eq=False)
+class Materials:
+    """One row for each material asked about, in order.
+
+    `texts` are the formulas as given and `readings` what they were read as; a row that could not
+    be read has no amounts and a flag that says so. `columns` are the inputs' own, to be kept.
+    """
+
+    texts: list[str] = field(default_factory=list)
+    readings: list[Formula] = field(default_factory=list)
+    columns: pd.DataFrame = field(default_factory=pd.DataFrame)
+    sweeps: list[Sweep] = field(default_factory=list)
+    paths: list[Path] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def fraction_blocks(self, rows: int) -> Iterator[np.ndarray]:
+        """The fraction matrix, `rows` at a time. A row that could not be read is all zeros."""
+        for start in range(0, len(self), rows):
+            yield fraction_matrix([each.amounts for each in self.readings[start : start + rows]])
+
+    def beside(self, results: pd.DataFrame, flags: Sequence[str]) -> pd.DataFrame:
+        """The inputs' columns, `formula`, `composition`, a tool's results, and all the flags."""
+        answer = results.reset_index(drop=True)
+        answer.insert(0, "formula", self.texts)
+        answer.insert(1, "composition", [str(reading) for reading in self.readings])
+        answer["flags"] = [
+            ";".join(filter(None, (*reading.flags, raised)))
+            for reading, raised in zip(self.readings, flags, strict=True)
+        ]
+        return beside_input(self.columns, answer)
+
+    def all_notes(self) -> list[str]:
+        """What was read, and the first few faults."""
+        more = len(self.faults) - _FAULTS_NOTED
+        rest = [f"{more:,} more formulas could not be read."] if more > 0 else []
+        return [*self.notes, *self.faults[:_FAULTS_NOTED], *rest]
+
+    def add_formulas(self, texts: Sequence[str], columns: Mapping[str, object]) -> None:
+        """Add formulas that came as text, with any columns that go with them."""
+        self._keep(pd.DataFrame(columns, index=range(len(texts))))
+        for text in texts:
+            self._read(text)
+
+    def add_template(self, text: str, step: float) -> None:
+        """Add each formula of a template, with a column for each variable."""
+        template = Template(text, step)
+        points = template.points()
+        rows = range(len(self), len(self) + len(points.formulas))
+        self.sweeps.append(Sweep(text, rows, pd.DataFrame(points.variables, index=rows)))
+        self.add_formulas(points.formulas, points.variables)
+        if left_out := template.size - len(rows):
+            self.notes.append(f"{text}: {left_out:,} points with a negative amount were left out.")
+
+    def add_table(self, table: Table, column: str) -> None:
+        """Add the rows of a table whose formulas stand in `column`."""
+        self._keep(table.frame)
+        self.paths.extend(filter(None, [table.path]))
+        self.notes.extend([*table.notes, f"The formulas are those of the column {column!r}."])
+        rare_earths = _rare_earths_in_names(table)
+        for i, text in enumerate(table.text(column)):
+            self._read(text, rare_earths.get(i, "Ce"))
+            if self.readings[-1] is _UNREADABLE:
+                place = table.layout.name_rows([table.source_rows[i]])
+                self.faults[-1] = f"{place.capitalize()}: {self.faults[-1]}"
+
+    def _keep(self, columns: pd.DataFrame) -> None:
+        self.columns = pd.concat([self.columns, columns], ignore_index=True) if self else columns
+
+    def _read(self, text: str, rare_earth: str = "Ce") -> None:
+        self.texts.append(text)
+        try:
+            reading = parse_formula(text, rare_earth=rare_earth) if text.strip() else _MISSING
+        except FormulaError as error:
+            reading = _UNREADABLE
+            self.faults.append(str(error))
+        self.readings.append(reading)
+
+
+def read_materials(
+    inputs: Input | Iterable[Input],
+    *,
+    column: str | None = None,
+    step: float = DEFAULT_STEP,
+    reading: ReadOptions = DEFAULT_READING,
+) -> Materials:
+    """Read formulas, templates, files and DataFrames. A bad formula costs only its own row.
+
+    >>> materials = read_materials(["MgB2", "{Ca|Sr}O", "quartz"])
+    >>> [str(reading) or reading.flags for reading in materials.readings]
+    ['Mg1 B2', 'Ca1 O1', 'Sr1 O1', ('bad_formula',)]
+    """
+    given = [inputs] if isinstance(inputs, str | Path | pd.DataFrame) else inputs
+    materials = Materials()
+    for kind, run in groupby(given, _kind):
+        if kind == "formula":
+            materials.add_formulas(["" if pd.isna(text) else str(text) for text in run], {})
+        elif kind == "template":
+            for text in run:
+                materials.add_template(str(text), step)
+        else:
+            for source in run:
+                materials.add_table(*read_formula_table(source, column, reading))
+    if not any(reading.amounts for reading in materials.readings):
+        raise InputError(next(iter(materials.faults), "The input holds no formula."))
+    return materials
+
+
+def _kind(given: Input) -> str:
+    if isinstance(given, Path | pd.DataFrame):
+        return "table"
+    text = str(given)
+    if _FILE_NAME.search(text):
+        return "table"
+    if is_template(text):
+        return "template"
+    # A formula stays one even if a file is named after it. Path.is_file raises on long text.
+    return "table" if re.search("[./][a-z]|^[a-z]", text) and os.path.isfile(text) else "formula"  # noqa: PTH113
+
+
+def _rare_earths_in_names(table: Table) -> dict[int, str]:
+    """The element that ends a mineral's name, as in Monazite-(Nd), for the rows that have one."""
+    return {
+        row: match[1]
+        for column in table.columns
+        if re.search("mineral|name|species", column.name, re.IGNORECASE)
+        for row, name in enumerate(table.text(column.name))
+        if (match := _NAMED_RARE_EARTH.search(name)) and match[1] in RARE_EARTHS
+    }

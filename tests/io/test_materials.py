@@ -1,0 +1,102 @@
+import pandas as pd
+import pytest
+
+from lithoml.errors import InputError
+from lithoml.io.materials import read_materials
+
+FORMULAS = ["NaCl", "(Mg,Fe)2SiO4", "NaN", "CaSO4·2H2O"]
+COMPOSITIONS = ["Na1 Cl1", "Mg2 Si1 O4", "Na1 N1", "Ca1 S1 O6 H4"]
+
+
+def compositions(*arguments, **options):
+    return [str(reading) for reading in read_materials(*arguments, **options).readings]
+
+
+def write(tmp_path, lines, name="list.csv"):
+    (tmp_path / name).write_text("\n".join(lines) + "\n", encoding="utf-8")
+    return tmp_path / name
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        FORMULAS,
+        ["formula", *FORMULAS],
+        ["My candidates", "", "FORMULA", *FORMULAS],
+        ["Sample;Compound;T", *(f"S{i};{text};4,2" for i, text in enumerate(FORMULAS))],
+        ["id,what", *(f'B{i},"{text}"' for i, text in enumerate(FORMULAS))],
+        [f"{text}\t1.5" for text in FORMULAS],
+        ["Chemistry Elements\tIMA Chemistry (plain)", *(f"Na O\t{text}" for text in FORMULAS)],
+    ],
+)
+def test_the_formula_column_is_found(tmp_path, lines):
+    assert compositions(str(write(tmp_path, lines))) == COMPOSITIONS
+
+
+def test_two_likely_columns_need_a_choice():
+    frame = pd.DataFrame({"film": ["MgB2", "NbN"], "substrate": ["Al2O3", "MgO"]})
+    with pytest.raises(InputError, match=r"'film'.*'substrate'.*--column"):
+        read_materials(frame)
+    assert compositions(frame, column="Substrate") == ["Al2 O3", "Mg1 O1"]
+
+
+def test_sample_names_are_not_taken_for_formulas():
+    with pytest.raises(InputError, match="No column"):
+        read_materials(pd.DataFrame({"sample": ["S1", "S2"], "SiO2": [50.0, 51.0]}))
+
+
+def test_a_bad_or_missing_formula_costs_its_own_row(tmp_path):
+    materials = read_materials(write(tmp_path, ["n,formula", "1,MgB2", "2,Mg(B2", "3,", "4,NbN"]))
+    table = materials.beside(pd.DataFrame({"score": range(4)}), ["", "", "", "odd"])
+    assert list(table) == ["n", "formula_input", "formula", "composition", "score", "flags"]
+    assert table["flags"].tolist() == ["", "bad_formula", "no_formula", "odd"]
+    assert materials.all_notes()[-1].startswith("Row 3: Cannot read 'Mg(B2'")
+
+
+def test_inputs_of_every_kind_follow_one_another():
+    frame = pd.DataFrame({"formula": ["PbS"], "note": ["galena"]})
+    materials = read_materials(["MgB2", "Nb{x}Ti{1-x}", frame], step=1)
+    assert materials.texts == ["MgB2", "Nb0Ti1", "Nb1Ti0", "PbS"]
+    assert materials.columns["x"].tolist()[1:3] == [0, 1]
+    assert materials.columns["note"].tolist()[3] == "galena"
+    assert materials.sweeps[0].rows == range(1, 3)
+
+
+def test_a_mineral_name_settles_the_rare_earth():
+    frame = pd.DataFrame({"Mineral Name": ["Aite-(Nd)", "Bite-(Mg)"], "formula": ["REEPO4"] * 2})
+    assert compositions(frame) == ["Nd1 P1 O4", "Ce1 P1 O4"]
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ("quartz", "character 1"),
+        ([], "no formula"),
+        ("absent.csv", "absent.csv"),
+        ("a" * 5000, "500"),
+    ],
+)
+def test_input_with_nothing_usable_is_refused(given, message):
+    with pytest.raises(InputError, match=message):
+        read_materials(given)
+
+
+@pytest.mark.real_data
+def test_nearly_every_mineral_is_read(data_dir):
+    materials = read_materials(data_dir / "supercon" / "ima_minerals.csv")
+    assert len(materials) == 5763
+    assert len(materials.faults) <= 2
+
+
+@pytest.mark.real_data
+@pytest.mark.parametrize(
+    ("name", "rows", "first"),
+    [
+        ("supercon_stanev.csv", 16414, "Ba0.4K0.6Fe2As2"),
+        ("supercon_mdr.tsv", 26321, "Ba0.2La1.8Cu1O4-Y"),
+        ("hosono.csv", 213, "SmFeAsO0.8H0.2"),
+    ],
+)
+def test_public_tables_need_no_options(data_dir, name, rows, first):
+    materials = read_materials(data_dir / "supercon" / name)
+    assert (len(materials), materials.texts[0]) == (rows, first)
