@@ -64,6 +64,13 @@ def test_a_comma_that_could_be_either_stops_until_the_mark_is_given(read):
     assert read(text, decimal=".").analyte("Sr").values.tolist() == [1234, 2500]
 
 
+def test_points_that_may_all_be_thousands_stop_too(read):
+    text = "Sample;Fe\nA;912\nB;5.967\nC;57\nD;28.813\nE;144\nF;4.817\n"
+    with pytest.raises(InputError, match=r"'5.967'.*--decimal"):
+        read(text)
+    assert read(text, decimal=",").analyte("Fe").values[1] == 5967
+
+
 def test_one_stray_comma_does_not_make_thousands(read):
     table = read("Sample;SiO2;MnO\nA;48.123;0.15\nB;48,5;0.2\nC;49.250;0.1\n")
     assert table.analyte("SiO2").values.tolist() == [48.123, 48.5, 49.25]

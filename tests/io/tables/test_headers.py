@@ -97,7 +97,6 @@ def test_any_text_is_a_header(text):
         ("X,Y,Sr,Y,Zr", "Y (2)", "Y"),
         ("SiO2,MgO,n", "n", "number"),
         ("SiO2,Sr,SE", "SE", "uncertainty"),
-        ("SiO2,MgO,Al2O3,Si,Mg,Al", "Mg", "number"),
         ("SiO2,SiO2 norm", "SiO2 norm", "number"),
         ("MgO,SiO2 norm", "SiO2 norm", "SiO2"),
     ],
@@ -106,6 +105,12 @@ def test_neighbours_tell_look_alikes_apart(read, names, name, meaning):
     row = ",".join("2" for _ in names.split(","))
     column = read(f"{names}\n{row}\n").column(name)
     assert (column.analyte or column.role) == meaning
+
+
+def test_cations_are_told_from_elements_by_weight(read):
+    names = "SiO2,MgO,Si,Mg,Ni\n"
+    assert read(names + "51,16,1.9,0.9,0.001\n").analytes() == ("SiO2", "MgO")
+    assert "Ni" in read(names + "51,16,23.8,9.6,12\n").analytes()
 
 
 @pytest.mark.parametrize(

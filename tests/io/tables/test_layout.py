@@ -17,6 +17,8 @@ def values(table, name, phase=None, block=0):
         "Table 1. Lavas\n\n" + HEADER + ROWS,
         "Analysed for,SiO2,MgO\nDate,2024-01-31\nRows,3\n" + HEADER + ROWS,
         ",XRF,XRF,XRF\n" + HEADER + ",wt%,wt%,wt%\n" + ROWS,
+        HEADER + ",-,-,-\n" + ROWS,
+        "Sample,Si O2,Mg O,Ca O\n" + ROWS,
         "Sample,Si,Mg,Ca\n,SiO2,MgO,CaO\n" + ROWS,
         ",,,,\n" + "".join(f",{line}\n" for line in (HEADER + ROWS).splitlines()),
         "Analyte Symbol,SiO2,MgO,CaO\nUnit Symbol,%,%,%\nDetection Limit,0.01,0.01,0.01\n"
@@ -28,6 +30,9 @@ def values(table, name, phase=None, block=0):
         HEADER + ROWS + "Average basalt,52.0,6.1,9.7\n",
         HEADER + ROWS + "Total,156,18.3,29.1\n",
         HEADER + ROWS + "Mean (n=12),51.2,6.6,9.9\n1σ,0.4,0.2,0.3\n",
+        HEADER + ROWS + "Range,50-54,5-7,8-11\n",
+        HEADER + ROWS + "±Int2SE,0.4,0.2,0.3\n",
+        HEADER + "Iceland,,,\n" + ROWS,
         HEADER + ROWS + "* by XRF\nFeO: total iron, as FeO\n",
         HEADER + ROWS + "\nReferences\nSmith et al.,2004\n[2] Jones\n",
     ],
@@ -142,6 +147,15 @@ def test_samples_in_columns_with_errors_beside_them_and_a_blank_corner(read):
     )
     assert (table.ids, values(table, "MgO")) == (["A1", "A2"], [8, 3])
     assert read(",101,102\nSiO2,50,58\nMgO,8,3\nCaO,11,7\n").ids == ["101", "102"]
+
+
+def test_units_may_stand_after_the_values(read):
+    table = read("Name,A1,A2,Unit\nSr,300,310,ppm\nAu,2,4,ng/g\nK,1,2,%\n")
+    assert (table.source_rows.tolist(), values(table, "K")) == ([2, 3], [10000, 20000])
+
+
+def test_elements_as_cells_make_no_header(read):
+    assert len(read("site A,site B,site X,t\nAg,Br,O,1.1\nCa,Ti,O,0.9\n")) == 2
 
 
 def test_orientation_can_be_overridden(read):

@@ -97,6 +97,7 @@ def test_units_and_forms_are_converted(read):
     [
         ("SiO2,Cl,Sr\n50,0.12,300", "Cl", "wt%"),
         ("SiO2,Cl,Sr\n50,1200,300", "Cl", "ppm"),
+        ("MnO,Mn,Sr\n0.13,0.1,300", "Mn", "wt%"),
         ("SiO2,P2O5\n50,2500", "P2O5", "ppm"),
         ("Fe,Cu,S\n30.5,34.4,35", "Cu", "wt%"),
         ("Al,Fe,Ca,Ti,Sr\n8.1,5.2,3.3,0.4,30", "Ti", "wt%"),

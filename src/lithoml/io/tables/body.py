@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from lithoml.errors import InputError
 from lithoml.io.tables.cell_values import Kind, is_words
 from lithoml.io.tables.column_values import read_values
+from lithoml.io.tables.decimal_marks import may_hide_separators
 from lithoml.io.tables.grid import HEAD_ROWS, Cells, Grid, TextRows, cell_text, is_filled
 from lithoml.io.tables.header_row import count_analytes
 from lithoml.io.tables.headers import names_analyte, read_header
@@ -18,7 +19,6 @@ from lithoml.io.tables.labels import MOST_HEADER_ROWS, Label, read_labels
 from lithoml.io.tables.limits import check_shape
 
 _KEEPS_ITS_DIGITS = re.compile(r"0\d+|\d{16,}|\d+E\d+")
-_COMMA_IN_NUMBER = re.compile(r"[<>-]?[\d. ]*\d,\d+")
 
 
 class NoTableError(InputError):
@@ -57,7 +57,7 @@ def read_body(grid: Grid, header: int | None) -> Body:
 def _text_columns(labels: list[Label], rows: TextRows) -> set[int]:
     """Choose the columns that must not pass through a parser of plain numbers."""
     distinct = [set(cells) for cells in zip(*rows, strict=True)]
-    if any(map(_COMMA_IN_NUMBER.fullmatch, set().union(*distinct))):
+    if may_hide_separators(distinct):
         return set(range(len(labels)))
     return {
         place

@@ -1,7 +1,6 @@
 """Turn the numbers that laboratories use as codes into what they stand for."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
@@ -9,7 +8,7 @@ from lithoml.chemistry.oxides import PPM_PER_UNIT
 from lithoml.io.tables.cell_values import Kind
 from lithoml.io.tables.column import Role
 from lithoml.io.tables.column_values import Mask
-from lithoml.io.tables.fields import Field
+from lithoml.io.tables.fields import Field, analytes_of
 from lithoml.io.tables.measured import Measured
 
 _NO_DATA = (-9999.0, -9999.9, -9999.99, -99999.0, -999999.0)
@@ -55,11 +54,11 @@ def measure(field: Field, codes: Codes) -> Measured:
 
 
 def error_columns(fields: list[Field]) -> dict[str, Field]:
-    """Pair each analyte with the uncertainty that directly follows it under its name."""
-    return {
-        field.name: following
-        for field, following in pairwise(fields)
-        if field.column.role is Role.ANALYTE
-        and following.column.role is Role.UNCERTAINTY
-        and following.column.analyte == field.column.analyte
+    """Return, by the name of each analyte column, the uncertainty that is named after it."""
+    errors = {
+        (field.column.analyte, field.column.phase): field
+        for field in fields
+        if field.column.role is Role.UNCERTAINTY
     }
+    pairs = ((f.name, errors.get((f.column.analyte, f.column.phase))) for f in analytes_of(fields))
+    return {name: error for name, error in pairs if error}

@@ -95,17 +95,17 @@ def _wrong_units(table: Table, analysis: Analysis) -> Iterator[str]:
         typical = float(np.median(positive))
         if (impossible := ppm > 1.05e6).any():
             yield f"{column.name} is above 100 wt% in {_where(table, impossible)}: is it in {unit}?"
-        elif _is_implausible(name, typical):
+        elif _is_implausible(name, unit, typical):
             shown = typical * unit_factor("ppm", unit)
             yield f"{column.name} is typically {shown:.3g} {unit}: is that the right unit?"
         elif usual_unit(name) == "wt%" and (far := _far_above(ppm, typical)).any():
             yield f"{column.name} looks to be in another unit in {_where(table, far)}."
 
 
-def _is_implausible(analyte: str, ppm: float) -> bool:
+def _is_implausible(analyte: str, unit: str, ppm: float) -> bool:
     if analyte in _FLOORS:
         return ppm < _FLOORS[analyte]
-    return analyte in ELEMENTS and analyte not in _CAN_BE_MAJOR and ppm > 1e5
+    return unit == "wt%" and analyte in ELEMENTS - _CAN_BE_MAJOR and ppm > 1e5
 
 
 def _far_above(ppm: Floats, typical: float) -> Mask:

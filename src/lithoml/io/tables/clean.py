@@ -34,7 +34,7 @@ def clean_table(table: Table) -> pd.DataFrame:
         if column.role is Role.TEXT
     }
     numbers = {
-        _free_name(column, taken): _cells(table.numbers(column.name))
+        _free_name(column, taken): _numbers(table, column.name)
         for column in table.columns
         if column.is_numeric and column.role is not Role.ANALYTE
     }
@@ -61,6 +61,11 @@ def _free_name(column: Column, taken: set[str]) -> str:
         name += "_input"
     taken.add(name.casefold())
     return name
+
+
+def _numbers(table: Table, name: str) -> Cells | pd.Series:
+    is_counted = table.frame[name].dtype.kind == "i" and not table.codes(name).no_data.any()
+    return table.frame[name] if is_counted else _cells(table.numbers(name))
 
 
 def _cells(measured: Measured) -> Cells | pd.Series:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -10,6 +10,11 @@ import pandas as pd
 from lithoml.errors import InputError
 from lithoml.io.tables.cell_values import digits_of, numbers_meant
 from lithoml.io.tables.grid import Cells
+
+_STARTS_AS_NUMBER = re.compile(r"[<>≤≥~+−-]? ?[.,]?\d")
+_COMMA_IN_NUMBER = re.compile(r"[^,a-zA-Z]*,\d")
+_POINT_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+")
+_LEAST_PATTERN = 3
 
 
 @dataclass
@@ -20,10 +25,22 @@ class _Evidence:
     """Numbers such as "1.234" and "1,234", by the sign in them."""
 
 
+def may_hide_separators(columns: Sequence[Collection[str]]) -> bool:
+    """Whether there are commas in numbers, or only such points as in "912, 5.967, 28.813"."""
+    numbers = [[text for text in texts if _STARTS_AS_NUMBER.match(text)] for texts in columns]
+    if any(_COMMA_IN_NUMBER.match(text) for texts in numbers for text in texts):
+        return True
+    pointed = [text for texts in numbers for text in texts if "." in text]
+    return all(map(_POINT_THOUSANDS.fullmatch, pointed)) and any(
+        min(sum("." in text for text in texts), sum(map(str.isdigit, texts))) >= _LEAST_PATTERN
+        for texts in numbers
+    )
+
+
 def decimal_marks(columns: Mapping[str, Cells]) -> dict[str, str]:
     """Return the decimal mark of each numeric column, or stop where the numbers leave it open."""
     texts = {name: _distinct_texts(cells) for name, cells in columns.items()}
-    if not any("," in text for column in texts.values() for text in column):
+    if not may_hide_separators(list(texts.values())):
         return dict.fromkeys(columns, ".")
     evidence = {name: _weigh(column) for name, column in texts.items()}
     in_table = sum((found.sure for found in evidence.values()), Counter[str]())
@@ -39,7 +56,8 @@ def _mark(name: str, column: _Evidence, in_table: Counter[str]) -> str:
         return "."
     # One slip of the finger, "48,5", must not turn every "48.123" into thousands.
     is_outnumbered = shown == {","} and len(with_point) > in_table[","] + len(with_comma)
-    if is_outnumbered or (with_comma and len(shown) != 1):
+    is_unsettled = not shown and len(with_point) >= _LEAST_PATTERN
+    if is_outnumbered or is_unsettled or (with_comma and len(shown) != 1):
         raise InputError(
             f"In column {name!r}, {(with_comma or with_point)[0]!r} could hold a decimal mark or "
             "a thousands separator. Give the decimal mark with --decimal comma or --decimal point."

@@ -53,7 +53,8 @@ def _row_of_analytes(head: TextRows) -> int | None:
         named = [place for place, cell in enumerate(head[first]) if names_analyte(cell)]
         below = range(first + 1, min(first + 1 + _LOOK_BELOW, len(head)))
         values = {index: sum(is_value(head[index][p]) for p in named) for index in below}
-        if any(values.values()) or not below:
+        is_header_alone = not below and len(rivals) == 1 and not any(map(is_number, head[first]))
+        if any(values.values()) or is_header_alone:
             data = min((index for index in below if values[index] > 1), default=below.stop)
             above_values = [index for index in rivals if first <= index < data]
             # A probe may print the elements just above their oxides.
@@ -77,7 +78,8 @@ def _row_above_numbers(head: TextRows, wide: list[int], numeric: set[int]) -> in
 
     def is_metadata(index: int) -> bool:
         """A line such as "Rows, 20" has the look of data, but a header follows."""
-        if any(is_familiar_name(cell) for row in head[index + 1 : index + 4] for cell in row):
+        following = (other for other in range(index + 1, index + 4) if other in wide)
+        if any(names_columns(other) and _has_familiar_name(head[other]) for other in following):
             return not _starts_data(head[index])
         return not (run or _starts_data(head[index]) or holds_data(index + 1))
 
@@ -91,7 +93,7 @@ def _row_above_numbers(head: TextRows, wide: list[int], numeric: set[int]) -> in
         return max(run, key=lambda index: (*_merit(head[index]), index))
     # Names such as years or wavelengths are numbers themselves.
     first = head[wide[0]]
-    return wide[0] if _has_familiar_name([first]) or not holds_data(wide[0]) else None
+    return wide[0] if _has_familiar_name(first) or not holds_data(wide[0]) else None
 
 
 def _merit(row: list[str]) -> tuple[bool, int, int]:
@@ -100,8 +102,8 @@ def _merit(row: list[str]) -> tuple[bool, int, int]:
     return not mostly_units, len(names), sum(map(is_familiar_name, names))
 
 
-def _has_familiar_name(rows: TextRows) -> bool:
-    return any(is_familiar_name(cell) for row in rows for cell in row if cell)
+def _has_familiar_name(row: list[str]) -> bool:
+    return any(map(is_familiar_name, row))
 
 
 def _starts_with_formula(row: list[str]) -> bool:
@@ -120,9 +122,9 @@ def _row_above_text(head: TextRows, wide: list[int]) -> int | None:
         cells = [cell for cell in head[index] if cell]
         if any(looks_like_formula(cell) and len(cell) > 1 for cell in cells):
             break
-        if _has_familiar_name([cells]) or any(re.search(r"[^\W\d_]{3}", cell) for cell in cells):
+        if _has_familiar_name(cells) or any(re.search(r"[^\W\d_]{3}", cell) for cell in cells):
             leading.append(index)
-    familiar = [index for index in leading if _has_familiar_name([head[index]])]
-    if familiar:
-        return min(familiar, key=lambda index: max(len(cell.split()) for cell in head[index]) > 2)
+    for index in leading:
+        if any(is_familiar_name(cell) and len(cell.split()) <= 2 for cell in head[index]):
+            return index
     return leading[0] if leading and leading[0] == wide[0] else None

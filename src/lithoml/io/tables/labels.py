@@ -61,7 +61,10 @@ def _continues_header(row: list[str], valued: set[int]) -> bool:
         return bool(cells)
     if not cells:
         return any(id_rank(cell) == 0 and not re.search(r"\d", cell) for cell in others)
-    if any(map(is_number, cells)) or not any(map(is_words, cells)):
+    if not any(map(is_words, cells)):
+        # Dashes stand for "no unit", unless the row has a name.
+        return all(map(is_unit, cells + others))
+    if any(map(is_number, cells)):
         return False
     if others and looks_like_formula(others[0]) and not is_unit(others[0]):
         return False

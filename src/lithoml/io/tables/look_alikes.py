@@ -1,6 +1,7 @@
 """Take back the analytes that the columns around them show to be something else."""
 
 import re
+from itertools import product
 
 from lithoml.chemistry.oxides import element_of
 from lithoml.io.tables.column import Role
@@ -56,15 +57,21 @@ def _is_chemical(fields: list[Field]) -> bool:
 
 def _demote_cations(fields: list[Field]) -> None:
     """Small numbers under Si, Al and Mg, beside the same oxides, are atoms per formula unit."""
-    analytes = [field.column.analyte or "" for field in analytes_of(fields)]
-    as_oxides = {element_of(analyte) for analyte in analytes if analyte not in ELEMENTS}
+    oxides = [f for f in analytes_of(fields) if f.column.analyte not in ELEMENTS]
     small = [
         field
         for field in _bare_elements(fields)
         if field.column.analyte in _IN_FORMULA_UNITS
         and not (field.values.numbers > _MOST_ATOMS).any()
     ]
-    if len({field.column.analyte for field in small} & _FRAMEWORK & as_oxides) >= 2:
+    # By weight, an element would be about half of its oxide.
+    telling = {
+        field.column.analyte
+        for field, oxide in product(small, oxides)
+        if field.column.analyte == element_of(oxide.column.analyte or "")
+        and field.typical < 0.3 * oxide.typical
+    }
+    if len(telling & _FRAMEWORK) >= 2:
         for field in small:
             field.demote()
 

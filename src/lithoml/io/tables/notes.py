@@ -33,9 +33,13 @@ def unreadable_cells(table: Table) -> list[UnreadableCell]:
     return sorted(cells, key=lambda cell: cell.row)
 
 
-def reading_notes(table: Table, fields: list[Field]) -> Iterator[str]:
+def reading_notes(table: Table, fields: list[Field], empty_lines: list[str]) -> Iterator[str]:
+    """`empty_lines` are the titles, headings and footnotes of a table with samples in columns."""
     yield _what_was_read(table)
     yield from _skipped_rows(table)
+    if empty_lines:
+        texts = listing(repr(shortened(text, 30)) for text in empty_lines)
+        yield f"Skipped {counted(len(empty_lines), 'row')} with no values: {texts}."
     yield from _assumptions(table, fields)
     yield from _coded_values(table, analytes_of(fields))
     for name, analyte in table.near_misses.items():

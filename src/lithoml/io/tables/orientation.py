@@ -1,5 +1,6 @@
 """Recognise a table whose samples stand in columns, and turn it."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -12,6 +13,7 @@ from lithoml.io.tables.header_row import count_analytes
 from lithoml.io.tables.headers import names_analyte, read_header
 from lithoml.io.tables.identifiers import id_rank, names_formulas
 from lithoml.io.tables.limits import check_shape
+from lithoml.io.tables.vocabulary import unit_named
 
 _LABEL_COLUMNS = 8
 
@@ -50,14 +52,33 @@ class TurnedGrid(Grid):
 
     def __init__(self, grid: Grid) -> None:
         rows = grid.rows()
-        self._width = max(map(len, rows), default=1)
-        check_shape(self._width, len(rows))
-        padded = [[*row, *[""] * (self._width - len(row))] for row in rows]
-        parts = (padded[start:stop] for start, stop in pairwise([0, *_restarts(padded), len(rows)]))
-        super().__init__([line for part in parts for line in zip(*part, strict=True)], grid.sheet)
+        width = max(map(len, rows), default=1)
+        check_shape(width, len(rows))
+        padded = [[*row, *[""] * (width - len(row))] for row in rows]
+        lines: list[Sequence[Cell]] = []
+        self._positions: list[int] = []
+        for start, stop in pairwise([0, *_restarts(padded), len(rows)]):
+            columns = list(zip(*padded[start:stop], strict=True))
+            order = _units_after_names(columns)
+            lines += [columns[place] for place in order]
+            self._positions += [place + 1 for place in order]
+        super().__init__(lines, grid.sheet)
 
     def positions(self, indexes: ArrayLike) -> NDArray[np.intp]:
-        return np.asarray(indexes, dtype=np.intp) % self._width + 1
+        return np.array(self._positions or [1])[np.asarray(indexes, dtype=np.intp)]
+
+
+def _units_after_names(columns: Sequence[Sequence[Cell]]) -> list[int]:
+    """Order the columns so that units, wherever they stand, directly follow the analytes."""
+    order = list(range(len(columns)))
+    texts = [[cell for cell in column[:50] if isinstance(cell, str)] for column in columns]
+    names = max(order[:_LABEL_COLUMNS], key=lambda place: count_analytes(texts[place]), default=0)
+    for place in order[:names] + order[names + 1 :]:
+        if sum(is_words(cell) and bool(unit_named(cell)) for cell in texts[place]) >= 3:
+            order.remove(place)
+            order.insert(order.index(names) + 1, place)
+            break
+    return order
 
 
 def _restarts(rows: list[list[Cell]]) -> list[int]:

@@ -43,11 +43,13 @@ def read_grid(grid: Grid, options: ReadOptions, path: Path | None, transposed: b
     if not is_sample.all():
         fields = [field.at(is_sample) for field in fields]
 
-    fields = _settle_meanings(fields, options.id_column, transposed)
+    _settle_meanings(fields, options.id_column)
+    empty = [field.label.text for field in fields if not _is_kept(field, transposed)]
+    fields = [field for field in fields if _is_kept(field, transposed)]
     header_row = None if header is None else int(grid.positions(header))
     layout = Layout(path, grid.sheet, header_row, transposed, sorted(skipped, key=lambda s: s.row))
     table = Table(fields, positions[is_sample], layout, options.keep_negatives)
-    table.notes.extend(reading_notes(table, fields))
+    table.notes.extend(reading_notes(table, fields, list(filter(None, empty))))
     return table
 
 
@@ -93,8 +95,8 @@ def _start_of(row: Sequence[Cell]) -> str:
     return shortened(", ".join(filter(None, map(cell_text, row[:50]))), 60)
 
 
-def _settle_meanings(fields: list[Field], id_column: str | None, transposed: bool) -> list[Field]:
-    """With only samples left, decide what each column is, and drop those that hold nothing."""
+def _settle_meanings(fields: list[Field], id_column: str | None) -> None:
+    """With only samples left, decide what each column is."""
     for field in fields:
         if not field.settled:
             guess_role(field, only_samples=True)
@@ -103,7 +105,6 @@ def _settle_meanings(fields: list[Field], id_column: str | None, transposed: boo
     resolve_look_alikes(fields)
     number_blocks(fields)
     settle_units(fields)
-    return [field for field in fields if _is_kept(field, transposed)]
 
 
 def _is_kept(field: Field, transposed: bool) -> bool:

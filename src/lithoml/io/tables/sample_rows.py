@@ -82,6 +82,10 @@ class _Rows:
             return None if self._has_measurements(index) else NOTE
         if len(cells) == 1:
             return None if self._is_lone_sample(field, first) else HEADING
+        if len(cells) == 2 and not any(f.column.is_numeric for f, _ in cells) and field is self.id:
+            return (
+                None if re.search(r"\d", first) or self._is_lone_sample(field, first) else HEADING
+            )
         is_named = any(not f.column.is_numeric for f, _ in cells)
         return None if is_named or self.values[index] or self._is_unmeasured(index) else HEADING
 

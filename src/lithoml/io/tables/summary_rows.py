@@ -19,7 +19,8 @@ _NAMES = {
     "sum": "total totals sum subtotal",
     "count": "n count",
     "spread": "sd stdev stddev std dev deviation sigma σ s se sem esd rsd error err variance "
-    "uncertainty uncertainties ±",
+    "unc uncertainty uncertainties ±",
+    "range": "range",
     "limit": "lod loq dl mdl lld detection",
 }
 _STATISTICS = {word: name for name, words in _NAMES.items() for word in words.split()}
@@ -30,7 +31,7 @@ _FILLER = {"standard", "st", "of", "all", "the", "limit", "limits", "grand", "ov
 _FILLER |= {"analyses", "samples", "values", "value", "relative", "rel", "abs", "wt", "lower"}
 _TO_SPACES = str.maketrans(dict.fromkeys(string.punctuation + string.digits, " "))
 _BETWEEN_TEXTS = "\x1f"
-_COUNT = re.compile(r"\(? ?n ?= ?\d+ ?\)?|\(\d+\)|of \d+|^[123](?= ?[sσ])")
+_COUNT = re.compile(r"\(? ?n ?= ?\d+ ?\)?|\(\d+\)|of \d+|(?<![a-z\d])[123](?= ?[sσ])")
 _LONGEST_SUMMARY = 12
 _LONGEST_LABEL = 60
 
@@ -97,7 +98,7 @@ def _claims(fields: list[Field], candidates: Mask) -> dict[int, _Claim]:
 
 def _mentions(texts: list[str]) -> list[int]:
     """Return the places of the texts that may name a statistic; quick on a million names."""
-    joined = _BETWEEN_TEXTS.join(texts).casefold().translate(_TO_SPACES)
+    joined = _BETWEEN_TEXTS.join(texts).casefold().translate(_TO_SPACES).replace("±", " ± ")
     if _STATISTICS.keys().isdisjoint(joined.split()):
         return []
     lines = zip(range(len(texts)), joined.split(_BETWEEN_TEXTS), strict=False)
@@ -112,6 +113,8 @@ def _mentions(texts: list[str]) -> list[int]:
 
 
 def _claim_of(text: str) -> _Claim | None:
+    if text.startswith("±"):
+        return _Claim("spread", True)
     label = _COUNT.sub("", text.casefold().replace("s.d", "sd"))
     parts = label.translate(_TO_SPACES).split()
     has_digits = any(map(str.isdigit, label))
@@ -173,7 +176,9 @@ def _is_evident(
         return has_single_analyses
     if claim.statistic == "count":
         return len(np.unique(numbers[place][~np.isnan(numbers[place])])) <= 1
-    return claim.statistic == "limit" or (claim.statistic == "sum" and place == len(numbers) - 1)
+    if claim.statistic == "sum":
+        return place == len(numbers) - 1
+    return claim.statistic == "limit" or bool(np.isnan(numbers[place]).all())
 
 
 def _has_small_copy(numbers: Floats, place: int) -> bool:

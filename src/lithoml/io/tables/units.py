@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from lithoml.chemistry.oxides import PPM_PER_UNIT, usual_unit
+from lithoml.chemistry.oxides import PPM_PER_UNIT, element_of, usual_unit
 from lithoml.io.tables.fields import Field, analytes_of
 from lithoml.io.tables.grid import column_text
 from lithoml.io.tables.species import ELEMENTS
@@ -60,7 +60,15 @@ def _elements_in_percent(elements: list[Field], analytes: list[Field]) -> list[F
     are_majors = len(majors) == len(all_majors) >= 3 and 1 < _typical_sum(majors) < 75
     minor = (_MINOR if are_majors else set()) | (_BESIDE_OXIDES if oxides else set())
     minors = [field for field in possible if field.column.analyte in minor and field.typical < 5]
-    return (majors if are_majors else []) + minors
+    twins = [field for field in possible if any(_is_twin(field, oxide) for oxide in oxides)]
+    return (majors if are_majors else []) + minors + twins
+
+
+def _is_twin(element: Field, oxide: Field) -> bool:
+    """Whether a column holds the element of an oxide in wt%, in numbers of the same size."""
+    is_same = element_of(oxide.column.analyte or "") == element.column.analyte
+    in_percent = oxide.column.unit in (None, "wt%")
+    return is_same and in_percent and 0.3 < element.typical / oxide.typical < 1.3
 
 
 def _typical_sum(fields: list[Field]) -> float:
