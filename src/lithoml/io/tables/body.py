@@ -5,11 +5,10 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from lithoml.errors import InputError
-from lithoml.io.tables.cell_values import Kind, is_words
-from lithoml.io.tables.column_values import read_values
 from lithoml.io.tables.decimal_marks import may_hide_separators
 from lithoml.io.tables.grid import HEAD_ROWS, Cells, Grid, TextRows, cell_text, is_filled
 from lithoml.io.tables.header_row import count_analytes
@@ -18,7 +17,8 @@ from lithoml.io.tables.identifiers import id_rank, names_codes
 from lithoml.io.tables.labels import MOST_HEADER_ROWS, Label, read_labels
 from lithoml.io.tables.limits import check_shape
 
-_KEEPS_ITS_DIGITS = re.compile(r"0\d+|\d{16,}|\d+E\d+")
+_LETTERS = re.compile(r"[a-df-zA-DF-Z]")
+_DIGITS_OF_A_NAME = re.compile(r"\n(?:0\d+|\d{16,}|\d+E\d+)\n")
 
 
 class NoTableError(InputError):
@@ -66,9 +66,13 @@ def _text_columns(labels: list[Label], rows: TextRows) -> set[int]:
         and (
             id_rank(label.text) is not None
             or names_codes(label.text)
-            or any(is_words(cell) or _KEEPS_ITS_DIGITS.fullmatch(cell) for cell in cells)
+            or _holds_text("\n".join(["", *cells, ""]))
         )
     }
+
+
+def _holds_text(lines: str) -> bool:
+    return bool(_LETTERS.search(lines) or _DIGITS_OF_A_NAME.search(lines))
 
 
 def _text_rows(body: Body, start: int, stop: int) -> TextRows:
@@ -79,18 +83,24 @@ def _text_rows(body: Body, start: int, stop: int) -> TextRows:
 def _further_headers(body: Body) -> list[int]:
     """Find the rows that repeat the header, or that name analytes where numbers should be."""
     names = [label.text for label in body.labels]
-    repeats, wordy = np.zeros((2, len(body.rows)), dtype=int)
+    repeats, analytes = np.zeros((2, len(body.rows)), dtype=int)
     for name, cells in zip(names, body.columns, strict=True):
         if name and cells.dtype == object:
             repeats += cells == name
             if names_analyte(name):
-                wordy += read_values(cells).are(Kind.WORDS)
+                analytes += _names_analytes(cells)
     found = set(np.flatnonzero(repeats > 0.75 * sum(map(bool, names))).tolist())
     if count_analytes(names) >= 2:
-        for index in np.flatnonzero(wordy >= 2).tolist():
+        for index in np.flatnonzero(analytes >= 2).tolist():
             if count_analytes(_text_rows(body, index, index + 1)[0]) >= 2:
                 found.add(index)
     return sorted(found)
+
+
+def _names_analytes(cells: Cells) -> NDArray[np.bool_]:
+    codes, distinct = pd.factorize(cells)
+    named = [isinstance(c, str) and bool(_LETTERS.search(c)) and names_analyte(c) for c in distinct]
+    return np.array(named, dtype=bool)[codes]
 
 
 def _split(body: Body, restarts: list[int]) -> list[Body]:

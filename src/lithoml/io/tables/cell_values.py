@@ -46,6 +46,7 @@ _VALUE = re.compile(
     r"(?P<error> ?\(±? ?[\d.,]+\)| ?(?:±|\+/?-) ?[\d.,]+%?)?"
     r"(?P<unit> ?[^\d*†‡]{1,8}?)??(?P<mark> ?[*†‡§ᵃᵇᶜᵈᵉ]{1,3})?"
 )
+_PLAIN = re.compile(r"-?\d{1,20}(?:(?P<mark>[.,])\d+)?")
 _EXPONENT = r"(?:[eE][+-]?\d+)?"
 _POINT_DECIMAL = re.compile(
     rf"[+-]?(?:\d+\.?\d*|\.\d+|[1-9]\d{{0,2}}(?:[,' ]\d{{3}})+(?:\.\d*)?){_EXPONENT}"
@@ -53,6 +54,7 @@ _POINT_DECIMAL = re.compile(
 _COMMA_DECIMAL = re.compile(
     rf"[+-]?(?:\d+(?:,\d+)?|,\d+|[1-9]\d{{0,2}}(?:[.' ]\d{{3}})+(?:,\d+)?){_EXPONENT}"
 )
+_WITHOUT_GROUPS = {".": str.maketrans("", "", ",' "), ",": str.maketrans(",", ".", ".' ")}
 _LONGEST_VALUE = 60
 
 
@@ -64,14 +66,16 @@ def numbers_meant(digits: str) -> dict[str, float]:
     """
     meant = {}
     if _POINT_DECIMAL.fullmatch(digits):
-        meant["."] = float(re.sub("[,' ]", "", digits))
+        meant["."] = float(digits.translate(_WITHOUT_GROUPS["."]))
     if _COMMA_DECIMAL.fullmatch(digits):
-        meant[","] = float(re.sub("[.' ]", "", digits).replace(",", "."))
+        meant[","] = float(digits.translate(_WITHOUT_GROUPS[","]))
     return meant
 
 
 def digits_of(text: str) -> str | None:
     """Return the number in a cell as it is written, without sign of censoring or uncertainty."""
+    if _PLAIN.fullmatch(text):
+        return text
     match = _match_value(text)
     return match["number"] if match else None
 
@@ -88,6 +92,8 @@ def read_cell(text: str, decimal: str = ".") -> Reading:
     """Read tidy text. `decimal` settles only what could be either, such as "1,234"."""
     if not text:
         return Reading(Kind.BLANK)
+    if (plain := _PLAIN.fullmatch(text)) and plain["mark"] in (None, decimal):
+        return Reading(Kind.NUMBER, float(text.replace(",", ".")))
     match = _match_value(text)
     if not match:
         return Reading(_marker_kind(text))

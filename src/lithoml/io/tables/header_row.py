@@ -10,6 +10,7 @@ from lithoml.io.tables.species import ELEMENTS
 from lithoml.io.tables.vocabulary import is_unit, looks_like_formula
 
 _LOOK_BELOW = 12
+_DIGITS_ALONE = re.compile(r"[\d.,eE<>+-]+")
 
 
 def find_header_row(head: TextRows) -> int | None:
@@ -28,7 +29,7 @@ def find_header_row(head: TextRows) -> int | None:
 
 def count_analytes(row: list[str]) -> int:
     """Count the different analytes that a row names, if it can be a header at all."""
-    texts = [cell for cell in row if cell and not cell.lstrip("-").replace(".", "", 1).isdigit()]
+    texts = [cell for cell in row if cell and not _DIGITS_ALONE.fullmatch(cell)]
     if 2 * len(texts) < _filled(row):
         return 0
     named = [read_header(cell).analyte for cell in texts if names_analyte(cell)]

@@ -56,6 +56,7 @@ class _Rows:
         self.filled = self._count(field.filled for field in fields)
         self.blank = self.filled == 0
         self.values = self._count(field.values.is_value for field in self.numeric)
+        self.measured = self._count(field.values.is_value for field in self.analytes) > 0
         valued = self.values[self.values > 0]
         self.is_full = self.values >= (np.median(valued) / 2 if len(valued) else 1)
         full = np.flatnonzero(self.is_full)
@@ -76,10 +77,10 @@ class _Rows:
     def reason_to_skip(self, index: int) -> str | None:
         cells = [(f, cell_text(f.cells[index])) for f in self.fields if f.filled[index]]
         field, first = cells[0]
-        if any(f.values.is_value[index] for f in self.analytes) and field is not self.fields[0]:
+        if self.measured[index] and field is not self.fields[0]:
             return None
         if self._is_note(field, first) and not self._is_described(cells):
-            return None if self._has_measurements(index) else NOTE
+            return None if self.measured[index] else NOTE
         if len(cells) == 1:
             return None if self._is_lone_sample(field, first) else HEADING
         if len(cells) == 2 and not any(f.column.is_numeric for f, _ in cells) and field is self.id:
@@ -93,10 +94,7 @@ class _Rows:
         """Whether a row among the footnotes is a short name with measurements, and no more."""
         name = cell_text(self.id.cells[index]) if self.id else ""
         has_words = any(field.values.kinds[index] == Kind.WORDS for field in self.numeric)
-        return self._has_measurements(index) and len(name.split()) <= 2 and not has_words
-
-    def _has_measurements(self, index: int) -> bool:
-        return any(field.values.is_value[index] for field in self.analytes)
+        return bool(self.measured[index]) and len(name.split()) <= 2 and not has_words
 
     def _is_unmeasured(self, index: int) -> bool:
         """Whether the row says "n.a." or the like, as a sample's row would."""
