@@ -167,6 +167,12 @@ def test_the_sheet_with_analyses_is_chosen_over_notes_and_excerpts(workbook):
         read_table(path, ReadOptions(sheet="Al"))
 
 
+def test_an_excerpt_may_have_its_columns_in_another_order(workbook):
+    rows = [["SiO2_Cpx", "MgO_Cpx", "SiO2_Liq", "MgO_Liq"], [51, 16, 49, 7], [52, 15, 50, 6]]
+    path = workbook(Few=[row[::-1] for row in rows[:2]], All=rows)
+    assert read_table(path, fits=lambda table: "cpx" in table.phases).sheet == "All"
+
+
 def test_sheets_that_fit_and_differ_are_listed(workbook):
     path = workbook(North=[HEADER, *ROWS[:2]], South=[HEADER, ROWS[2]])
     with pytest.raises(InputError, match=r"'North' \(2 rows\), 'South' \(1 row\).*--sheet"):

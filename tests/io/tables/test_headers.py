@@ -35,7 +35,7 @@ from lithoml.io.tables.headers import read_header
         ("H2O-liq", "H2O", None, "liq"),
         ("MnOa", "MnO", None, None),
         *[(text, "FeOt", None, None) for text in ("FeO*", "FEOT", "FeO tot", "FeO(T)", "TFeO")],
-        *[(text, "FeOt", None, None) for text in ("Total Fe as FeO", "FeOᵀ", "FeO_total")],
+        *[(text, "FeOt", None, None) for text in ("Total Fe as FeO", "FeOᵀ", "Fe Ot", "FeO_total")],
         *[(text, "Fe2O3t", None, None) for text in ("Fe2O3T", "Fe2O3*", "Fe2O3(T)", "FeTO3")],
     ],
 )

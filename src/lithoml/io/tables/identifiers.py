@@ -16,7 +16,8 @@ _RANKED_NAMES = [
         rf"id|ident|identifier|(?:field|lab|material){_TAG}",
         rf"{_SAMPLE}(?!type|weight|wt|mass|size|date|depth|prep|loc|count|rate)\w+",
         r"name|comments?",
-        rf"(?:analysis|reading|experiment|exp|run|spot|point|grain|test|data){_TAG}",
+        rf"(?:analysis|reading|experiment|exp|run|spot|point){_TAG}",
+        rf"(?:grain|test|data){_TAG}",
         r"analysis|reading|spot|point|dataset/?point|label|index|no|nr|#",
     )
 ]

@@ -1,16 +1,15 @@
 """Read a source, and choose the sheet and orientation that fit the job."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from lithoml.errors import InputError
 from lithoml.io.read_options import DEFAULT_READING, ReadOptions
 from lithoml.io.tables.body import NoTableError
 from lithoml.io.tables.column import Role
+from lithoml.io.tables.excerpts import without_excerpts
 from lithoml.io.tables.grid import FrameGrid, Grid
 from lithoml.io.tables.orientation import has_samples_in_columns
 from lithoml.io.tables.reader import read_grid
@@ -76,7 +75,7 @@ def _choose(tables: list[Table], faults: list[InputError], fits: Fits | None) ->
     fitting = [table for table in tables if fits(table)] if fits else _with_analyses(tables)
     if not fitting and faults:
         raise faults[0]
-    rivals = _without_excerpts(fitting) or [max(tables, key=_size)]
+    rivals = without_excerpts(fitting) or [max(tables, key=_size)]
     if fits and len(rivals) > 1:
         raise InputError(
             f"Several sheets fit, and they differ: {_describe(rivals)}. Choose one with --sheet."
@@ -104,40 +103,3 @@ def _with_analyses(tables: list[Table]) -> list[Table]:
 def _size(table: Table) -> tuple[int, int]:
     numeric = sum(column.is_numeric for column in table.columns)
     return _analyte_count(table), len(table) * (len(table.columns) + 10 * numeric)
-
-
-def _without_excerpts(tables: list[Table]) -> list[Table]:
-    """Drop each sheet that another repeats in full; of two alike, the first stays."""
-    if len(tables) < 2:
-        return tables
-    contents = [_content(table) for table in tables]
-    kept: list[int] = []
-    for new, content in enumerate(contents):
-        if not any(_is_excerpt(content, contents[old]) for old in kept):
-            larger = [old for old in kept if _is_excerpt(contents[old], content)]
-            kept.insert(kept.index(larger[0]) if larger else len(kept), new)
-            kept = [index for index in kept if index not in larger]
-    return [tables[index] for index in kept]
-
-
-def _content(table: Table) -> dict[object, list[object]]:
-    """A table's analytes, or else all its columns, under keys that two sheets can share."""
-    analytes = [column for column in table.columns if column.role is Role.ANALYTE]
-    if not analytes:
-        return {column.name: list(table.text(column.name)) for column in table.columns}
-    seen: Counter[str] = Counter()
-    content: dict[object, list[object]] = {}
-    for column in analytes:
-        name = (column.analyte or "").replace("FeOt", "FeO")
-        seen[name] += 1
-        values = np.nan_to_num(table.numbers(column.name).values).round(4)
-        content[name, seen[name]] = values.tolist()
-    return content
-
-
-def _is_excerpt(part: dict[object, list[object]], whole: dict[object, list[object]]) -> bool:
-    shared = [key for key in part if key in whole]
-    if len(shared) < 0.8 * len(part):
-        return False
-    rows = set(zip(*(whole[key] for key in shared), strict=True))
-    return rows.issuperset(zip(*(part[key] for key in shared), strict=True))
