@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lithoml.chemistry.oxides import MAJOR_OXIDES
+from lithoml.chemistry.oxides import MAJOR_OXIDES, OXIDES
 from lithoml.errors import InputError
 from lithoml.io.tables.headers import read_header
 
@@ -26,6 +26,8 @@ from lithoml.io.tables.headers import read_header
         ("Au_ppb", "Au", "ppb", None),
         ("88Sr", "Sr", None, None),
         ("Sr88_ppm_mean", "Sr", "ppm", None),
+        ("W_pct", "W", "wt%", None),
+        ("MgO w%", "MgO", "wt%", None),
         ("Fe_pct", "Fe", "wt%", None),
         ("Si Concentration", "Si", None, None),
         ("TOT/S", "S", None, None),
@@ -66,6 +68,14 @@ def test_analyte_headers(text, analyte, unit, phase):
 )
 def test_other_headers(text, role):
     assert read_header(text).role == role
+
+
+@pytest.mark.parametrize(
+    "form", ["{} Liq", "{} XRF", "{} mean", "{}_2", "{}.1", "{} (2)", "Melt {}"]
+)
+def test_every_oxide_is_read_beside_another_word(form):
+    oxides = [oxide for oxide in OXIDES if oxide != "CO"]
+    assert [read_header(form.format(oxide)).analyte for oxide in oxides] == oxides
 
 
 @given(

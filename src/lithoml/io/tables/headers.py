@@ -49,7 +49,7 @@ _RESPELLINGS = [
         (r"^l\.o\.i\.?|^loss on ignition|^loi(?=\d)", "LOI "),
         (r"h2o ?\(?\+\)?(?! ?[a-z]+\d)", "H2Op "),
         (r"h2o ?\(?-\)?(?![a-z\d])", "H2Om "),
-        (r"\b(si|ti|al|fe|cr|na|k|p|h) ?(2?) ?O ?([235]?t?)\b(?!\.\d)", r"\1\2O\3"),
+        (r"\b(si|ti|al|fe|cr|na|k|p|h) ?(2?) ?O(?: ?([235]t?|t))?\b(?!\.\d)", r"\1\2O\3"),
         (r"\b(mg|ca|mn|ni|ba|sr|zn) O\b", r"\1O"),
         (r"(feo|fe2o3) ?\*|\*(feo|fe2o3)", r"\1\2t "),
         (r"^tot(?:al)?/([cs])$", r"\1"),

@@ -11,7 +11,7 @@ _UNIT_SPELLINGS = {
     "ppb": r"ppbw?|ng ?(?:/ ?g|[ ._]g(?:-1)?)|[μu]g ?(?:/ ?kg|[ ._]kg(?:-1)?)|mg ?/ ?t",
     "ppt": r"ppt|pg ?/ ?g|ng ?/ ?kg",
     "g/kg": r"g ?/ ?kg|mg ?/ ?g",
-    "wt%": r"(?:wt|weight|mass|gew|w|ox)[ ._-]*(?:%|pct|per ?cent|perc)|wt|pct|per ?cents?",
+    "wt%": r"(?:wt|weight|mass|gew|(?<=.)w|ox)[ ._-]*(?:%|pct|per ?cent|perc)|wt|pct|per ?cents?",
 }
 _PERCENT_SIGN = re.compile(r"%(?: ?\(?(?:m/m|w/w|wt|peso|poids)\)?)?", re.IGNORECASE)
 _UNITS = {
