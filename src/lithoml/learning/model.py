@@ -7,7 +7,9 @@ import json
 import math
 import zipfile
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass, field, fields
+from functools import cache
 from pathlib import Path
 from tokenize import TokenError
 from typing import Any
@@ -79,11 +81,14 @@ class Model:
                 raise ModelFileError(f"The model did not read back as written to {path}.")
 
 
-def load_model(path: str | Path, *tools: str) -> Model:
-    """Open a `.lithoml` file, checking every shape and index and that one of `tools` made it."""
+def load_model(path: str | Path, *tools: str, only: str = "") -> Model:
+    """Open a `.lithoml` file, checking every shape and index and that one of `tools` made it.
+
+    With `only`, parts and arrays whose names do not start with it are left unread.
+    """
     try:
         with zipfile.ZipFile(path) as archive:
-            model = _read(archive, Path(path).name)
+            model = _read(archive, Path(path).name, only)
     except OSError as error:
         raise ModelFileError(f"Cannot open the model {path}: {error.strerror or error}.") from error
     except _DAMAGE as error:
@@ -125,7 +130,7 @@ def _entries(model: Model) -> dict[str, bytes]:
     return {"model.json": text.encode(), **{name: content for content, name in names.items()}}
 
 
-def _read(archive: zipfile.ZipFile, label: str) -> Model:
+def _read(archive: zipfile.ZipFile, label: str, only: str) -> Model:
     unpacked = sum(entry.file_size for entry in archive.infolist())
     if unpacked > MAX_UNPACKED_BYTES or (
         archive.getinfo("model.json").file_size > MAX_MANIFEST_BYTES
@@ -140,11 +145,14 @@ def _read(archive: zipfile.ZipFile, label: str) -> Model:
             f"{label} was saved by lithoml {manifest.get('written_by')}, in a newer format than "
             f"lithoml {__version__} reads. Upgrade lithoml."
         )
-    stored = {name: _array(archive.read(name)) for name in archive.namelist() if ".npy" in name}
-    parts = {name: _decode(part, stored, 0) for name, part in manifest["parts"].items()}
+    stored = cache(lambda name: _array(archive.read(name)))
+    parts, arrays = (
+        {name: _decode(item, stored, 0) for name, item in items.items() if name.startswith(only)}
+        for items in (manifest["parts"], manifest["arrays"])
+    )
     require(all(isinstance(part, Pipeline) for part in parts.values()), "a part is no pipeline")
     require(isinstance(manifest["card"], dict), "the card is missing")
-    arrays = {name: stored[entry["array"]] for name, entry in manifest["arrays"].items()}
+    require(all(isinstance(array, np.ndarray) for array in arrays.values()), "an array is missing")
     return Model(str(manifest["tool"]), manifest["card"], parts, arrays)
 
 
@@ -157,7 +165,7 @@ def _array(content: bytes) -> np.ndarray:
     return np.frombuffer(content, dtype, math.prod(shape), stream.tell()).reshape(shape)
 
 
-def _decode(value: Any, stored: dict[str, np.ndarray], depth: int) -> Any:
+def _decode(value: Any, stored: Callable[[str], np.ndarray], depth: int) -> Any:
     require(depth < MAX_NESTING, "steps are nested too deeply")
     if isinstance(value, list):
         items = tuple(_decode(item, stored, depth + 1) for item in value)
@@ -166,7 +174,7 @@ def _decode(value: Any, stored: dict[str, np.ndarray], depth: int) -> Any:
     if not isinstance(value, dict):
         return value
     if "step" not in value:
-        return stored[value["array"]]
+        return stored(value["array"])
     kind = STEP_KINDS[value["step"]]
     state = {key: _decode(item, stored, depth + 1) for key, item in value.items() if key != "step"}
     for declared in fields(kind):  # type: ignore[arg-type]

@@ -12,7 +12,7 @@ from lithoml.learning.steps import Step, require, require_shape
 
 LEAF = -1
 MAX_DEPTH = 2000
-_WALKERS = 16384  # (tree, row) pairs walked together: their working arrays fit the CPU's cache
+_WALKERS = 32768  # (tree, row) pairs walked together: their working arrays fit the CPU's cache
 _LARGEST = np.finfo(np.float32).max
 
 
@@ -76,13 +76,13 @@ class Trees(Step):
         ends, walking = np.empty_like(node), np.arange(len(node))
         for levels in checkpoints:
             for _level in range(levels):
-                cell = column.take(node, mode="clip")
+                cell = column.take(node, mode="wrap")
                 cell += start
-                right = cells.take(cell, mode="clip") > threshold.take(node, mode="clip")
-                node = left.take(node, mode="clip")
+                right = cells.take(cell, mode="wrap") > threshold.take(node, mode="wrap")
+                node = left.take(node, mode="wrap")
                 node += right
             ends[walking] = node
-            going = np.flatnonzero(leaf_number.take(node, mode="clip") < 0)
+            going = np.flatnonzero(leaf_number.take(node, mode="wrap") < 0)
             if not len(going):
                 break
             node, start, walking = node.take(going), start.take(going), walking.take(going)
@@ -96,10 +96,10 @@ class Trees(Step):
         threshold[split] = self.threshold
         leaf_number = np.where(split, -1, np.cumsum(~split) - 1)
         column = np.where(split, self.feature, 0).astype(np.intp)
-        # Dropping finished rows costs about one level, so it is not done at every level.
+        # Dropping finished rows costs more than a level of walking, so it is done sparingly.
         depth = self._depth()
-        first = min(depth, round(np.log2(len(self.values) / self.count)) + 1)
-        return _Links(left, column, threshold, leaf_number, [first] + [3] * -((first - depth) // 3))
+        first = min(depth, round(np.log2(len(self.values) / self.count)) + 4)
+        return _Links(left, column, threshold, leaf_number, [first] + [4] * -((first - depth) // 4))
 
     def _depth(self) -> int:
         start, stop = 0, self.count
