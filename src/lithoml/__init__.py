@@ -1,3 +1,36 @@
-"""Machine learning for rocks, minerals and materials."""
+"""Machine learning for rocks, minerals and materials.
+
+Each command has a function here that takes a path or a DataFrame and returns a `Result`. They are
+imported on first use, so that importing lithoml itself is instant.
+"""
+
+import importlib
+from typing import Any
 
 __version__ = "0.1.0"
+
+_HOMES = {
+    "datasets.download": ("fetch_dataset", "list_datasets"),
+    "errors": ("InputError", "LithomlError"),
+    "io.read_options": ("ReadOptions",),
+    "io.tables": ("read_table",),
+    "learning.model": ("load_model",),
+    "learning.splits": ("group_folds",),
+    "report.inspection": ("inspect_table",),
+    "report.result": ("Result",),
+    "thermo.predict": ("thermobarometry",),
+    "thermo.train": ("train_thermo",),
+    "thermo.validate": ("validate_thermo",),
+}
+_HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
+__all__ = sorted(_HOME_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOME_OF:
+        raise AttributeError(f"module 'lithoml' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"lithoml.{_HOME_OF[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,72 @@
+"""The site allocation, components and quality checks of GAIA (Chicchi et al. 2023)."""
+
+import numpy as np
+
+from lithoml.thermo.analyses import Cations, cation_fractions, ratio, zeroed
+
+_CHARGES = {"Si": 4, "Ti": 4, "Al": 3, "Cr": 3, "Na": 1, "K": 1}  # the others are divalent
+
+
+def sites(cpx: np.ndarray) -> Cations:
+    """Allocate four cations: `Al_T` is Al on the tetrahedral site, `Al_M` the rest, and so on.
+
+    Fe3+ makes up the charge to 12. The T site takes Si, Al, Ti and Fe3+ in turn until it holds 2.
+    """
+    c = cation_fractions(zeroed(cpx, ("P2O5",)), total=4)
+    del c["P"]
+    charge = sum(_CHARGES.get(element, 2) * amount for element, amount in c.items())
+    c["Fe3"] = np.clip(12 - charge, 0, c["Fe"])
+    c["Fe2"] = c.pop("Fe") - c["Fe3"]
+    c["charge"] = charge + c["Fe3"]
+    room = np.maximum(0, 2 - c["Si"])
+    for element in ("Al", "Ti", "Fe3"):
+        amount = c.pop(element)
+        c[f"{element}_T"] = np.minimum(amount, room)
+        c[f"{element}_M"] = amount - c[f"{element}_T"]
+        room = room - c[f"{element}_T"]
+    return c
+
+
+def components(s: Cations) -> Cations:
+    """Return the eleven components that the networks take, from `sites`."""
+    out: Cations = {}
+    ferric_share = ratio(s["Fe3_M"], s["Al_M"])
+    tetrahedral = s["Al_T"] + s["Fe3_T"]
+    out["CaTiAl2O6"] = np.minimum(s["Ti_M"], tetrahedral / 2)
+    tetrahedral = tetrahedral - 2 * out["CaTiAl2O6"]
+    out["CaTs"] = np.minimum(s["Al_M"], tetrahedral / (1 + ferric_share))
+    out["Es"] = np.minimum(s["Fe3_M"], tetrahedral - out["CaTs"])
+    out["CaCrTs"] = np.minimum(s["Cr"], tetrahedral - out["CaTs"] - out["Es"])
+    calcium = np.maximum(0, s["Ca"] - sum(out.values()))
+    out["NaCrSi2O6"] = np.minimum(s["Na"], s["Cr"] - out["CaCrTs"])
+    sodium = s["Na"] - out["NaCrSi2O6"]
+    out["Jd"] = np.minimum(s["Al_M"] - out["CaTs"], sodium / (1 + ferric_share))
+    out["Ae"] = np.minimum(s["Fe3_M"] - out["Es"], sodium - out["Jd"])
+    out["Di"] = np.minimum(s["Mg"], calcium * ratio(s["Mg"], s["Mg"] + s["Fe2"]))
+    out["Hd"] = np.minimum(s["Fe2"], calcium - out["Di"])
+    out["En"] = (s["Mg"] - out["Di"] + s["Ni"]) / 2
+    out["Fs"] = (s["Fe2"] - out["Hd"] + s["Mn"]) / 2
+    return out
+
+
+def checks(cpx: np.ndarray) -> dict[str, np.ndarray]:
+    """Say for each analysis whether it passes each of GAIA's checks."""
+    s = sites(cpx)
+    iron = s["Fe2"] + s["Fe3_M"] + s["Mn"]
+    wo, fs = (100 * ratio(part, s["Ca"] + s["Mg"] + iron) for part in (s["Ca"], iron))
+    on_t = s["Si"] + s["Al_T"] + s["Ti_T"] + s["Fe3_T"]
+
+    def near(values: np.ndarray, ideal: float, tolerance: float) -> np.ndarray:
+        return np.abs(values - ideal) <= tolerance + 1e-9
+
+    return {
+        "Wo": (wo > 20) & (wo < 55),
+        "Fs": (fs > 5) & (fs < 50),
+        "Na": 2 * s["Na"] < 1,
+        "total": near(np.nansum(cpx, axis=1), 100, 2.5),
+        "components": near(np.sum(list(components(s).values()), axis=0), 1, 0.05),
+        "Si": s["Si"] <= 2,
+        "T_site": near(on_t, 2, 0.05),
+        "M_site": near(4 - on_t, 2, 0.05),
+        "charge": near(s["charge"], 12, 0.05),
+    }

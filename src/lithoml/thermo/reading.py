@@ -1,0 +1,168 @@
+"""From a table as it was read to analyses of crystals and melts."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from lithoml.errors import InputError
+from lithoml.io.tables import Measured, ReadOptions, Table, read_table
+from lithoml.thermo.analyses import (
+    CPX_NEEDS,
+    LIQUID_NEEDS,
+    OXIDES,
+    Analyses,
+    oxide_array,
+    positions,
+)
+from lithoml.thermo.screening import is_usable
+
+Source: TypeAlias = str | Path | pd.DataFrame
+OPTIONAL = ("TiO2", "Cr2O3", "MnO", "Na2O", "K2O")
+"""The oxides that a model can be trained without."""
+MAX_WATER = 20.0
+_TELLING = {"SiO2", "Al2O3", "MgO", "CaO"}
+
+
+def read_crystals(source: Source, options: ReadOptions) -> Table:
+    """Read a table, choosing in a workbook the sheet that holds clinopyroxenes."""
+    return read_table(source, options, fits=lambda table: _share_of_cpx(table, "cpx") > 0)
+
+
+def read_melts(source: Source, options: ReadOptions) -> Table:
+    """Read a table, choosing in a workbook the sheet that holds melts."""
+    return read_table(source, options, fits=lambda table: _share_of_cpx(table, "liq") < 0.5)
+
+
+def _share_of_cpx(table: Table, phase: str) -> float:
+    """Return how many of the analyses that would be taken for `phase` are cpx; NaN if none."""
+    tag = phase if _holds(table, phase) else None
+    if not len(table) or not _holds(table, tag):
+        return np.nan
+    return float(is_usable(np.nan_to_num(_oxides(table, tag))).mean())
+
+
+def _holds(table: Table, tag: str | None) -> bool:
+    """Say whether the table has values for most of the main oxides under this tag."""
+    found = (table.analyte(name, tag) for name in _TELLING.intersection(table.analytes(tag)))
+    return sum(bool(m and (m.values > 0).any()) for m in found) >= 2
+
+
+def analyses_in(
+    table: Table, without: Sequence[str] = (), use_liquid: bool = True
+) -> tuple[Analyses, list[str]]:
+    """Return the table's crystals with any melts and water, and notes on what was assumed."""
+    tag = "cpx" if _holds(table, "cpx") else None
+    if not _holds(table, tag):
+        _stop_at_near_miss(table)
+        tags = ", ".join(str(phase) for phase in table.phases if _holds(table, phase))
+        raise InputError(
+            f"{_name(table)} has no clinopyroxene analyses"
+            + (f", only oxides tagged {tags}. " if tags else ". ")
+            + f"It needs columns of {', '.join(CPX_NEEDS)} in wt%; `lithoml inspect` shows how "
+            "a file is read."
+        )
+    cpx = _checked(table, tag, "clinopyroxene", [o for o in CPX_NEEDS if o not in without])
+    liquid, notes = np.full_like(cpx, np.nan), []
+    if use_liquid and _holds(table, "liq"):
+        liquid = _checked(table, "liq", "liquid", [o for o in LIQUID_NEEDS if o not in without])
+    elif use_liquid and tag and _holds(table, None):
+        notes.append(
+            "The oxides without a tag were not used. If they are the melt, "
+            "head them SiO2_Liq, TiO2_Liq and so on."
+        )
+    return Analyses(cpx, liquid, water_in(table)), notes
+
+
+def melts_in(table: Table, without: Sequence[str] = ()) -> np.ndarray:
+    """Return the analyses in a table of melts."""
+    tag = "liq" if _holds(table, "liq") else None
+    if _share_of_cpx(table, "liq") >= 0.5:
+        raise InputError(
+            f"{_name(table)} holds clinopyroxenes, not melts. Name the melts' sheet with "
+            "--melts-sheet."
+        )
+    return _checked(table, tag, "melt", [oxide for oxide in LIQUID_NEEDS if oxide not in without])
+
+
+def water_in(table: Table) -> np.ndarray:
+    """Return the melt's H2O in wt%, NaN where the table does not give it."""
+    named = [
+        c.name for c in table.columns if c.name.casefold().startswith("water") and c.is_numeric
+    ]
+    found = [table.analyte("H2O", "liq"), table.analyte("H2O"), *map(table.numbers, named[:1])]
+    water = _amounts(next((m for m in found if m and not np.isnan(_amounts(m)).all()), None))
+    water = np.broadcast_to(water, len(table))
+    if (water > MAX_WATER).sum() > np.isfinite(water).sum() / 2:
+        raise InputError(
+            f"The water in {_name(table)} reaches {np.nanmax(water):g}, which cannot be wt% H2O in "
+            "a melt. Give its unit (--read-as H2O=ppm), or leave it out (--read-as H2O=text)."
+        )
+    return water
+
+
+def _checked(table: Table, tag: str | None, what: str, needs: Sequence[str]) -> np.ndarray:
+    _stop_at_near_miss(table)
+    if table.blocks(tag) > 1 and _is_another_analysis(table, tag):
+        raise InputError(
+            f"{_name(table)} has the oxides more than once, and nothing says which are the "
+            f"{what}. Head them SiO2_Cpx and SiO2_Liq, and so on."
+        )
+    oxides = _oxides(table, tag)
+    missing = [oxide for oxide in needs if np.isnan(oxides[:, positions([oxide])]).all()]
+    if missing:
+        mends = ["Add it, or name its column with --read-as COLUMN=" + missing[0]]
+        if what == "liquid":
+            mends.append("use --no-liquid")
+        if set(missing) <= set(OPTIONAL):
+            mends.append(f"train a model with `lithoml train thermo --without {','.join(missing)}`")
+        raise InputError(
+            f"{_name(table)} has no {' or '.join(missing)} for the {what}. {'; or '.join(mends)}."
+        )
+    return oxides
+
+
+def _is_another_analysis(table: Table, tag: str | None) -> bool:
+    """Tell a second phase from the same analysis again (normalised, say), which is harmless."""
+    first, second = (table.analyte("MgO", tag, block) for block in (0, 1))
+    if first is None or second is None or not 85 < np.nanmedian(_total(table, tag, 1)) < 110:
+        return False
+    return not np.allclose(first.values, second.values, rtol=0.08, atol=0.05, equal_nan=True)
+
+
+def _total(table: Table, tag: str | None, block: int) -> np.ndarray:
+    found = (table.analyte(oxide, tag, block) for oxide in OXIDES)
+    return np.nansum([measured.values for measured in found if measured], axis=0)
+
+
+def _stop_at_near_miss(table: Table) -> None:
+    for header, meant in table.near_misses.items():
+        if meant in (*OXIDES, "H2O", "FeO", "Fe2O3", "Fe2O3t"):
+            raise InputError(
+                f"{_name(table)} has a column {header!r}, which looks like a slip for {meant}. "
+                f'Correct the header, or add --read-as "{header}={meant}".'
+            )
+
+
+def _oxides(table: Table, tag: str | None) -> np.ndarray:
+    columns = {oxide: _amounts(table.analyte(oxide, tag)) for oxide in OXIDES}
+    oxides = np.broadcast_to(oxide_array(columns), (len(table), len(OXIDES))).copy()
+    # Templates fill what was not measured with zeros. In one or two rows a zero may be real.
+    oxides[:, ~(oxides > 0).any(axis=0) & ((oxides == 0).sum(axis=0) > 2)] = np.nan
+    return oxides
+
+
+def _amounts(measured: Measured | None) -> np.ndarray:
+    """Take a value below detection as zero, and one above the range as not measured."""
+    if measured is None:
+        return np.array([np.nan])
+    values = np.where(measured.above, np.nan, np.maximum(measured.values, 0))
+    return np.where(measured.below, 0, values)
+
+
+def _name(table: Table) -> str:
+    if table.path is None:
+        return "The table"
+    return f"Sheet {table.sheet!r} of {table.path.name}" if table.sheet else table.path.name

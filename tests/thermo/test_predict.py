@@ -1,0 +1,187 @@
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from lithoml import thermobarometry
+from lithoml.errors import InputError
+from lithoml.thermo.narrative import FLAGS
+from lithoml.thermo.thermobarometer import METHODS
+
+RESULTS = ["P_kbar", "P_low", "P_high", "T_C", "T_low", "T_high", "depth_km"]
+RHYOLITE = {"SiO2": 74, "TiO2": 0.2, "Al2O3": 13, "FeOt": 1.5, "MgO": 0.2, "CaO": 1} | {
+    "Na2O": 3.8,
+    "K2O": 4.5,
+}
+
+
+def table(rows, **options):
+    return thermobarometry(pd.DataFrame(rows), **options).table
+
+
+def width(found, target):
+    return (found[f"{target}_high"] - found[f"{target}_low"]).to_numpy()
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_every_method_orders_the_example_by_depth(method, crystals):
+    found = table(crystals, method=method)
+    assert list(found.columns[: crystals.shape[1] + 7]) == [*crystals.columns, *RESULTS]
+    deep, middle, shallow = found.groupby("Population", sort=False)["P_kbar"].median()
+    assert deep > middle > shallow >= 0
+    assert found.dropna(subset="P_kbar").eval("0 <= P_low <= P_kbar < P_high").all()
+    assert found.dropna(subset="P_kbar").eval("600 < T_low < T_C < T_high").all()
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_the_liquid_is_used_where_a_row_has_one(method, pair, cpx):
+    rows = [pair, pair | {"MgO_Liq": np.nan}]
+    found = table(rows, method=method)
+    assert found["mode"].tolist() == ["cpx-liquid", "cpx"]
+    assert "no_liquid" in found["flags"][1]
+    alone = table([cpx], method=method)[RESULTS].iloc[0]
+    assert found[RESULTS].iloc[1].tolist() == alone.tolist()
+    assert table(rows, method=method, liquid=False)[RESULTS].iloc[0].tolist() == alone.tolist()
+
+
+def test_a_row_does_not_depend_on_the_others(crystals):
+    whole, part = table(crystals), table(crystals.iloc[[7, 3]])
+    pd.testing.assert_frame_equal(part[RESULTS], whole.loc[[7, 3], RESULTS].reset_index(drop=True))
+
+
+def test_water_cools_and_narrows_the_temperature_and_leaves_pressure_alone(crystals):
+    unknown, wet, dry = (thermobarometry(crystals, h2o=h2o) for h2o in (None, 5, 0))
+    assert "narrows it" in unknown.summary[-1]
+    assert (wet.table["T_C"] < dry.table["T_C"] - 50).all()
+    for known in (wet, dry):
+        assert width(known.table, "T").mean() < 0.9 * width(unknown.table, "T").mean()
+        assert known.table["P_kbar"].equals(unknown.table["P_kbar"])
+
+
+@pytest.mark.parametrize("header", ["H2O", "H2O_Liq", "h2o (wt%)", "Water"])
+def test_a_water_column_is_the_same_as_the_option(header, crystals):
+    assert table(crystals.assign(**{header: 4.0}))[RESULTS].equals(table(crystals, h2o=4)[RESULTS])
+
+
+def test_impossible_water_costs_only_its_own_row(cpx):
+    found = table([cpx | {"H2O": water} for water in (3, 3, 45)])
+    assert found["flags"].tolist() == ["", "", "bad_water"]
+    assert found["T_C"][2] == table([cpx])["T_C"][0]
+
+
+def test_unmeasured_chromium_cannot_move_the_default_and_is_flagged_elsewhere(crystals):
+    sparse = crystals.drop(columns=["Cr2O3", "MnO"])
+    assert table(sparse)[RESULTS].equals(table(crystals)[RESULTS])
+    for lacking in (sparse, crystals.assign(Cr2O3=0.0)):
+        forest = thermobarometry(lacking, method="forest")
+        assert forest.table["flags"].str.contains("no_Cr2O3").all()
+        assert any("moves this method by about" in note for note in forest.notes)
+
+
+def test_a_bad_row_has_its_reason_and_the_others_their_answers(cpx):
+    olivine = cpx | {"SiO2": 39.5, "Al2O3": 0, "FeOt": 15, "MgO": 44.6, "CaO": 0.3}
+    rows = [olivine, cpx, {k: v / 2 for k, v in cpx.items()}, cpx | {"CaO": "oops"}]
+    found = table([{"Sample": f"s{i}", **row} for i, row in enumerate(rows)])
+    assert found["flags"].tolist() == ["olivine", "", "bad_total", "missing_oxide"]
+    assert found[RESULTS].notna().sum(axis=1).tolist() == [0, 7, 0, 0]
+
+
+@pytest.mark.parametrize("options", [{}, {"by": "SiO2"}, {"method": "gaia"}])
+def test_a_table_with_no_clinopyroxene_is_answered_with_reasons(options, cpx, tmp_path):
+    result = thermobarometry(pd.DataFrame([{k: v / 2 for k, v in cpx.items()}]), **options)
+    assert result.table["flags"].tolist() == ["bad_total"]
+    result.save(report=tmp_path / "report.html")
+
+
+def test_silicic_magmas_are_out_of_domain_with_a_wider_interval(cpx, pair):
+    ferroaugite = cpx | {"SiO2": 50, "TiO2": 0.2, "Al2O3": 0.6, "FeOt": 22, "MgO": 6.5, "CaO": 19.5}
+    rhyolitic = pair | {f"{oxide}_Liq": value for oxide, value in RHYOLITE.items()}
+    for found in (table([cpx, ferroaugite]), table([pair, rhyolitic])):
+        assert found["flags"].str.contains("out_of_domain").tolist() == [False, True]
+        assert width(found, "T")[1] > 1.4 * width(found, "T")[0]
+
+
+def test_a_pair_out_of_equilibrium_is_flagged(pair):
+    found = table([pair, pair | {"MgO_Liq": 2.0, "CaO_Liq": 6.0, "SiO2_Liq": 60}])
+    assert found["flags"][0] == ""
+    assert "kd_disequilibrium" in found["flags"][1]
+    assert found["delta_Kd"][1] < -0.08
+
+
+def test_melts_are_matched_by_equilibrium(cpx, liquid, pair):
+    evolved = liquid | {"MgO": 2.0, "CaO": 6.0, "SiO2": 60}
+    melts = pd.DataFrame([{"Sample": "evolved", **evolved}, {"Sample": "parent", **liquid}])
+    stranger = cpx | {"MgO": 19.0, "FeOt": 12.0, "CaO": 12.0, "SiO2": 52.5}
+    result = thermobarometry(pd.DataFrame([cpx, stranger]), melts=melts, h2o=3.8)
+    found = result.table
+    assert found["n_melts"].tolist() == [1, 0]
+    assert found["best_melt"][0] == "parent"
+    assert found[RESULTS].iloc[0].tolist() == table([pair], h2o=3.8)[RESULTS].iloc[0].tolist()
+    assert "no_matching_melt" in found["flags"][1]
+    assert len(result.tables["Matched pairs"]) == 1
+    assert table([stranger], melts=melts)["mode"].tolist() == ["cpx"]
+
+
+def test_by_estimates_the_mean_of_each_groups_good_analyses(crystals):
+    crystals.loc[0, "SiO2"] = 10
+    found = table(crystals, by="crystal")
+    assert found["Crystal"].tolist() == list(crystals["Crystal"].unique())
+    assert found["n_analyses"].tolist() == [2] + [3] * 14
+    assert found["flags"][0] == "analyses_left_out"
+    mean = table([crystals.iloc[1:3, 3:].mean()])
+    assert found[RESULTS].iloc[0].tolist() == mean[RESULTS].iloc[0].tolist()
+
+
+def test_depth_follows_the_density(crystals):
+    found = table(crystals, density=3000)
+    np.testing.assert_allclose(found["depth_km"], found["P_kbar"] * 3.398, atol=0.03)
+
+
+def test_the_iqr_filter(crystals):
+    found = table(crystals, method="forest", max_iqr=3)
+    assert 0 < found["P_kbar"].isna().sum() < len(found)
+    assert found["P_kbar"].isna().equals(found["P_iqr"] > 3)
+    assert found["P_kbar"].isna().equals(found["flags"].str.contains("wide_iqr"))
+
+
+def test_gaia_shows_its_working(cpx):
+    found = table([cpx], method="gaia").iloc[0]
+    assert found[["Si_apfu", "Al_T", "Ti_T", "Fe3_T"]].sum() == pytest.approx(2, abs=1e-3)
+    assert found["CaTiAl2O6":"Fs"].size == 11
+    assert found.filter(like="check_").tolist() == [True] * 9
+    assert 0 < found["P_sd"] < 3
+
+
+@pytest.mark.parametrize(
+    ("change", "options", "message"),
+    [
+        (lambda t: t.rename(columns={"Na2O": "Na20"}), {}, "'Na20', which looks like a slip"),
+        (lambda t: t.drop(columns="CaO"), {}, "has no CaO for the clinopyroxene"),
+        (lambda t: t.assign(Na2O=0.0), {}, "--without Na2O"),
+        (lambda t: t.assign(SiO2_Liq=50, MgO_Liq=6.5), {}, "for the liquid.*--no-liquid"),
+        (lambda t: t.iloc[:, :3], {}, "no clinopyroxene analyses"),
+        (lambda t: t, {"by": "Cristal"}, "Did you mean 'Crystal'"),
+        (lambda t: t, {"h2o": 40000}, "wt%"),
+        (lambda t: t, {"density": 2.7}, "kg/m³"),
+        (lambda t: t, {"method": "forrest"}, "Did you mean 'forest'"),
+    ],
+)
+def test_unusable_input_is_named(change, options, message, crystals):
+    with pytest.raises(InputError, match=message):
+        thermobarometry(change(crystals), **options)
+
+
+def test_two_untagged_blocks_are_ambiguous_unless_they_are_one_analysis(cpx, liquid):
+    def doubled(other):
+        return pd.DataFrame([[*cpx.values(), *other.values()]] * 3, columns=[*cpx, *other])
+
+    with pytest.raises(InputError, match="more than once"):
+        thermobarometry(doubled(liquid))
+    normalised = {oxide: value / 1.0047 for oxide, value in cpx.items()}
+    assert table(doubled(normalised))["P_kbar"][0] == table([cpx])["P_kbar"][0]
+
+
+def test_every_flag_is_in_the_manual():
+    manual = (Path(__file__).parents[2] / "docs" / "thermobarometry.md").read_text(encoding="utf-8")
+    assert [code for code in FLAGS if f"`{code}`" not in manual] == []
