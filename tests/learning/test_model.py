@@ -18,6 +18,7 @@ from lithoml.learning.steps import (
     Kernel,
     Log,
     Members,
+    Mend,
     Neighbours,
     Pipeline,
     Scale,
@@ -27,7 +28,7 @@ from lithoml.learning.trees import Trees
 
 SAMPLES = Path(__file__).parent / "samples"
 ROWS = np.array([[np.e**3, 9.0, np.nan], [np.e, 9.0, 0.0]])
-# After the first four steps the rows are (2, 1) and (0, 0).
+# After the first five steps the rows are (2, 1) and (0, 0).
 EXPECTED = [[3.5, np.exp(-2.5), 20, np.sqrt(5), 7], [0.5, 1, 10, 0, 5]]
 
 
@@ -43,7 +44,8 @@ def every_step():
     )
     steps = (
         Select(a([0, 2])),
-        Impute(a([0.0, 2.0])),
+        Members((Select(a([0, 1])), Impute(a([0.0, 2.0])))),
+        Mend(),
         Log(a([0]), a([0.1])),
         Scale(a([1.0, 0.0]), a([1.0, 2.0])),
         Members(members),

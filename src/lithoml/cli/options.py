@@ -31,6 +31,9 @@ example_option = click.option(
 model_option = click.option(
     "--model", type=PATH, metavar="MODEL", help="Use a model saved by `lithoml train`."
 )
+json_option = click.option(
+    "--json", type=PATH, metavar="FILE", help="Write the model's card, with its scores, as JSON."
+)
 
 
 def save_option(required: bool) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
@@ -65,18 +68,19 @@ def presents_result(command: Callable[..., Result]) -> Callable[..., None]:
         report: Path | None,
         figures: Path | None,
         save: Path | None = None,
+        json: Path | None = None,
         **options: Any,
     ) -> None:
         from lithoml.cli import terminal
         from lithoml.report.result import check_outputs
 
         inputs = [value for value in options.values() if isinstance(value, Path)]
-        check_outputs(output, report, figures, save, inputs)
+        check_outputs(output, report, figures, save, json, inputs)
         with terminal.progress_bar() as progress:
             result = command(progress=progress, **options)
-        result.save(output, report=report, figures=figures, model=save)
+        result.save(output, report=report, figures=figures, model=save, card=json)
         terminal.show(result, with_table=output is None)
-        for path in filter(None, (output, report, figures, save)):
+        for path in filter(None, (output, report, figures, save, json)):
             terminal.tell(f"Wrote {path}")
 
     return run

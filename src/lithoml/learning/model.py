@@ -31,6 +31,7 @@ MAX_NESTING = 64
 STEP_KINDS: dict[str, type[Step]] = {
     "select": steps.Select,
     "impute": steps.Impute,
+    "mend": steps.Mend,
     "log": steps.Log,
     "scale": steps.Scale,
     "dense": steps.Dense,

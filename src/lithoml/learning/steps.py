@@ -119,6 +119,19 @@ class Impute(Step):
 
 
 @dataclass(frozen=True, eq=False)
+class Mend(Step):
+    """Take 2n columns, and fill each NaN of the first n from the last n."""
+
+    def __call__(self, x: np.ndarray) -> np.ndarray:
+        given, guess = np.hsplit(x, 2)
+        return np.where(np.isnan(given), guess, given)
+
+    def width(self, inputs: int) -> int:
+        require(inputs % 2 == 0, "guesses do not pair with their columns")
+        return inputs // 2
+
+
+@dataclass(frozen=True, eq=False)
 class Log(Step):
     """Take ln(max(x, floor)) of the given columns; the others, and NaN, pass through."""
 

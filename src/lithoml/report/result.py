@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -81,12 +82,13 @@ class Result:
         report: str | Path | None = None,
         figures: str | Path | None = None,
         model: str | Path | None = None,
+        card: str | Path | None = None,
     ) -> None:
-        """Write the table (.csv or .xlsx), the HTML report, a folder of figures and the model.
+        """Write the table (.csv or .xlsx), the report, a folder of figures, the model, its card.
 
         Nothing is replaced until everything asked for has been written in full.
         """
-        check_outputs(table, report, figures, model, self.inputs)
+        check_outputs(table, report, figures, model, card, self.inputs)
         with ExitStack() as drafts:
 
             def draft(path: str | Path) -> Path:
@@ -102,6 +104,9 @@ class Result:
                 if self.model is None:
                     raise OutputError("This result holds no trained model to save.")
                 self.model.save(draft(model))
+            if card:
+                text = json.dumps(dict(self.card), indent=1, default=lambda array: array.tolist())
+                draft(card).write_text(text, encoding="utf-8")
             if figures:
                 folder = _make_folder(Path(figures))
                 for figure in self.figures:
@@ -128,10 +133,11 @@ def check_outputs(
     report: str | Path | None,
     figures: str | Path | None,
     model: str | Path | None,
+    card: str | Path | None,
     inputs: Iterable[Path] = (),
 ) -> None:
     """Refuse places that `Result.save` could not write to; cheap enough to call before a run."""
-    wanted = ((table, TABLE_SUFFIXES), (report, (".html", ".htm")), (model, ()))
+    wanted = ((table, TABLE_SUFFIXES), (report, (".html", ".htm")), (model, ()), (card, ()))
     paths = [check_target(path, suffixes, inputs).resolve() for path, suffixes in wanted if path]
     if len(set(paths)) < len(paths):
         raise OutputError("Two outputs have the same name. Give each its own.")
