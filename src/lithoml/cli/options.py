@@ -34,6 +34,25 @@ model_option = click.option(
 json_option = click.option(
     "--json", type=PATH, metavar="FILE", help="Write the model's card, with its scores, as JSON."
 )
+column_option = click.option("--column", metavar="COLUMN", help="A table's column of formulas.")
+step_option = click.option(
+    "--step", default=0.01, show_default=True, help="The step of a template's variables."
+)
+repeats_option = click.option(
+    "--repeats",
+    type=click.IntRange(1, 20),
+    default=3,
+    show_default=True,
+    metavar="N",
+    help="Splits to average over.",
+)
+
+
+def own_data_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Add `--data` and `--add-data` to a `train` command."""
+    alone = click.option("--data", type=PATH, metavar="FILE", help="Train on this table alone.")
+    also = click.option("--add-data", type=PATH, metavar="FILE", help="Add it to the public data.")
+    return alone(also(command))
 
 
 def save_option(required: bool) -> Callable[[Callable[..., Any]], Callable[..., Any]]:

@@ -13,7 +13,9 @@ from lithoml.cli.options import (
     example_option,
     jobs_option,
     model_option,
+    own_data_options,
     presents_result,
+    repeats_option,
     require_one_input,
     save_option,
     seed_option,
@@ -67,8 +69,7 @@ def thermo(
 
 @groups.train.command("thermo")
 @save_option(required=True)
-@click.option("--data", type=PATH, metavar="FILE", help="Train on these experiments alone.")
-@click.option("--add-data", type=PATH, metavar="FILE", help="Add these to the published ones.")
+@own_data_options
 @click.option("--study-column", metavar="COLUMN", help="The column that names each study.")
 @click.option("--without", default="", metavar="OXIDES", help="Do without these: Cr2O3,MnO.")
 @methods_option
@@ -88,7 +89,7 @@ def train(without: str, **options: Any) -> Result:
 
 @groups.validate.command("thermo")
 @methods_option
-@click.option("--repeats", type=click.IntRange(1, 20), default=3, show_default=True)
+@repeats_option
 @seed_option
 @jobs_option
 @presents_result
