@@ -1,4 +1,4 @@
-"""Turn a materials tool's inputs (formulas, templates, tables) into rows of compositions."""
+"""Turn a materials tool's inputs (formulas, templates, tables, CIFs) into rows of compositions."""
 
 from __future__ import annotations
 
@@ -18,16 +18,23 @@ from lithoml.chemistry.composition import fraction_matrix
 from lithoml.chemistry.formula import RARE_EARTHS, Formula, FormulaError, parse_formula
 from lithoml.chemistry.templates import DEFAULT_STEP, Template, is_template
 from lithoml.errors import InputError
+from lithoml.io import structure as structures
 from lithoml.io.formula_column import read_formula_table
 from lithoml.io.output import beside_input
+from lithoml.io.structure import Structure, cif_files
 from lithoml.io.tables import DEFAULT_READING, ReadOptions, Table
+from lithoml.progress import Progress, silent
 
 Input: TypeAlias = str | Path | pd.DataFrame
 
-FLAGS = formulas.FLAGS | {
-    "bad_formula": "the text is not a formula; the notes say why",
-    "no_formula": "the formula is missing",
-}
+FLAGS = (
+    formulas.FLAGS
+    | structures.FLAGS
+    | {
+        "bad_formula": "the text is not a formula; the notes say why",
+        "no_formula": "the formula is missing",
+    }
+)
 _FAULTS_NOTED = 10
 _FILE_NAME = re.compile(r"(?i:\.(?:csv|tsv|txt|dat|xls[xmb]?|ods|cif))$|^~|^\.{0,2}/")
 _NAMED_RARE_EARTH = re.compile(r"-\(([A-Z][a-z]?)\)$")
@@ -49,12 +56,14 @@ class Materials:
 
     `texts` are the formulas as given and `readings` what they were read as; a row that could not
     be read has no amounts and a flag that says so. `columns` are the inputs' own, to be kept.
+    `structures` holds, by row, those that came from CIFs.
     """
 
     texts: list[str] = field(default_factory=list)
     readings: list[Formula] = field(default_factory=list)
     columns: pd.DataFrame = field(default_factory=pd.DataFrame)
     sweeps: list[Sweep] = field(default_factory=list)
+    structures: dict[int, Structure] = field(default_factory=dict)
     paths: list[Path] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
@@ -81,7 +90,7 @@ class Materials:
     def all_notes(self) -> list[str]:
         """What was read, and the first few faults."""
         more = len(self.faults) - _FAULTS_NOTED
-        rest = [f"{more:,} more formulas could not be read."] if more > 0 else []
+        rest = [f"{more:,} more inputs could not be read."] if more > 0 else []
         return [*self.notes, *self.faults[:_FAULTS_NOTED], *rest]
 
     def add_formulas(self, texts: Sequence[str], columns: Mapping[str, object]) -> None:
@@ -112,6 +121,31 @@ class Materials:
                 place = table.layout.name_rows([table.source_rows[i]])
                 self.faults[-1] = f"{place.capitalize()}: {self.faults[-1]}"
 
+    def add_cifs(self, paths: Iterable[Path], progress: Progress = silent) -> None:
+        """Add each structure of these CIFs and folders of CIFs."""
+        from lithoml.io.cif import read_cif
+
+        files, found = [file for path in paths for file in cif_files(path)], []
+        for done, (path, name) in enumerate(files, start=1):
+            found += read_cif(path, name)
+            self.paths.append(path)
+            progress("Reading CIFs", done, len(files))
+        self.add_structures(found)
+
+    def add_structures(self, found: Sequence[Structure]) -> None:
+        """Add crystals, each with the formula that its atoms make."""
+        columns = pd.DataFrame({"file": each.file, "block": each.block} for each in found)
+        self._keep(columns if columns["file"].duplicated().any() else columns[["file"]])
+        for each in found:
+            amounts = each.crystal.formula_unit if each.crystal else {}
+            self.structures[len(self)] = each
+            self.texts.append(
+                "".join(f"{e}{'' if n == 1 else f'{n:g}'}" for e, n in amounts.items())
+            )
+            self.readings.append(Formula(amounts, each.flags))
+            if each.fault:
+                self.faults.append(f"{each.file}: {each.fault}.")
+
     def _keep(self, columns: pd.DataFrame) -> None:
         self.columns = pd.concat([self.columns, columns], ignore_index=True) if self else columns
 
@@ -131,8 +165,9 @@ def read_materials(
     column: str | None = None,
     step: float = DEFAULT_STEP,
     reading: ReadOptions = DEFAULT_READING,
+    progress: Progress = silent,
 ) -> Materials:
-    """Read formulas, templates, files and DataFrames. A bad formula costs only its own row.
+    """Read formulas, templates, tables, CIFs and folders. A bad one costs only its own row.
 
     >>> materials = read_materials(["MgB2", "{Ca|Sr}O", "quartz"])
     >>> [str(reading) or reading.flags for reading in materials.readings]
@@ -146,6 +181,8 @@ def read_materials(
         elif kind == "template":
             for text in run:
                 materials.add_template(str(text), step)
+        elif kind == "cif":
+            materials.add_cifs([Path(path).expanduser() for path in run], progress)
         else:
             for source in run:
                 materials.add_table(*read_formula_table(source, column, reading))
@@ -155,15 +192,27 @@ def read_materials(
 
 
 def _kind(given: Input) -> str:
-    if isinstance(given, Path | pd.DataFrame):
+    if isinstance(given, pd.DataFrame):
         return "table"
     text = str(given)
-    if _FILE_NAME.search(text):
+    if text.lower().endswith(".cif") or _is_folder(given):
+        return "cif"
+    if isinstance(given, Path) or _FILE_NAME.search(text):
         return "table"
     if is_template(text):
         return "template"
     # A formula stays one even if a file is named after it. Path.is_file raises on long text.
     return "table" if re.search("[./][a-z]|^[a-z]", text) and os.path.isfile(text) else "formula"  # noqa: PTH113
+
+
+def _is_folder(given: str | Path) -> bool:
+    """Say whether a folder is meant. One named like a formula is given as ./SrTiO3."""
+    if not os.path.isdir(os.path.expanduser(str(given))):  # noqa: PTH111, PTH112
+        return False
+    try:
+        return isinstance(given, Path) or "/" in given or not parse_formula(given)
+    except FormulaError:
+        return True
 
 
 def _rare_earths_in_names(table: Table) -> dict[int, str]:

@@ -1,0 +1,141 @@
+"""Read CIF files into crystals. A fault costs the one structure that has it."""
+
+import math
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+from gemmi import cif
+
+from lithoml.chemistry import symmetry
+from lithoml.chemistry.crystal import Crystal, CrystalError, lattice_from
+from lithoml.chemistry.formula import FormulaError, parse_formula
+from lithoml.chemistry.sites import clashes, fill_cell
+from lithoml.io.cif_atoms import number, read_atoms
+from lithoml.io.structure import Structure
+
+MAX_BYTES = 100 * 2**20
+_OPERATIONS = ("_space_group_symop_operation_xyz", "_symmetry_equiv_pos_as_xyz")
+_HALL = ("_space_group_name_Hall", "_symmetry_space_group_name_Hall")
+_SYMBOL = ("_space_group_name_H-M_alt", "_symmetry_space_group_name_H-M")
+_NUMBER = ("_space_group_IT_number", "_symmetry_Int_Tables_number")
+_CELL = ("length_a", "length_b", "length_c", "angle_alpha", "angle_beta", "angle_gamma")
+
+
+def read_cif(path: str | Path, name: str | None = None) -> list[Structure]:
+    """Return a structure for each block that describes one; at least one, with its fault."""
+    path = Path(path)
+    name = name or path.name
+    try:
+        if not path.is_file() or path.stat().st_size > MAX_BYTES:
+            raise ValueError(f"it is not a file of at most {MAX_BYTES >> 20} MB")
+        text = _plain(path.read_text(encoding="utf-8-sig", errors="replace"))
+    except (OSError, ValueError) as error:
+        return [Structure(name, flags=("bad_cif",), fault=str(error))]
+    structures = [_structure(name, piece) for piece in _blocks(text) if _has_structure(piece)]
+    return structures or [Structure(name, flags=("bad_cif",), fault="it describes no crystal")]
+
+
+def _plain(text: str) -> str:
+    """Make the text ASCII, and spell dotted tags such as _cell.length_a in the classic way."""
+    text = text.translate({0x2212: "-", 0x2013: "-", 0xA0: " ", 0x1A: " ", 0: "?"})
+    return re.sub(r"(?m)^([ \t]*_\w+)\.", r"\1_", text.encode("ascii", "replace").decode())
+
+
+def _blocks(text: str) -> list[str]:
+    """Cut the text into data blocks, so that a syntax error spoils only its own."""
+    marks = re.finditer(r"(?im)^;(?s:.*?)^;|^[ \t]*data_", text)
+    starts = [mark.start() for mark in marks if not mark[0].startswith(";")]
+    if not starts:
+        return [f"data_unnamed\n{text}"]
+    return [text[start:stop] for start, stop in zip(starts, [*starts[1:], None], strict=True)]
+
+
+def _has_structure(text: str) -> bool:
+    return re.search("(?i)_cell_length|_atom_site_fract", text) is not None
+
+
+def _structure(name: str, text: str) -> Structure:
+    try:
+        block = cif.read_string(text, check_level=0)[0]
+    except (RuntimeError, ValueError) as error:
+        fault = re.sub(r"^\w+:(\d+)\S*", r"line \1 of the block:", str(error))
+        return Structure(name, flags=("bad_cif",), fault=fault)
+    formula = " ".join(_text(block, "_chemical_formula_sum").split())
+    try:
+        crystal, flags = _crystal(block, formula)
+    except CrystalError as error:
+        return Structure(name, block.name, flags=(error.code,), fault=str(error))
+    return Structure(name, block.name, crystal, flags)
+
+
+def _text(block: cif.Block, *tags: str) -> str:
+    values = (cif.as_string(value) for tag in tags for value in block.find_values(tag) if value)
+    return next(filter(None, values), "")
+
+
+def _crystal(block: cif.Block, formula: str) -> tuple[Crystal, tuple[str, ...]]:
+    """Build the crystal under each symmetry that the block may mean; keep the most consistent."""
+    stated: dict[str, float] = {}
+    with suppress(FormulaError):
+        stated = parse_formula(formula).amounts
+    lattice = _lattice(block)
+    atoms, unplaced = read_atoms(block, stated)
+    density = number(_text(block, "_exptl_crystal_density_diffrn"))
+    tried = []
+    for operations, assumed in _symmetries(block, lattice):
+        crystal = fill_cell(lattice, atoms, operations)
+        doubts = {
+            "atoms_overlap": clashes(crystal) > 0,
+            "formula_mismatch": _differs(crystal.amounts, stated),
+            "density_mismatch": density > 0 and abs(crystal.density / density - 1) > 0.1,
+        }
+        doubt = sum(doubts.values())
+        raised = doubts | {"atoms_unplaced": unplaced > 0, "symmetry_assumed": assumed}
+        tried.append((doubt, crystal, tuple(code for code, up in raised.items() if up)))
+        if not doubt:
+            break
+    return min(tried, key=lambda attempt: attempt[0])[1:]
+
+
+def _lattice(block: cif.Block) -> np.ndarray:
+    texts = [_text(block, f"_cell_{name}") or ("90" if "angle" in name else "") for name in _CELL]
+    for name, text in zip(_CELL, texts, strict=True):
+        if math.isnan(number(text)):
+            raise CrystalError(f"_cell_{name} is {f'{text[:30]!r}' if text else 'missing'}")
+    return lattice_from(*map(number, texts))
+
+
+def _symmetries(block: cif.Block, lattice: np.ndarray) -> Iterator[tuple[np.ndarray, bool]]:
+    """Yield sets of operations, the most trustworthy first, and whether the set is a mere guess."""
+    triplets = tuple(cif.as_string(v) for tag in _OPERATIONS for v in block.find_values(tag) if v)
+    listed = symmetry.listed_operations(tuple(filter(None, triplets)))
+    if len(listed) > 1:
+        yield listed, False
+    name = _text(block, *_SYMBOL) or _text(block, *_NUMBER)
+    rhombohedral_axes = abs(lattice[2] @ lattice[0]) > 1e-6 or abs(lattice[1] @ lattice[0]) < 1e-6
+    groups = symmetry.settings_named(name, rhombohedral_axes)
+    groups = groups or symmetry.settings_named(_text(block, *_NUMBER), rhombohedral_axes)
+    named = [
+        symmetry.hall_operations(_text(block, *_HALL)),
+        *map(symmetry.group_operations, groups),
+    ]
+    suitable = [each for each in named if each is not None and symmetry.suits(each, lattice)]
+    yield from ((operations, False) for operations in suitable)
+    if len(listed) > 1:
+        return
+    if triplets or not name:
+        yield listed, not triplets
+    elif not suitable:
+        raise CrystalError(f"the space group {name[:30]!r} is unknown, or does not suit the cell")
+
+
+def _differs(found: dict[str, float], stated: dict[str, float]) -> bool:
+    """Compare atomic fractions, apart from hydrogen, which is often stated but not located."""
+    heavy = [{e: n for e, n in amounts.items() if e != "H"} for amounts in (found, stated)]
+    if not all(heavy):
+        return False
+    ours, theirs = ({e: n / sum(amounts.values()) for e, n in amounts.items()} for amounts in heavy)
+    return any(abs(ours.get(e, 0) - theirs.get(e, 0)) > 0.04 for e in ours | theirs)
