@@ -1,0 +1,87 @@
+"""Accuracy on the AMCSD structures, and speed beside pymatgen.
+
+Run `python benchmarks/perovskite.py` with pymatgen installed and LITHOML_DATA set to a folder
+that holds perovskite/amcsd_cifs.tar.gz, cod_cifs.tar.gz and amcsd_index.csv. Those archives have
+no public address, and their labels are model-labelled from mineral names and article titles.
+"""
+
+import tarfile
+import tempfile
+import warnings
+from contextlib import suppress
+from pathlib import Path
+
+import pandas as pd
+from measure import best_cpu_seconds
+from pymatgen.core import Structure
+from pymatgen.symmetry.analyzer import SpacegroupAnalyzer
+
+from lithoml import perovskites, read_cif
+from lithoml.chemistry.templates import Template
+from lithoml.datasets.download import data_folder
+from lithoml.io.materials import read_materials
+from lithoml.perovskite.scoring import Scorer
+
+MAP = "Zn{x}Cu{1-x}Ti{y}Zr{1-y}O3"
+
+
+def accuracy(folder: Path) -> None:
+    table = perovskites(folder).table
+    table["id"] = [Path(name).stem for name in table["file"]]
+    read = table.groupby("file")["family"].count() > 0
+    print(f"Read {read.sum():,} of {len(read):,} CIFs ({read.mean():.2%})")
+    index = pd.read_csv(data_folder() / "perovskite" / "amcsd_index.csv")
+    table = table.merge(index[["id", "label", "family"]], on="id", suffixes=("", "_label"))
+    table = table[table["family_label"] != "A-deficient"]
+    for label, name in ((1, "perovskites found"), (0, "false positives")):
+        called = table.loc[table["label"] == label, "is_perovskite"].fillna(False)
+        print(f"Geometry, {name}: {called.sum()} of {len(called):,}")
+    table = table[table["n_sites"] <= 4]
+    kinds = {
+        "perovskites": table["label"] == 1,
+        "calcites and dolomites": table["family_label"].isin(["calcite", "dolomite"]),
+        "one- and two-site compounds": table["n_sites"] <= 2,
+    }
+    for name, rows in kinds.items():
+        crystals = [read_cif(folder / file)[0].crystal for file in table.loc[rows, "file"]]
+        accepted = {n: Scorer(network=n).crystals(crystals)[0]["p_network"] > 0.5 for n in "ABC"}
+        shares = ", ".join(f"{network} {each.mean():.1%}" for network, each in accepted.items())
+        print(f"Networks accept, of {len(crystals):,} {name}: {shares}")
+
+
+def speed(folder: Path) -> None:
+    files = sorted(folder.rglob("*.cif"))[::30]
+
+    def with_pymatgen() -> None:
+        for file in files:
+            with suppress(Exception), warnings.catch_warnings(action="ignore"):
+                SpacegroupAnalyzer(Structure.from_file(file)).get_space_group_symbol()
+
+    theirs, ours = best_cpu_seconds(with_pymatgen, 1), best_cpu_seconds(lambda: perovskites(files))
+    each = [f"{1000 * seconds / len(files):.1f} ms" for seconds in (ours, theirs)]
+    print(f"CIF to verdict: {each[0]}; pymatgen's reading and symmetry alone: {each[1]}")
+
+    scorer, points = Scorer(), Template(MAP).points().formulas
+
+    def one_by_one() -> None:
+        for formula in points[::25]:
+            scorer.compositions(next(read_materials(formula).fraction_blocks(1)))
+
+    singly = best_cpu_seconds(one_by_one, 1) * len(points) / len(points[::25])
+    together = best_cpu_seconds(lambda: perovskites(MAP))
+    print(
+        f"A map of {len(points):,}: {together:.2f} s, {singly / together:.0f}x faster than singly"
+    )
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        for name in ("amcsd_cifs", "cod_cifs"):
+            with tarfile.open(data_folder() / "perovskite" / f"{name}.tar.gz") as archive:
+                archive.extractall(folder, filter="data")
+        accuracy(Path(folder))
+        speed(Path(folder))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Is this crystal a perovskite, and will this composition form one?"""

@@ -1,0 +1,177 @@
+"""Writing compositions as ABX3: who sits where, with what charge, and the tolerance factors."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from lithoml.chemistry.elements import INDEX, element_property
+from lithoml.perovskite.ions import (
+    ANIONS,
+    IONS,
+    MOLECULES,
+    electronegativities,
+    lowest_states,
+    oxidise,
+    radius,
+)
+
+TAU_LIMIT = 4.18
+"""Bartel et al. expect a perovskite below this value of tau."""
+T_RANGE = (0.825, 1.059)
+_CHARGE_TOLERANCE = 0.15
+_ANION_COLUMNS = [INDEX[symbol] for symbol in ANIONS]
+_CNH = [INDEX[symbol] for symbol in "CNH"]
+
+
+@dataclass(frozen=True)
+class Abx3:
+    """Compositions laid out on three sites.
+
+    `amounts` is (rows, 3, ions): how much of each of `ions` (places in IONS) sits on A, B and X
+    for each B site. `charges` and `radii` are (rows, 3) site means. `fits` marks the rows that
+    can be written so, `balanced` those whose charges also cancel, and `whole` those with every
+    site full.
+    """
+
+    ions: np.ndarray
+    amounts: np.ndarray
+    charges: np.ndarray
+    radii: np.ndarray
+    fits: np.ndarray
+    balanced: np.ndarray
+    whole: np.ndarray
+
+    def site_means(self, values: np.ndarray) -> np.ndarray:
+        """Average a value that is given for each of IONS over each site."""
+        return self.amounts @ values[self.ions] / np.maximum(self.amounts.sum(axis=2), 1e-12)
+
+    @cached_property
+    def t(self) -> np.ndarray:
+        """Goldschmidt's tolerance factor: (rA + rX) / (√2 (rB + rX))."""
+        a, b, x = self.radii.T
+        return (a + x) / np.maximum(np.sqrt(2) * (b + x), 1e-12)
+
+    @cached_property
+    def tau(self) -> np.ndarray:
+        """Bartel's factor: rX/rB - nA (nA - (rA/rB) / ln(rA/rB)), huge where rA is not over rB."""
+        a, b, x = np.maximum(self.radii.T, 0.01)
+        size, charge = np.maximum(a / b, 1.001), self.charges[:, 0]
+        return x / b - charge * (charge - size / np.log(size))
+
+    @property
+    def features(self) -> np.ndarray:
+        """What the formability model sees. Saved models depend on this definition."""
+        a, b, x = np.maximum(self.radii.T, 0.01)
+        chi = self.site_means(electronegativities())
+        ratios = [self.t, np.log(np.clip(self.tau, 1, 12)), b / x, a / x, np.log(a / b)]
+        character = [
+            self.site_means(np.nan_to_num(np.append(element_property(name), [0] * len(MOLECULES))))
+            for name in ("pettifor_number", "d_electrons", "p_electrons")
+        ]
+        sites = [self.radii, self.charges, chi, chi[:, 2:] - chi[:, :2]]
+        return np.column_stack([*ratios, *sites, *(means[:, :2] for means in character)])
+
+    def site_texts(self, site: int) -> list[str]:
+        """Write each row's site: "La0.7 Sr0.3", "O3"."""
+        names = [IONS[ion] for ion in self.ions]
+        distinct, row_of = np.unique(self.amounts[:, site].round(3), axis=0, return_inverse=True)
+        texts = [
+            " ".join(
+                f"{names[i]}{'' if row[i] == 1 else f'{row[i]:g}'}"
+                for i in np.argsort(-row, kind="stable")[: np.count_nonzero(row)]
+            )
+            for row in distinct
+        ]
+        return [texts[i] for i in row_of.ravel()]
+
+
+def assign_sites(fractions: np.ndarray) -> Abx3:
+    """Lay out rows of atomic fractions as ABX3, with the larger cations on A.
+
+    >>> from lithoml.chemistry.composition import fraction_matrix
+    >>> found = assign_sites(fraction_matrix([{"Ti": 1, "O": 3, "Sr": 1}]))
+    >>> found.site_texts(0), found.charges.tolist(), found.t.round(3).tolist()
+    (['Sr'], [[2.0, 4.0, -2.0]], [1.002])
+    """
+    every = _with_molecules(fractions)
+    ions = np.flatnonzero(every.any(axis=0) | (np.arange(len(IONS)) == INDEX["O"]))
+    anions = _anions(every)[:, ions]
+    per_three = 3 / np.maximum(anions.sum(axis=1, keepdims=True), 1e-9)
+    cations, anions = (every[:, ions] - anions) * per_three, anions * per_three
+    names = [IONS[ion] for ion in ions]
+    anion_charge = anions @ [ANIONS.get(name, 0) for name in names]
+    anion_radius = anions @ [radius(n, ANIONS[n], 6) if n in ANIONS else 0 for n in names] / 3
+    states = oxidise(cations, -anion_charge, ions)
+    sized = ~((cations > 0) & np.isnan(states[:, :, 1])).any(axis=1)
+    states = np.nan_to_num(states)
+    excess = (cations * states[:, :, 0]).sum(axis=1) + anion_charge
+    balanced = np.abs(excess) <= _CHARGE_TOLERANCE
+    # Where no states balance, the ladder has run to its end, and its sizes mean nothing.
+    sizes = np.where(balanced[:, None], states[:, :, 1], np.nan_to_num(lowest_states()[ions, 1]))
+    on_a, fits = _split(cations, sizes)
+    on_b = cations - on_a
+    fits &= sized & anions.any(axis=1) & (np.count_nonzero(cations, axis=1) > 1)
+
+    def mean(site: np.ndarray, column: int) -> np.ndarray:
+        return (site * states[:, :, column]).sum(axis=1) / np.maximum(site.sum(axis=1), 1e-12)
+
+    amounts = np.stack([on_a, on_b, anions], axis=1)
+    amounts /= np.maximum(on_b.sum(axis=1), 1e-12)[:, None, None]
+    return Abx3(
+        ions=ions,
+        amounts=amounts.round(7),
+        charges=np.column_stack([mean(on_a, 0), mean(on_b, 0), anion_charge / 3]).round(6),
+        radii=np.column_stack([mean(on_a, 2), mean(on_b, 1), anion_radius]).round(6),
+        fits=fits,
+        balanced=fits & balanced,
+        whole=np.abs(amounts.sum(axis=2) - [1, 1, 3]).max(axis=1) < 0.02,
+    )
+
+
+def _with_molecules(fractions: np.ndarray) -> np.ndarray:
+    """Move C, N and H into columns for molecular cations, where they add up to those exactly."""
+    molecules = (fractions[:, _CNH] @ np.linalg.inv(list(MOLECULES.values()))).round(7)
+    found = (molecules >= 0).all(axis=1) & (fractions[:, INDEX["H"]] > 0)
+    every = np.hstack([fractions, molecules * found[:, None]])
+    every[np.ix_(found, _CNH)] = 0
+    return every
+
+
+def _anions(every: np.ndarray) -> np.ndarray:
+    """Take elements as anions, in order of their claim, until they are nearest to 3 ions in 5."""
+    offered = every[:, _ANION_COLUMNS]
+    shares = offered.cumsum(axis=1) / np.maximum(every.sum(axis=1, keepdims=True), 1e-12)
+    last = np.abs(shares - 0.6).round(7).argmin(axis=1)
+    anions = np.zeros_like(every)
+    anions[:, _ANION_COLUMNS] = offered * (np.arange(len(ANIONS)) <= last[:, None])
+    return anions
+
+
+def _split(cations: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the part of `cations` (for three anions) that goes on A, and which rows fit at all."""
+    total = cations.sum(axis=1, keepdims=True)
+    on_a, fits = _fill_a(cations, sizes, total)
+    # In Nd2NaIrO6, Nd fills A by itself although Na is a little larger.
+    torn = (on_a > 1e-6) & (cations - on_a > 1e-6) & (np.abs(cations - total / 2) < 1e-6)
+    return _fill_a(cations, sizes * np.where(torn, 1.2, 1), total) if torn.any() else (on_a, fits)
+
+
+def _fill_a(
+    cations: np.ndarray, sizes: np.ndarray, total: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    order = np.argsort(-sizes.round(7), axis=1, kind="stable")
+    ordered = np.take_along_axis(cations, order, axis=1)
+    a = ordered.cumsum(axis=1)
+    # With vacancies, the sites must part between two elements, and only one kind may be wanting.
+    b = np.maximum(total - a, 1e-9)
+    filled, anions = (a / b).round(6), (3 / b).round(6)
+    possible = (filled >= 0.3) & (filled <= 1.1) & (anions >= 2.5) & (anions <= 3.2)
+    possible &= (filled >= 0.9) | (anions >= 2.85)
+    best = np.where(possible, np.abs(anions - 3), np.inf).argmin(axis=1)[:, None]
+    full = np.abs(total - 2) < 0.01
+    parted = possible.any(axis=1, keepdims=True) & ~full
+    room = np.where(parted, np.take_along_axis(a, best, axis=1), total / 2)
+    on_a = np.empty_like(cations)
+    np.put_along_axis(on_a, order, np.clip(room - (a - ordered), 0, ordered), axis=1)
+    return on_a, (parted | (np.abs(total - 2) < 0.07))[:, 0]

@@ -1,0 +1,114 @@
+import itertools
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from lithoml import Proposal, perovskites, read_cif, site_features
+from lithoml.chemistry.crystal import Crystal
+from lithoml.errors import InputError
+from lithoml.perovskite.features import NETWORK_INPUTS
+from lithoml.perovskite.scoring import Scorer
+
+FAMILIES = {
+    **dict.fromkeys(["cubic", "tilted", "polar", "mixed", "oxynitride", "hydride"], "simple"),
+    **dict.fromkeys(["anti", "salt anti"], "antiperovskite"),
+    **dict.fromkeys(["empty", "bronze"], "empty-A"),
+    **{name: name for name in ("double", "hybrid", "layered", "hexagonal")},
+    "niobate": "LiNbO3 type",
+    **dict.fromkeys(["calcite", "corundum", "spinel", "rock salt", "ordered rock salt"], "none"),
+    **dict.fromkeys(["cyanide", "metal"], "none"),
+}
+
+
+@pytest.fixture(scope="module")
+def scorer():
+    return Scorer()
+
+
+@pytest.mark.parametrize(("name", "family"), FAMILIES.items())
+def test_family_does_not_depend_on_origin_axes_order_or_supercell(name, family, proposal, scorer):
+    crystal, rng = proposal(name).build()[0], np.random.default_rng(0)
+    axes = np.array([[0, 2, 0], [1, 1, 0], [-1, 0, -1]])  # a skewed cell of twice the volume
+    shifts = np.array(list(itertools.product(range(-3, 4), repeat=3)))
+    moved = (crystal.positions + rng.random(3))[:, None] + shifts
+    moved = moved @ np.linalg.inv(axes)
+    atom, copy = np.nonzero(((moved >= 0) & (moved < 1)).all(axis=2))
+    order = rng.permutation(len(atom))
+    contents = [crystal.contents[i] for i in atom[order]]
+    other = Crystal(axes @ crystal.lattice, moved[atom, copy][order], contents)
+    assert len(other) == 2 * len(crystal)
+    first, second = (row for _, row in scorer.crystals([crystal, other])[0].iterrows())
+    assert first["family"] == family
+    assert first["is_perovskite"] == (family in ("simple", "double", "hybrid", "antiperovskite"))
+    pd.testing.assert_series_equal(first, second, check_names=False)
+    assert other.formula_unit == crystal.formula_unit
+
+
+def test_the_evidence(proposal):
+    cubic, double, mixed = (
+        perovskites(proposal=proposal(name)).table.iloc[0] for name in ("cubic", "double", "mixed")
+    )
+    assert cubic[["formula", "space_group", "angle_BXB"]].tolist() == ["SrTiO3", "Pm-3m", 180]
+    assert double[["A_site", "B_site", "X_site"]].tolist() == ["Cs", "Ag0.5 Bi0.5", "Br3"]
+    assert mixed["A_site"] == "La0.7 Sr0.3"
+    assert 160 < mixed["angle_BXB"] < 172
+
+
+@pytest.mark.parametrize("network", "ABC")
+def test_networks_accept_perovskites_and_reject_calcite_and_binaries(network, proposal):
+    names = ["cubic", "tilted", "polar", "mixed", "calcite", "corundum", "rock salt", "metal"]
+    judged, _ = Scorer(network=network).crystals([proposal(name).build()[0] for name in names])
+    assert (judged["p_network"] > 0.5).tolist() == [True] * 4 + [False] * 4
+
+
+def test_the_features_are_named_and_follow_their_definitions(proposal):
+    features = site_features(proposal("cubic").build()[0])
+    assert len(features) == 48
+    assert [len(columns) for columns in NETWORK_INPUTS.values()] == [36, 42, 34]
+    assert features[["chi1", "chi2", "chi3", "chi4"]].tolist() == [0, 0.95, 1.54, 3.44]
+    assert features["p23_34"] == (features.r2 + features.r3) / (features.r3 + features.r4)
+    assert features["f34"] == pytest.approx(-3 * features["f43"])  # three O for each Ti
+    assert features["rho"] == pytest.approx(183.49 / 3.9**3 / 0.60221, rel=1e-3)
+    with pytest.raises(InputError, match="at most four"):
+        site_features(proposal("hybrid").build()[0])
+
+
+def test_a_compositions_ideal_cube_is_the_same_as_that_crystal():
+    cube = Proposal("221", str(2 * (0.605 + 1.4)), ["Sr0.5Ca0.5 a", "Ti b", "O c"])
+    for network in "ABC":
+        built = perovskites(proposal=cube, network=network).table["p_network"]
+        assert built.equals(perovskites("CaSrTi2O6", network=network).table["p_network"])
+
+
+def test_wyckoff_letters_alone_leave_the_verdict_to_the_network(run):
+    sites = [f"--site={site}" for site in ("Ca 4c", "Ti:b", "O 4c", "O 8d")]
+    assert run("perovskite", "CaTiO3", "--space-group=62", "--cell=5.4,7.6,5.4", *sites).status == 0
+    row = perovskites(proposal=Proposal("62", "5.4 7.6 5.4", ["Ca c", "Ti b", "O c", "O d"])).table
+    assert row["flags"][0] == "coordinates_assumed"
+    assert row["is_perovskite"].isna().all()
+    assert row["p_network"][0] > 0.5
+
+
+@pytest.mark.parametrize(
+    ("formula", "parts", "message"),
+    [
+        ("BaTiO3", ("221", "3.9", ["Sr a", "Ti b", "O c"]), "add up to SrTiO3"),
+        ((), ("Xyz", "3.9", ["Sr a"]), "no space group"),
+        ((), ("221", "3.9 5", ["Sr a"]), "does not suit"),
+        ((), ("221", "3.9", ["Sr z"]), "no Wyckoff position 'z'"),
+        ((), ("221", "3.9", ["Sr a", "Ti a"]), "more than one atom"),
+        ((), ("Pbnm", "5 6 7", ["Sr a"]), "need the setting P n m a"),
+        ((), ("221", "", ["Sr a"]), "needs --space-group, --cell"),
+    ],
+)
+def test_a_faulty_proposal_is_named(formula, parts, message):
+    with pytest.raises(InputError, match=message):
+        perovskites(formula, proposal=Proposal(*parts))
+
+
+@pytest.mark.real_data
+def test_the_published_check_case(data_dir):
+    features = site_features(read_cif(data_dir / "perovskite" / "cod_1000097.cif")[0].crystal)
+    stored = np.load(data_dir / "perovskite" / "cod4_train_features.npy")[0, 0]
+    np.testing.assert_allclose(features["q12":"f43"], stored, atol=2e-3)
