@@ -1,6 +1,6 @@
 import numpy as np
 
-from lithoml.learning.strata import bootstrap_bounds, stratified_folds
+from lithoml.learning.strata import bootstrap, stratified_folds
 
 
 def test_groups_stay_whole_and_a_rare_class_reaches_every_fold():
@@ -18,7 +18,8 @@ def test_replicates_do_not_narrow_the_interval():
     def width(copies):
         repeated = np.repeat(values, copies)
         groups = np.repeat(np.arange(50), copies)
-        return np.ptp(bootstrap_bounds(lambda w: np.average(repeated, weights=w), groups, 0))
+        (mean,) = bootstrap(lambda w: np.array([np.average(repeated, weights=w)]), groups, 0)
+        return mean.high - mean.low
 
     assert np.isclose(width(1), width(20))
     assert np.isclose(width(1), 2 * 1.645 * values.std() / 50**0.5, rtol=0.15)

@@ -149,7 +149,7 @@ def draw_bags(
 def _checked(x: np.ndarray, positive: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     positive = np.asarray(positive, dtype=bool)
     if positive.all() or not positive.any():
-        raise InputError("PU learning needs both classes: positive rows and unlabeled rows.")
+        raise InputError("There is only one class: PU learning needs positive and unlabeled rows.")
     return np.ascontiguousarray(x, dtype=np.float32), positive
 
 

@@ -10,20 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lithoml.learning.strata import bootstrap_bounds, share_bounds
+from lithoml.learning.strata import Estimate, bootstrap
 
 THRESHOLD = 0.5
-
-
-class Estimate(NamedTuple):
-    """A figure and its 90% interval."""
-
-    value: float
-    low: float
-    high: float
-
-    def __str__(self) -> str:
-        return f"{self.value:.3f} ({self.low:.3f} to {self.high:.3f})"
 
 
 class PuFigures(NamedTuple):
@@ -77,9 +66,5 @@ class HeldOut:
             shares = [(weights * called)[side].sum() / weights[side].sum() for side in sides]
             return np.array([*shares, np.mean([area(weights) for area in areas])])
 
-        values = statistics(np.ones(len(called)))
-        low, high = bootstrap_bounds(statistics, self.groups, seed)
-        for place, side in enumerate(sides):
-            least, most = share_bounds(values[place], int(side.sum()))
-            low[place], high[place] = min(low[place], least), max(high[place], most)
-        return PuFigures(*(Estimate(*row) for row in np.column_stack([values, low, high]).tolist()))
+        tpr, u_plus, area = bootstrap(statistics, self.groups, seed)
+        return PuFigures(tpr.as_share(sides[0].sum()), u_plus.as_share(sides[1].sum()), area)

@@ -132,6 +132,17 @@ class Mend(Step):
 
 
 @dataclass(frozen=True, eq=False)
+class Gaps(Step):
+    """Give 1 for each NaN and 0 for each number."""
+
+    def __call__(self, x: np.ndarray) -> np.ndarray:
+        return np.isnan(x).astype(np.float64)
+
+    def width(self, inputs: int) -> int:
+        return inputs
+
+
+@dataclass(frozen=True, eq=False)
 class Log(Step):
     """Take ln(max(x, floor)) of the given columns; the others, and NaN, pass through."""
 
@@ -211,6 +222,25 @@ class Kernel(Step):
         require(self.length > 0, "the kernel's length is not positive")
         require_shape("points", self.points, None, inputs)
         return len(self.points)
+
+
+@dataclass(frozen=True, eq=False)
+class Duels(Step):
+    """Give each class a probability in proportion to its chance of beating every other.
+
+    The inputs are the log-odds that i beats j, for the pairs (0, 1), (0, 2) ... (1, 2) and so on.
+    """
+
+    classes: int
+
+    def __call__(self, x: np.ndarray) -> np.ndarray:
+        first, second = np.eye(self.classes)[np.array(np.triu_indices(self.classes, 1))]
+        return softmax(-np.logaddexp(0, -x) @ (first + second) - x @ second)
+
+    def width(self, inputs: int) -> int:
+        pairs = self.classes * (self.classes - 1) // 2
+        require(self.classes > 1 and inputs == pairs, "the duels do not pair up the classes")
+        return self.classes
 
 
 @dataclass(frozen=True, eq=False)

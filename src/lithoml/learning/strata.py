@@ -1,6 +1,7 @@
 """Folds that keep groups whole and classes in proportion, and intervals that respect groups."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -49,12 +50,35 @@ def stratified_folds(groups: np.ndarray, classes: np.ndarray, folds: int, seed: 
     return fold_of_group[group_of_row]
 
 
-def bootstrap_bounds(
-    statistics: Callable[[np.ndarray], np.ndarray], groups: np.ndarray, seed: int
-) -> np.ndarray:
-    """Return the low and the high ends, as two rows, of the 90% interval of each statistic.
+class Estimate(NamedTuple):
+    """A figure and its 90% interval."""
 
-    `statistics` is given a weight for each row: how often its group was drawn in a resample.
+    value: float
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        value, low, high = (f"{x:,.0f}" if abs(x) >= 100 else f"{x:#.3g}" for x in self)
+        return f"{value} ({low} to {high})"
+
+    def as_share(self, trials: int) -> "Estimate":
+        """Widen the interval to Wilson's, which unlike a bootstrap has a width when nothing fails.
+
+        >>> print(Estimate(1.0, 1.0, 1.0).as_share(10))
+        1.00 (0.787 to 1.00)
+        """
+        share, z2 = self.value, 1.6449**2 / int(trials)
+        half = (z2 * max(share * (1 - share), 0) + z2**2 / 4) ** 0.5
+        low, high = ((share + z2 / 2 + side) / (1 + z2) for side in (-half, half))
+        return Estimate(share, min(self.low, max(low, 0)), max(self.high, min(high, 1)))
+
+
+def bootstrap(
+    statistics: Callable[[np.ndarray], np.ndarray], groups: np.ndarray, seed: int
+) -> list[Estimate]:
+    """Return each of the statistics, with an interval from resampling whole groups.
+
+    `statistics` is given a weight for each row: how often its group was drawn.
     """
     labels, group_of_row = np.unique(groups, return_inverse=True)
     rng, count = np.random.default_rng(seed), len(labels)
@@ -62,16 +86,7 @@ def bootstrap_bounds(
         np.bincount(rng.integers(count, size=count), minlength=count) for _ in range(_RESAMPLES)
     )
     with np.errstate(invalid="ignore", divide="ignore"):
-        values = [statistics(drawn[group_of_row].astype(float)) for drawn in draws]
-    return np.nanquantile(values, [(1 - LEVEL) / 2, (1 + LEVEL) / 2], axis=0)
-
-
-def share_bounds(share: float, trials: int) -> tuple[float, float]:
-    """Return Wilson's 90% interval, which unlike a bootstrap has a width when nothing fails.
-
-    >>> [round(end, 2) for end in share_bounds(1.0, 10)]
-    [0.79, 1.0]
-    """
-    z2 = 1.6449**2 / trials
-    half = float(np.sqrt(z2 * share * (1 - share) + z2**2 / 4))
-    return (share + z2 / 2 - half) / (1 + z2), (share + z2 / 2 + half) / (1 + z2)
+        values = statistics(np.ones(len(groups)))
+        resampled = [statistics(drawn[group_of_row].astype(float)) for drawn in draws]
+    ends = np.nanquantile(resampled, [(1 - LEVEL) / 2, (1 + LEVEL) / 2], axis=0)
+    return [Estimate(*row) for row in np.column_stack([values, *ends]).tolist()]

@@ -1,0 +1,1 @@
+"""Learning from any table: `classify`, `regress`, `pu`, `cluster` and `predict`."""

@@ -1,0 +1,111 @@
+"""Fitting models to one set of training rows: preparation, balancing and each learner."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from lithoml.automl.families import FAMILIES
+from lithoml.automl.learners import Lesson
+from lithoml.automl.preparation import fit_preparation, with_gap_marks
+from lithoml.automl.settings import SearchSettings
+from lithoml.automl.views import fit_views
+from lithoml.learning.steps import Dense, Pipeline, Scale, Step
+
+_MOST_GROWTH = 5  # upsampling makes a table at most about this many times larger
+
+
+@dataclass(frozen=True)
+class Problem:
+    """What is to be learned. `y` has a column of 0 and 1 for each class, or one of numbers."""
+
+    x: np.ndarray
+    y: np.ndarray
+    groups: np.ndarray
+    is_analyte: np.ndarray
+    settings: SearchSettings
+    balance: str = "none"
+
+    @property
+    def has_classes(self) -> bool:
+        return self.y.shape[1] > 1
+
+    @property
+    def strata(self) -> np.ndarray:
+        """Each row's class; the same for all rows when the target is a number."""
+        return self.y.argmax(axis=1)
+
+    def sample(self, rows: np.ndarray, most: int) -> np.ndarray:
+        """Return at most `most` of `rows`, with the classes in proportion and none lost."""
+        if len(rows) <= most:
+            return rows
+        rows = np.random.default_rng(self.settings.seed).permutation(rows)
+        strata, progress = self.strata[rows], np.empty(len(rows))
+        for stratum in np.unique(strata):
+            members = strata == stratum
+            progress[members] = np.arange(members.sum()) / members.sum()
+        return rows[np.argsort(progress, kind="stable")[:most]]
+
+
+class Trainer:
+    """Fits any model to the same training `rows`, which it prepares once.
+
+    `prepare` maps raw values to what the fitted models take.
+    """
+
+    def __init__(self, problem: Problem, rows: np.ndarray) -> None:
+        settings, x = problem.settings, problem.x[rows]
+        self.problem, self.rows = problem, rows
+        self.preparation = fit_preparation(
+            x, problem.is_analyte, settings.transform, settings.impute, settings.seed
+        )
+        values = self.preparation.values
+        self.prepare = values if settings.ignore_gaps else with_gap_marks(values, x)
+        self._z = self.prepare(x)
+        self._y, self._to_answers = _taught(problem.y[rows])
+        self._views = fit_views(self._z, self._y, x.shape[1], settings.seed)
+
+    def fit(self, name: str, setting: Mapping[str, Any]) -> Pipeline:
+        """Fit one model, as a pipeline from prepared values to probabilities or numbers."""
+        problem, family, width = self.problem, FAMILIES[name], self._z.shape[1]
+        if not self._y.var():  # one class, or one value, is all that these rows hold
+            return Pipeline(width, (Dense(np.zeros((width, problem.y.shape[1])), self._mean()),))
+        options = dict(setting)
+        view = self._views[options.pop("view")]
+        picked = np.isin(self.rows, problem.sample(self.rows, family.most_rows)).nonzero()[0]
+        repeats, weights = _balanced(
+            self._y[picked].argmax(axis=1), problem.balance, problem.settings.seed
+        )
+        rows = picked[repeats]
+        lesson = Lesson(view(self._z[rows]), self._y[rows], weights, problem.settings.seed)
+        return Pipeline(width, (view, family.fit(lesson, **options), self._to_answers))
+
+    def _mean(self) -> np.ndarray:
+        return self.problem.y[self.rows].mean(axis=0)
+
+
+def _taught(y: np.ndarray) -> tuple[np.ndarray, Step]:
+    """Return `y` standardised, or without the classes that it lacks, and the step back."""
+    if y.shape[1] == 1:
+        scale = Scale.standardising(y)
+        return scale(y), scale.inverse()
+    present = y.any(axis=0)
+    return y[:, present], Dense(np.eye(y.shape[1])[present], np.zeros(y.shape[1]))
+
+
+def _balanced(classes: np.ndarray, balance: str, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the rows to learn from, some repeated or left out, and their weights."""
+    rows, sizes = np.arange(len(classes)), np.bincount(classes)
+    if balance == "weights":
+        return rows, sizes.mean() / sizes[classes]
+    if balance in ("upsample", "downsample"):
+        grown = min(sizes.max(), int(_MOST_GROWTH * sizes.mean()))
+        wanted = (
+            np.maximum(sizes, grown) if balance == "upsample" else np.minimum(sizes, sizes.min())
+        )
+        rows = np.random.default_rng(seed).permutation(rows)
+        rows = np.concatenate(
+            [np.resize(rows[classes[rows] == c], n) for c, n in enumerate(wanted)]
+        )
+    return rows, np.ones(len(rows))

@@ -1,0 +1,56 @@
+"""Columns that would raise a score without teaching anything: row numbers, and the target again."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from lithoml.io.tables.identifiers import id_rank
+
+_NEAR_CERTAIN = 0.99
+_SAME_ORDER = 0.999
+_FEWEST_ROWS = 10
+_NAMELESS = re.compile(r"column \d+|unnamed.*|row.{0,7}|idx|level_0|.*[ _](?:no\.?|nr|index)")
+
+
+def is_row_number(header: str, values: np.ndarray) -> bool:
+    """Whether whole numbers only tell rows apart, even after rows were sorted or removed.
+
+    >>> is_row_number("x", np.arange(20.0)[::-1]), is_row_number("x", np.arange(20.0) ** 2)
+    (True, False)
+    """
+    given = values[~np.isnan(values)]
+    if len(given) < 3 or (given != np.rint(given)).any():
+        return False
+    distinct = len(np.unique(given))
+    if id_rank(header) is not None or _NAMELESS.fullmatch(header.casefold()):
+        return distinct >= len(given) / 2
+    # Measurements so close together would repeat, but for one time in a thousand.
+    is_packed = np.ptp(given) < max(len(given), len(given) ** 2 / 14)
+    return distinct == len(given) >= _FEWEST_ROWS and bool(is_packed)
+
+
+def restates_classes(values: np.ndarray, classes: np.ndarray) -> bool:
+    """Whether numbers are a code for the classes, or are filled in for some classes alone."""
+    gaps = np.isnan(values)
+    if _predicts(gaps, classes):
+        return True
+    given, classes = pd.Series(values[~gaps]), classes[~gaps]
+    if len(given) < _FEWEST_ROWS or len(np.unique(classes)) < 2:
+        return False
+    if given.nunique() <= len(given) / 5 and _predicts(given.to_numpy(), classes):
+        return True
+    return bool(given.groupby(classes).transform("mean").var() > _NEAR_CERTAIN * given.var())
+
+
+def restates_numbers(values: np.ndarray, target: np.ndarray) -> bool:
+    """Whether numbers rank the rows just as the target does, as it would in another unit."""
+    ranks = pd.DataFrame({"values": values, "target": target}).dropna().rank()
+    return len(ranks) >= _FEWEST_ROWS and bool(abs(ranks.corr().iloc[0, 1]) > _SAME_ORDER)
+
+
+def _predicts(codes: np.ndarray, classes: np.ndarray) -> bool:
+    """Whether knowing a row's code mends nearly every error of guessing the largest class."""
+    right = pd.Series(classes).groupby(codes).value_counts().groupby(level=0).max().sum()
+    wrong_by_guessing = len(classes) - pd.Series(classes).value_counts().max()
+    return bool(len(classes) - right < (1 - _NEAR_CERTAIN) * wrong_by_guessing)

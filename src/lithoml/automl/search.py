@@ -1,0 +1,88 @@
+"""Choosing each model's settings, and the ensemble's weights, without a look at the test rows.
+
+A trial leaves out two folds and answers for both. When either fold is the test, the answers for
+the other are an inner validation that never saw it, so one fit serves two nested searches.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations, compress
+from typing import Any
+
+import numpy as np
+
+from lithoml.automl.families import candidates
+from lithoml.automl.fitting import Problem, Trainer
+from lithoml.automl.pooling import pool_classes, pool_numbers
+from lithoml.learning.parallel import run_jobs
+from lithoml.learning.steps import Pipeline
+from lithoml.progress import Progress
+
+_TRIAL_ROWS, _JUDGED_ROWS = 2500, 1500
+_SMALL_TABLE, _MOST_PAIRS = 600, 10
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What each model answered for `rows`, as (settings, rows, outputs), trained without them."""
+
+    left_out: tuple[int, int]
+    rows: np.ndarray
+    answers: Mapping[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Each model's chosen settings and weight, and the steps that `pool` the `members`' answers."""
+
+    settings: Mapping[str, Mapping[str, Any]]
+    weights: Mapping[str, float]
+    members: Sequence[str]
+    pool: Pipeline
+
+
+def run_trials(
+    problem: Problem, folds: np.ndarray, tested: Sequence[int], progress: Progress
+) -> list[Trial]:
+    """Try every candidate without pairs of folds: all pairs in a small table, else neighbours."""
+    present = np.unique(folds).tolist()
+    pairs = [pair for pair in combinations(present, 2) if set(pair) & set(tested)]
+    if len(pairs) > _MOST_PAIRS or (len(tested) > 3 and len(folds) > _SMALL_TABLE):
+        pairs = list(zip(present, present[1:] + present[:1], strict=True))
+    tasks = [(problem, folds, pair) for pair in pairs]
+    return run_jobs(_trial, tasks, jobs=problem.settings.jobs, progress=progress, task="Searching")
+
+
+def make_plan(
+    problem: Problem, trials: Sequence[Trial], folds: np.ndarray, test: int | None = None
+) -> Plan:
+    """Choose by squared error, from answers that owe nothing to the fold `test`."""
+    fair = [trial for trial in trials if test is None or test in trial.left_out]
+    rows = np.concatenate([trial.rows for trial in fair])
+    judged = folds[rows] != test
+    y, settings, best = problem.y[rows[judged]], {}, []
+    for name, tried in candidates(problem.settings).items():
+        answers = np.concatenate([trial.answers[name] for trial in fair], axis=1)[:, judged]
+        winner = int(np.square(answers - y).mean(axis=(1, 2)).argmin())
+        settings[name] = tried[winner]
+        best.append(answers[winner])
+    if problem.has_classes:
+        pool = pool_classes(np.array(best), y, problem.balance)
+    else:
+        pool = pool_numbers(np.array(best), y)
+    weights = dict(zip(settings, pool.weights.tolist(), strict=True))
+    return Plan(settings, weights, list(compress(settings, pool.members)), pool.steps)
+
+
+def _trial(problem: Problem, folds: np.ndarray, pair: tuple[int, int]) -> Trial:
+    training = np.flatnonzero(~np.isin(folds, pair))
+    trainer = Trainer(problem, problem.sample(training, _TRIAL_ROWS))
+    rows = np.concatenate(
+        [problem.sample(np.flatnonzero(folds == fold), _JUDGED_ROWS // 2) for fold in pair]
+    )
+    prepared = trainer.prepare(problem.x[rows])
+    answers = {
+        name: np.array([trainer.fit(name, setting)(prepared) for setting in tried])
+        for name, tried in candidates(problem.settings).items()
+    }
+    return Trial(pair, rows, answers)

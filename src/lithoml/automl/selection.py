@@ -1,0 +1,222 @@
+"""Which columns become features, and why the others do not."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from lithoml.automl import giveaways
+from lithoml.automl.features import (
+    ANALYTE,
+    COMPOSITION,
+    NUMBER,
+    Feature,
+    column_meant,
+    formula_columns,
+    isotope_name,
+    read_values,
+)
+from lithoml.automl.settings import TableSettings, split_names
+from lithoml.automl.targets import Target
+from lithoml.chemistry.composition import FEATURE_NAMES
+from lithoml.chemistry.oxides import TOTAL_IRON, element_of
+from lithoml.errors import InputError
+from lithoml.io.tables import Column, Role, Table
+from lithoml.io.tables.identifiers import names_formulas
+from lithoml.io.tables.wording import listing
+
+MOST_FEATURES = 1000
+_FEWEST_ANALYTES = 3
+_LEAST_FILLED = 0.1
+_IRON = {"FeO", "Fe2O3", *TOTAL_IRON}
+
+TARGET, GROUP, EXCLUDED, NOT_CHOSEN = "the target", "the group", "excluded", "not chosen"
+GIVEAWAY, ROW_NUMBER = "gives the target away", "a row number"
+OTHER_NUMBER = "not an analyte (--all-numbers adds these)"
+_NEVER_BY_DEFAULT = {
+    Role.ID: "an id",
+    Role.TEXT: "text",
+    Role.COORDINATE: "a coordinate",
+    Role.TOTAL: "a total",
+    Role.UNCERTAINTY: "an uncertainty",
+    Role.DETECTION_LIMIT: "a detection limit",
+}
+
+
+@dataclass
+class Selection:
+    """The features, and by its name the reason why each other column is `left_out`."""
+
+    features: list[Feature] = field(default_factory=list)
+    left_out: dict[str, str] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+    def notes(self) -> list[str]:
+        """Say what was learned from and what was not."""
+        by_reason = defaultdict(list)
+        for name, reason in self.left_out.items():
+            if reason not in (TARGET, GROUP):
+                by_reason[reason].append(name)
+        names = listing((feature.name for feature in self.features), most=60)
+        return [
+            f"Features ({len(self.features)}): {names}.",
+            *(f"Left out, {why}: {listing(each, most=20)}." for why, each in by_reason.items()),
+            *self.warnings,
+        ]
+
+
+def select_features(
+    table: Table, settings: TableSettings, target: Target | None = None, group: str | None = None
+) -> Selection:
+    """Choose the features that `settings` name, or else the usual ones that are safe."""
+    reserved = dict.fromkeys((c.name for c in _named(table, settings.exclude)), EXCLUDED)
+    reserved |= {table.column(group).name: GROUP} if group else {}
+    reserved |= {target.column.name: TARGET} if target else {}
+    asked = [c for c in _named(table, settings.features) if reserved.get(c.name) != EXCLUDED]
+    placing = _named(table, settings.coordinates)
+    reserved = {c.name: _NEVER_BY_DEFAULT[Role.COORDINATE] for c in placing} | reserved
+    formula = table.column(settings.formula).name if settings.formula else None
+    if asked:
+        formula = _check_asked(table, asked, reserved) or formula
+        left_out = {
+            c.name: reserved.get(c.name, NOT_CHOSEN) for c in table.columns if c not in asked
+        }
+    else:
+        left_out = _left_out_by_default(table, settings.all_numbers, reserved)
+    selection = Selection(left_out=left_out)
+    columns = [c for c in table.columns if c.is_numeric and c.name not in left_out]
+    iron_apart = bool(asked) and set(TOTAL_IRON).isdisjoint(split_names(settings.features))
+    of_column = {column: _feature_of(table, column, iron_apart) for column in columns}
+    _add_columns(selection, table, of_column, target, bool(asked))
+    if formula := formula or (None if asked else _default_formula(table, selection)):
+        selection.left_out.pop(formula, None)
+        selection.features += [Feature(name, COMPOSITION, formula) for name in FEATURE_NAMES]
+    return selection
+
+
+def require_features(selection: Selection) -> None:
+    """Stop if there is nothing to learn from, or too much."""
+    if not selection.features:
+        reasons = listing((f"{name} ({why})" for name, why in selection.left_out.items()), most=12)
+        raise InputError(
+            f"The table has no numbers to learn from. Its columns are {reasons}. "
+            "Name some with --features, or see how it is read with lithoml inspect."
+        )
+    if len(selection.features) > MOST_FEATURES:
+        raise InputError(
+            f"There are {len(selection.features):,} features, and the limit is {MOST_FEATURES:,}. "
+            "Choose some with --features."
+        )
+
+
+def _named(table: Table, typed: Iterable[str]) -> list[Column]:
+    """The columns meant. An analyte such as FeOt stands for every column that it is made from."""
+    columns = []
+    for name in split_names(typed, (column.name for column in table.columns)):
+        is_made = name in table.analytes() and not any(c.name == name for c in table.columns)
+        forms = [c for c in table.columns if c.role is Role.ANALYTE and c.phase is None]
+        forms = [c for c in forms if is_made and _element(c) == element_of(name)]
+        columns += [c for c in forms if c.analyte == name] or forms or [column_meant(table, name)]
+    return columns
+
+
+def _element(column: Column) -> str:
+    return element_of(column.analyte or "")
+
+
+def _check_asked(table: Table, asked: list[Column], reserved: dict[str, str]) -> str | None:
+    """Refuse what cannot be a feature, and return the column of formulas if there is one."""
+    formula = None
+    for column in asked:
+        if reserved.get(column.name) == TARGET:
+            raise InputError(f"{column.name!r} is the target, so it cannot be a feature too.")
+        if not column.is_numeric and not formula and column.name in formula_columns(table):
+            formula = column.name
+        elif not column.is_numeric:
+            raise InputError(
+                f"{column.name!r} holds text or names, and a feature must hold numbers. Take it "
+                "out of --features; to keep its rows together in validation, give it as --group."
+            )
+    return formula
+
+
+def _left_out_by_default(
+    table: Table, all_numbers: bool, reserved: dict[str, str]
+) -> dict[str, str]:
+    analytes = sum(c.role is Role.ANALYTE and c.name not in reserved for c in table.columns)
+    only_analytes = analytes >= _FEWEST_ANALYTES and not all_numbers
+    left_out = {}
+    for column in table.columns:
+        reason = reserved.get(column.name) or _NEVER_BY_DEFAULT.get(column.role)
+        if not reason and only_analytes and column.role is Role.NUMBER:
+            reason = None if isotope_name(column.name) else OTHER_NUMBER
+        if reason:
+            left_out[column.name] = reason
+    return left_out
+
+
+def _add_columns(
+    selection: Selection,
+    table: Table,
+    of_column: dict[Column, Feature],
+    target: Target | None,
+    asked: bool,
+) -> None:
+    """Add each column's feature, unless its values rule it out."""
+    features = list(dict.fromkeys(of_column.values()))
+    x = read_values(table, features).x[target.known if target else slice(None)]
+    faults = {each: _fault(each, x[:, i], target, asked) for i, each in enumerate(features)}
+    for column, feature in of_column.items():
+        if asked and faults[feature] == GIVEAWAY:
+            selection.warnings.append(f"{column.name!r} {GIVEAWAY}, and is used only as asked.")
+        elif fault := faults[feature]:
+            selection.left_out[column.name] = fault
+    kept = (each for column, each in of_column.items() if column.name not in selection.left_out)
+    selection.features += dict.fromkeys(kept)
+
+
+def _feature_of(table: Table, column: Column, iron_apart: bool) -> Feature:
+    """Iron counts once, as FeOt, unless FeO or Fe2O3 is asked for in a table that has both."""
+    if column.role is not Role.ANALYTE or not column.analyte:
+        return Feature(isotope_name(column.name) or column.name, NUMBER, column.name)
+    analyte, forms = column.analyte, set(table.analytes(column.phase, column.block))
+    is_part = iron_apart and analyte not in TOTAL_IRON and {"FeO", "Fe2O3"} <= forms
+    analyte = "FeOt" if analyte in _IRON and not is_part else analyte
+    tags = [column.phase if len(table.phases) > 1 else None, column.block and column.block + 1]
+    name = "_".join(map(str, filter(None, [analyte, *tags])))
+    return Feature(name, ANALYTE, analyte, column.phase, column.block)
+
+
+def _fault(feature: Feature, values: np.ndarray, target: Target | None, asked: bool) -> str | None:
+    given = values[~np.isnan(values)]
+    if len(given) < max(1, 0 if asked else _LEAST_FILLED * len(values)):
+        return "empty in nine rows of ten or more"
+    if np.ptp(given) == 0:
+        return "the same in every row"
+    if feature.kind == NUMBER and not asked and giveaways.is_row_number(feature.source, values):
+        return ROW_NUMBER
+    return GIVEAWAY if target and _gives_away(feature, values, target) else None
+
+
+def _gives_away(feature: Feature, values: np.ndarray, target: Target) -> bool:
+    """An analyte that parts the classes cleanly is a finding; any other such column is a leak."""
+    column, answers = target.column, target.values[target.known]
+    both_analytes = feature.kind == ANALYTE and column.role is Role.ANALYTE
+    is_same = element_of(feature.source) == _element(column) and column.phase == feature.phase
+    if both_analytes and is_same:
+        return True
+    if not target.classes:
+        return giveaways.restates_numbers(values, answers)
+    return feature.kind == NUMBER and giveaways.restates_classes(values, answers)
+
+
+def _default_formula(table: Table, selection: Selection) -> str | None:
+    """Formulas count if their header says what they are, or if there is nothing else."""
+    if sum(feature.kind == ANALYTE for feature in selection.features) >= _FEWEST_ANALYTES:
+        return None
+    for name in formula_columns(table):
+        is_free = selection.left_out.get(name) in _NEVER_BY_DEFAULT.values()
+        if is_free and (names_formulas(name) or not selection.features):
+            return name
+    return None

@@ -1,0 +1,137 @@
+"""The column to be learned: classes, numbers, or positive and unlabeled rows."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from lithoml.automl.features import column_meant, substituted
+from lithoml.automl.settings import split_names
+from lithoml.errors import InputError, suggestion
+from lithoml.io.tables import Column, ReadOptions, Table, read_table
+from lithoml.io.tables.wording import counted, listing
+
+Source: TypeAlias = str | Path | pd.DataFrame
+
+MOST_CLASSES = 100
+_POSITIVE = frozenset(("1", "true", "yes", "y", "p", "positive", "made", "+"))
+_UNLABELED = frozenset(
+    ("", "0", "-1", "false", "no", "n", "u", "unlabeled", "unlabelled", "unknown", "?", "-")
+) | {"na", "n/a", "nan"}
+
+
+@dataclass(frozen=True)
+class Target:
+    """`values` are numbers, or positions in `classes`; NaN where a row's answer is not known."""
+
+    column: Column
+    values: np.ndarray
+    classes: Sequence[str] = ()
+    notes: Sequence[str] = ()
+
+    @property
+    def known(self) -> np.ndarray:
+        return ~np.isnan(self.values)
+
+
+def read_with_target(source: Source, target: str, reading: ReadOptions) -> tuple[Table, Column]:
+    """Read the sheet that holds the target, and find that column."""
+
+    def fits(table: Table) -> bool:
+        try:
+            return bool(column_meant(table, target))
+        except InputError:
+            return False
+
+    table = read_table(source, reading, fits=fits)
+    return table, column_meant(table, target)
+
+
+def labels_of(table: Table, column: Column) -> pd.Series:
+    """Return a column as labels. "Basalt" and "basalt " are one label, but "A" and "a" are two."""
+    texts = pd.Series(table.text(column.name), dtype=object)
+    counts, spellings, usual = Counter(texts), {}, dict[str, str]()
+    for text in sorted(counts, key=lambda text: (-counts[text], text)):
+        tidy = " ".join(text.split())
+        if column.is_numeric and tidy.rstrip("0").endswith((".", ",")):
+            tidy = tidy.rstrip("0")[:-1]
+        spellings[text] = usual.setdefault(tidy.casefold() if len(tidy) > 2 else tidy, tidy)
+    return texts.map(spellings)
+
+
+def class_target(table: Table, column: Column, chosen: Sequence[str] = ()) -> Target:
+    """Read classes. A blank, or a class that is not among the `chosen`, is not known."""
+    labels = labels_of(table, column)
+    found = sorted(set(labels) - {""})
+    classes = sorted(_chosen(chosen, found, column)) if chosen else found
+    if len(classes) < 2:
+        held = f"only one class, {classes[0]!r}" if classes else "no classes"
+        raise InputError(f"{column.name!r} gives {held}, and classifying takes at least two.")
+    is_measured = column.is_numeric and len(classes) > max(10, len(labels) / 5)
+    if is_measured or len(classes) > MOST_CLASSES:
+        mend = "For numbers, use lithoml regress" if column.is_numeric else "Choose with --classes"
+        raise InputError(
+            f"{column.name!r} has {len(classes):,} different values, too many to be classes "
+            f"(at most {MOST_CLASSES}, of several rows each). {mend}."
+        )
+    merged = len({text for text in table.text(column.name) if text.strip()}) - len(found)
+    note = f"Merged {counted(merged, 'spelling')} of classes that differ in case or spacing."
+    codes = pd.Index(classes).get_indexer(labels)
+    return Target(column, np.where(codes < 0, np.nan, codes), classes, [note] if merged else [])
+
+
+def number_target(table: Table, column: Column) -> Target:
+    """Read numbers, in the file's own unit. A limit stands in for a censored value."""
+    measured = table.numbers(column.name)
+    values = np.where(np.isnan(measured.values), np.nan, substituted(measured))
+    known = values[~np.isnan(values)]
+    if len(known) <= measured.unreadable.sum():
+        raise InputError(
+            f"{column.name!r} does not hold numbers. For classes, use lithoml classify."
+        )
+    if np.ptp(known) == 0:
+        raise InputError(
+            f"{column.name!r} is {known[0]:g} in every row: there is nothing to learn."
+        )
+    limits = int(((measured.below | measured.above) & ~np.isnan(values)).sum())
+    note = f"{column.name!r} is only a limit in {counted(limits, 'row')}; a lower limit is halved."
+    return Target(column, values, notes=[note] if limits else [])
+
+
+def pu_target(table: Table, column: Column, chosen: Sequence[str] = ()) -> Target:
+    """Read which rows are positive. Every other row, blank or not, is unlabeled."""
+    labels = labels_of(table, column)
+    found = sorted(set(labels))
+    marked = [label for label in found if label.casefold() not in _UNLABELED]
+    if chosen:
+        marked = _chosen(chosen, found, column)
+    elif len(marked) > 1 and not {label.casefold() for label in marked} <= _POSITIVE:
+        raise InputError(
+            f"{column.name!r} holds {listing(map(repr, found))}. "
+            "Say which labels mark a positive row, with --positive."
+        )
+    positive = labels.isin(marked).to_numpy()
+    if positive.all() or not positive.any():
+        lacking = "unlabeled" if positive.any() else "positive"
+        raise InputError(
+            f"{column.name!r} has no {lacking} rows. Mark the known positives with 1, and the "
+            "rows to be scored with 0 or nothing."
+        )
+    note = f"Rows whose {column.name!r} is {listing(map(repr, marked))} are positive."
+    return Target(column, positive.astype(float), ("unlabeled", "positive"), [note])
+
+
+def _chosen(typed: Sequence[str], found: Sequence[str], column: Column) -> list[str]:
+    spelled = {label.casefold(): label for label in found} | {label: label for label in found}
+    labels = []
+    for name in split_names(typed, found):
+        label = spelled.get(name) or spelled.get(name.casefold())
+        if label is None:
+            hint = suggestion(name, found) or f" It holds {listing(map(repr, found))}."
+            raise InputError(f"No row has {name!r} in {column.name!r}.{hint}")
+        labels.append(label)
+    return list(dict.fromkeys(labels))

@@ -1,0 +1,155 @@
+"""`lithoml classify`, `regress`, `pu`, `cluster` and `predict`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from lithoml.automl import examples, settings
+from lithoml.cli.groups import cli
+from lithoml.cli.options import (
+    PATH,
+    example_option,
+    jobs_option,
+    json_option,
+    presents_result,
+    require_one_input,
+    save_option,
+    seed_option,
+)
+from lithoml.cli.reading import reading_options
+
+if TYPE_CHECKING:
+    from lithoml.report.result import Result
+
+Command = Callable[..., Any]
+_COMMON = (example_option, seed_option, jobs_option, reading_options, presents_result)
+
+
+def _decorated(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+def _option(name: str, choice: settings.Choice, default: Any) -> Callable[[Command], Command]:
+    is_listed = choice.among and not choice.many
+    return click.option(
+        f"--{name.replace('_', '-')}",
+        type=click.Choice(choice.among, case_sensitive=False) if is_listed else choice.kind,
+        is_flag=choice.kind is bool,
+        multiple=choice.many,
+        default=default,
+        show_default=bool(default),
+        metavar=choice.metavar,
+        help=choice.help,
+    )
+
+
+def _table_command(kind: type, target: str = "") -> Callable[[Command], Command]:
+    """Give a command its file, an option for each of its settings and, if it learns, a target."""
+    learning = [click.option("--target", metavar="COLUMN", help=target), save_option(False)]
+    return _decorated(
+        click.argument("file", type=PATH, required=False),
+        *(learning if target else []),
+        *(
+            _option(name, each, getattr(kind, name))
+            for name, each in settings.choices(kind).items()
+        ),
+        json_option,
+        *_COMMON,
+    )
+
+
+def _arguments(options: dict[str, Any], example: Path, **its_own: str) -> dict[str, Any]:
+    """Name the source, which for `--example` comes with a target and a group of `its_own`."""
+    file, is_example = options.pop("file"), options.pop("example")
+    require_one_input(file, is_example)
+    if is_example:
+        options |= {name: options[name] or value for name, value in its_own.items()}
+    if not options.get("target", True):
+        raise click.UsageError("Name the column to be learned, with --target COLUMN.")
+    return {"source": file or example, **options}
+
+
+@cli.command()
+@_table_command(settings.ClassifySettings, "The column of classes.")
+def classify(**options: Any) -> Result:
+    """Learn classes from a table, with a score that holds on new samples.
+
+    Seven kinds of model are tuned and joined. If several rows come from one sample, site or paper,
+    name that column with --group.
+    """
+    from lithoml.automl.classify import classify
+
+    return classify(**_arguments(options, examples.ROCKS, target="Setting", group="Site"))
+
+
+@cli.command()
+@_table_command(settings.RegressSettings, "The column of numbers.")
+def regress(**options: Any) -> Result:
+    """Learn a number from a table, with 90% intervals.
+
+    It works as classify does.
+    """
+    from lithoml.automl.regress import regress
+
+    return regress(**_arguments(options, examples.ROCKS, target="Depth_km", group="Site"))
+
+
+@cli.command()
+@click.option("--parents", type=PATH, metavar="FILE", help="Score and join this table too.")
+@click.option("--parents-sheet", metavar="NAME", help="The sheet that holds the parents.")
+@_table_command(settings.PuSettings, "The column that marks the known positives.")
+def pu(**options: Any) -> Result:
+    """Positive-unlabeled learning: which rows are like the known ones?
+
+    FILE has numeric columns, a column of formulas or both. Its target is 1 for a known positive,
+    and 0 or blank for a row to be scored.
+    """
+    from lithoml.automl.pu import pu_learn
+
+    return pu_learn(**_arguments(options, examples.COMPOUNDS, target="made"))
+
+
+@cli.command()
+@_table_command(settings.ClusterSettings)
+def cluster(**options: Any) -> Result:
+    """Principal components, then k-means."""
+    from lithoml.automl.cluster import cluster
+
+    return cluster(**_arguments(options, examples.ROCKS))
+
+
+@cli.command()
+@click.argument("model", type=PATH, required=False)
+@click.argument("file", type=PATH, required=False)
+@click.option("--allow-missing", is_flag=True, help="Answer even without important columns.")
+@_decorated(*_COMMON)
+def predict(model: Path | None, seed: int, jobs: int | None, **options: Any) -> Result:
+    """Apply a model saved by classify, regress or pu.
+
+    Columns are matched by meaning and unit. With --example, FILE is the example of the command
+    that made MODEL; without a MODEL too, a small one is trained first.
+    """
+    from lithoml.automl.predict import predict
+    from lithoml.learning.model import load_model
+
+    if not model and not options["example"]:
+        raise click.UsageError("Give a MODEL and a FILE, or --example.")
+    if not model:
+        from lithoml.automl.classify import classify
+
+        trained = classify(
+            examples.ROCKS, "Setting", group="Site", models="linear", seed=seed, jobs=1
+        )
+        assert trained.model
+        return predict(trained.model, **_arguments(options, examples.ROCKS))
+    is_pu = options["example"] and load_model(model).tool == "pu"
+    return predict(model, **_arguments(options, examples.COMPOUNDS if is_pu else examples.ROCKS))

@@ -1,0 +1,29 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from lithoml.automl.examples import ROCKS
+
+
+@pytest.fixture
+def rocks():
+    return pd.read_csv(ROCKS)
+
+
+@pytest.fixture
+def quick():
+    """Settings that fit one cheap model."""
+    return {"models": "linear", "budget": 1, "folds": 3, "jobs": 1}
+
+
+@pytest.fixture
+def replicates():
+    """Six near-copies each of 60 samples, whose class and age have nothing to do with analytes."""
+    rng = np.random.default_rng(0)
+    sample = np.repeat(np.arange(60), 6)
+    values = np.exp(rng.normal(3, 1, (60, 5))[sample] + rng.normal(0, 0.01, (360, 5)))
+    return pd.DataFrame(values, columns=["Rb", "Sr", "Zr", "Nb", "Ba"]).assign(
+        outcrop=[f"outcrop {number}" for number in sample],
+        kind=np.array(["felsic", "mafic"])[sample % 2],
+        age=rng.normal(100, 10, 60)[sample],
+    )

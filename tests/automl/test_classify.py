@@ -1,0 +1,165 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import accuracy_score, f1_score, precision_score
+
+from lithoml.automl.classify import classify
+from lithoml.automl.examples import ROCKS
+from lithoml.automl.tree_plot import top_of_tree
+from lithoml.errors import InputError
+
+
+def test_the_command_writes_a_table_scores_a_report_and_a_model(run, tmp_path):
+    out, card, report, model = (tmp_path / n for n in ("o.csv", "c.json", "r.html", "m.lithoml"))
+    options = ["--budget", 1, "--folds", 3, "--jobs", 1, "--grid", "boosting.rounds=15"]
+    outputs = ["-o", out, "--json", card, "--report", report, "--save", model]
+    done = run("classify", "--example", *options, "--grid", "extratrees.trees=10", *outputs)
+    assert done.status == 0, done.err
+    table, scores = pd.read_csv(out), json.loads(card.read_text())
+    truth, predicted = table["Setting"], table["prediction"]
+    assert scores["accuracy"] == pytest.approx(accuracy_score(truth, predicted))
+    assert scores["macro_f1"] == pytest.approx(f1_score(truth, predicted, average="macro"))
+    assert scores["macro_precision"] == pytest.approx(
+        precision_score(truth, predicted, average="macro")
+    )
+    assert scores["random_split"]["accuracy"] > scores["accuracy"] > 0.7
+    assert len(scores["weights"]) == 7
+    np.testing.assert_allclose(table.filter(like="p_").sum(axis=1), 1, atol=1e-3)
+    assert scores["contains_training_rows"] == ("contains training rows" in done.err)
+    for heading in ("Leaderboard", "By class", "Confusion matrix", "decision tree", "Methods"):
+        assert heading in report.read_text()
+    assert run("predict", model, "--example").status == 0
+
+
+@pytest.mark.parametrize("balance", ["slight", "none", "weights", "upsample", "downsample"])
+def test_shuffled_labels_score_no_better_than_the_majority(rocks, quick, balance):
+    rocks["Setting"] = np.random.default_rng(0).permutation(["a"] * 120 + ["b"] * 40 + ["c"] * 20)
+    card = classify(rocks, "Setting", **quick | {"models": "knn,tree"}, balance=balance).card
+    assert card["accuracy"] <= card["baseline"]["accuracy"] + 0.02
+    assert card["macro_f1"] < 0.42
+
+
+def test_grouping_shows_what_a_random_split_hides(replicates, quick):
+    result = classify(replicates, "kind", group="outcrop", **quick | {"models": "knn"})
+    assert result.card["intervals"]["accuracy"][0] < 0.5
+    assert result.tables["Leaderboard"]["accuracy"].max() < 0.65
+    assert result.card["random_split"] is not None
+    assert classify(replicates, "kind", **quick | {"models": "knn"}).card["accuracy"] > 0.95
+
+
+def test_repeated_sample_names_and_duplicates_stay_together_unasked(replicates, quick):
+    named = replicates.rename(columns={"outcrop": "Sample"})
+    copies = replicates.iloc[np.arange(360) // 6 * 6].drop(columns="outcrop")
+    for table in (named, copies):
+        card = classify(table, "kind", **quick | {"models": "knn"}).card
+        assert card["groups"] == 60
+        assert card["accuracy"] < 0.65
+
+
+def test_the_answers_depend_on_neither_jobs_nor_row_order(rocks, quick):
+    options = quick | {"models": "tree,svm", "group": "Site"}
+    first = classify(rocks, "Setting", **options).table
+    shuffled = rocks.sample(frac=1, random_state=0)
+    second = classify(shuffled, "Setting", **options | {"jobs": 2}).table.set_index(shuffled.index)
+    pd.testing.assert_frame_equal(first, second.sort_index())
+
+
+def test_a_test_share_is_whole_groups_and_the_rest_is_flagged(rocks, quick):
+    table = classify(rocks, "Setting", group="Site", test_share=0.3, **quick).table
+    tested = ~table["flags"].str.contains("in_training")
+    assert tested.mean() == pytest.approx(0.3, abs=0.04)
+    assert set(tested.groupby(table["Site"]).mean()) == {0, 1}
+    assert table.loc[tested, "Setting"].nunique() == 3
+
+
+def test_odd_labels_small_classes_and_blank_targets(rocks, quick):
+    rocks["Setting"] = rocks["Setting"].replace("Synthetic arc", "NA")
+    rocks.loc[:3, "Setting"] = ["SYNTHETIC  ridge", "rare", "rare", ""]
+    result = classify(rocks, "setting", **quick)
+    assert result.card["classes"] == ["NA", "Synthetic island", "Synthetic ridge"]
+    assert "class_too_small" in result.table["flags"][1]
+    assert "not_learned_from" in result.table["flags"][3]
+    assert result.table["prediction"].notna().all()
+    assert any("'rare' (2 rows)" in note for note in result.notes)
+
+
+def test_a_class_in_one_group_counts_as_missed(rocks, quick):
+    rocks.loc[rocks["Site"] == "Site 1", "Setting"] = "lone"
+    result = classify(rocks, "Setting", group="Site", **quick | {"models": "svm,linear"})
+    assert result.tables["By class"].set_index("class").loc["lone", "recall"] == 0
+    assert "'lone'" in result.summary[-1]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"impute": "trees", "features": "La,Yb,Nb,Sr"}, {"impute": "drop"}, {"transform": "clr"}],
+)
+def test_each_preparation_learns(rocks, quick, options):
+    result = classify(
+        rocks, "Setting", classes="synthetic arc,Synthetic island", **quick, **options
+    )
+    assert result.card["accuracy"] > 0.85
+    assert (result.card["rows"] < 120) == (options.get("impute") == "drop")
+
+
+def test_the_tree_is_drawn_in_real_units(quick, monkeypatch):
+    strontium = np.r_[np.linspace(100, 399, 30), np.linspace(401, 900, 30)]
+    table = pd.DataFrame({"Sr (ppb)": strontium * 1000, "kind": np.repeat(["low", "high"], 30)})
+    roots = []
+
+    def recorded(*arguments):
+        roots.append(top_of_tree(*arguments))
+        return roots[0]
+
+    monkeypatch.setattr("lithoml.automl.tree_plot.top_of_tree", recorded)
+    classify(table, "kind", **quick | {"models": "tree"}).figures[-1].render()
+    assert roots[0].question == "Sr ≤ 400 ppm"
+
+
+@pytest.mark.parametrize(
+    ("target", "options", "message"),
+    [
+        ("Seting", {}, "Did you mean 'Setting'"),
+        ("Depth_km", {}, "use lithoml regress"),
+        ("Setting", {"classes": "Synthetic arc"}, "only one class"),
+        ("Setting", {"classes": "Synthetic ark,Synthetic ridge"}, "Did you mean 'Synthetic arc'"),
+        ("Setting", {"features": "Sr,Site"}, "'Site' holds text"),
+        ("Setting", {"features": "Sr,Setting"}, "is the target"),
+        ("Setting", {"group": "Setting"}, "in one group each"),
+        ("Setting", {"blocks": 10_000}, "validation needs 3"),
+        ("Setting", {"models": "svn"}, "Did you mean 'svm'"),
+        ("Setting", {"grid": {"svm.C": [-1]}}, "above 0"),
+        ("Setting", {"grid": "svm.gama=1"}, "Did you mean 'svm.gamma'"),
+        ("Setting", {"folds": 1}, "--folds takes a whole number from 3"),
+    ],
+)
+def test_what_cannot_be_done_is_explained(rocks, target, options, message):
+    with pytest.raises(InputError, match=message):
+        classify(rocks, target, jobs=1, **options)
+
+
+def test_tables_with_too_little_in_them_are_explained(rocks):
+    with pytest.raises(InputError, match="no numbers to learn from"):
+        classify(rocks[["Sample", "Site", "Setting"]], "Setting")
+    with pytest.raises(InputError, match=r"Too small to validate.*'Synthetic arc' \(2 rows\)"):
+        classify(rocks.head(62), "Setting")
+
+
+def test_an_interrupted_run_leaves_earlier_output_whole(run, tmp_path, monkeypatch):
+    out, card = tmp_path / "out.csv", tmp_path / "card.json"
+    for path in (out, card):
+        path.write_text("earlier")
+
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("lithoml.learning.model.Model.save", interrupt)
+    options = ["--target", "Setting", "--models", "tree", "--jobs", 1]
+    assert run(
+        "classify", ROCKS, *options, "-o", out, "--json", card, "--save", tmp_path / "m"
+    ).status
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == dict.fromkeys(
+        ["out.csv", "card.json"], "earlier"
+    )

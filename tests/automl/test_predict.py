@@ -1,0 +1,87 @@
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from lithoml.automl.predict import predict
+from lithoml.errors import InputError, ModelFileError
+from lithoml.learning.model import load_model
+
+SAMPLES = Path(__file__).parent / "samples"
+CLASSIFIER = SAMPLES / "classify.lithoml"
+
+
+@pytest.fixture
+def new():
+    return pd.read_csv(SAMPLES / "new_rows.csv")
+
+
+@pytest.mark.parametrize("tool", ["classify", "regress", "pu"])
+def test_models_saved_by_the_first_release_answer_as_they_did(tool):
+    """The samples were trained on the synthetic examples. They are never to be made again."""
+    expected = pd.read_csv(SAMPLES / f"{tool}_answers.csv", keep_default_na=False)
+    answers = predict(SAMPLES / f"{tool}.lithoml", SAMPLES / "new_rows.csv").table
+    pd.testing.assert_frame_equal(answers[expected.columns], expected, check_dtype=False, atol=2e-4)
+
+
+def test_columns_are_matched_by_meaning_and_unit(new):
+    respelled = pd.DataFrame(
+        {
+            "Nb (ppb)": new["Nb"] * 1000,
+            "Ti_ppm": new["TiO2"] * 5993.4,
+            "FE2O3T(WT%)": new["FeOt"] / 0.89981,
+            **{f"{name.upper()}(PPM)": new[name] for name in ("Yb", "La", "Sr")},
+        }
+    )
+    first, second = (
+        predict(CLASSIFIER, rows).table.filter(regex="^p_") for rows in (new, respelled)
+    )
+    np.testing.assert_allclose(first, second, atol=2e-3)
+
+
+def test_a_row_is_answered_the_same_alone(new):
+    alone = predict(CLASSIFIER, new.iloc[[0]]).table
+    pd.testing.assert_frame_equal(alone, predict(CLASSIFIER, new).table.head(1), check_dtype=False)
+
+
+def test_missing_columns_are_named_and_refused_if_they_matter(new):
+    with pytest.raises(InputError, match=r"no values for Nb, La.*--allow-missing"):
+        predict(CLASSIFIER, new.drop(columns=["Nb", "La"]))
+    result = predict(CLASSIFIER, new.drop(columns=["Nb", "La"]), allow_missing=True)
+    assert any("no values for Nb, La" in note for note in result.notes)
+    assert result.table["flags"].str.contains("gaps").all()
+    with pytest.raises(InputError, match="Is it the right table"):
+        predict(CLASSIFIER, pd.DataFrame({"mass": [1.0, 2.0]}), allow_missing=True)
+
+
+def test_strange_and_empty_rows_are_flagged(new):
+    new.loc[0, "Sr"] *= 1000
+    new.loc[1, "TiO2":"Yb"] = np.nan
+    table = predict(CLASSIFIER, new).table
+    assert table["flags"][:3].tolist() == ["out_of_domain", "no_values", ""]
+    assert table["prediction"].isna().tolist()[:3] == [False, True, False]
+
+
+def test_a_model_with_training_rows_says_so(new):
+    assert "contains training rows" in predict(CLASSIFIER, new).notes[-1]
+    assert "contains training rows" not in predict(SAMPLES / "pu.lithoml", new).notes[-1]
+
+
+def test_a_card_that_does_not_fit_its_model_is_refused(new):
+    model = load_model(CLASSIFIER)
+    with pytest.raises(ModelFileError, match="damaged"):
+        predict(replace(model, card=model.card | {"classes": ["one"]}), new)
+
+
+def test_predicting_imports_no_training_code():
+    program = (
+        "import sys; from lithoml.automl.predict import predict; predict(*sys.argv[1:]);"
+        "sys.exit(bool({'sklearn', 'matplotlib', 'joblib'} & set(sys.modules)))"
+    )
+    subprocess.run(
+        [sys.executable, "-c", program, CLASSIFIER, SAMPLES / "new_rows.csv"], check=True
+    )
