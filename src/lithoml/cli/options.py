@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+
+from lithoml.progress import Progress, silent
 
 if TYPE_CHECKING:
     from lithoml.report.result import Result
@@ -69,6 +72,14 @@ def require_one_input(given: object, example: bool) -> None:
         )
 
 
+@dataclass
+class Caller:
+    """As a click context's `obj`, takes a command's progress and result from the terminal."""
+
+    progress: Progress = silent
+    result: Result | None = None
+
+
 def presents_result(command: Callable[..., Result]) -> Callable[..., None]:
     """Turn a function that takes `progress` and returns a Result into a command's body.
 
@@ -90,6 +101,9 @@ def presents_result(command: Callable[..., Result]) -> Callable[..., None]:
         json: Path | None = None,
         **options: Any,
     ) -> None:
+        if caller := click.get_current_context().find_object(Caller):
+            caller.result = command(progress=caller.progress, **options)
+            return
         from lithoml.cli import terminal
         from lithoml.report.result import check_outputs
 

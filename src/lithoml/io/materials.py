@@ -175,7 +175,7 @@ def read_materials(
     """
     given = [inputs] if isinstance(inputs, str | Path | pd.DataFrame) else inputs
     materials = Materials()
-    for kind, run in groupby(given, _kind):
+    for kind, run in groupby(given, input_kind):
         if kind == "formula":
             materials.add_formulas(["" if pd.isna(text) else str(text) for text in run], {})
         elif kind == "template":
@@ -191,7 +191,8 @@ def read_materials(
     return materials
 
 
-def _kind(given: Input) -> str:
+def input_kind(given: Input) -> str:
+    """Return "formula", "template", "table" or "cif"."""
     if isinstance(given, pd.DataFrame):
         return "table"
     text = str(given)

@@ -33,7 +33,11 @@ def inspect_table(
     >>> inspect_table(EXAMPLE).table.loc[3, ["sample", "Rock", "Ni"]].tolist()
     ['010', 'dacite', '<5']
     """
-    table = read_table(source, reading)
+    return describe_table(read_table(source, reading))
+
+
+def describe_table(table: Table) -> Result:
+    """Return a table clean, with an account of how it was understood."""
     clean = clean_table(table)
     findings = [f"Check: {finding}" for finding in check_table(table)]
     details = {
@@ -67,7 +71,7 @@ def _shown(table: Table, clean: pd.DataFrame) -> list[str]:
 
 
 def _column_tables(table: Table) -> dict[str, pd.DataFrame]:
-    described = pd.DataFrame([_describe(table, column) for column in table.columns])
+    described = pd.DataFrame([describe_column(table, column) for column in table.columns])
     described = described.loc[:, described.astype(bool).any()]
     if len(described) <= _COLUMNS_A_TABLE:
         return {"Columns": described}
@@ -76,7 +80,8 @@ def _column_tables(table: Table) -> dict[str, pd.DataFrame]:
     return {f"Columns {part.index[0] + 1}-{part.index[-1] + 1}": part for part in parts}
 
 
-def _describe(table: Table, column: Column) -> dict[str, str]:
+def describe_column(table: Table, column: Column) -> dict[str, str]:
+    """Say in words how one column was read."""
     return {
         "column": column.name,
         "read as": _meaning(column),

@@ -5,6 +5,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 
 from python_calamine import (
     CalamineError,
@@ -47,6 +48,18 @@ def workbook_grids(data: bytes, sheet: str | None) -> Iterator[Grid]:
             "The file is damaged, cut short or not a workbook. Copy it again, or open it in a "
             "spreadsheet program and save it as .xlsx."
         ) from error
+
+
+def sheet_names(data: bytes) -> list[str]:
+    """Return the visible sheets of a workbook; none for any other file, or a damaged one."""
+    with suppress(
+        InputError, CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError
+    ):
+        if data.startswith(_ZIP):
+            _check_unpacked_size(data)
+        if is_workbook(data):
+            return _sheet_names(CalamineWorkbook.from_filelike(io.BytesIO(data)), None)
+    return []
 
 
 def _check_unpacked_size(data: bytes) -> None:
