@@ -18,12 +18,12 @@ def quick():
 
 @pytest.fixture
 def replicates():
-    """Six near-copies each of 60 samples, whose class and age have nothing to do with analytes."""
+    """Four near-copies each of 200 samples, whose class and age have nothing to do with analytes."""
     rng = np.random.default_rng(0)
-    sample = np.repeat(np.arange(60), 6)
-    values = np.exp(rng.normal(3, 1, (60, 5))[sample] + rng.normal(0, 0.01, (360, 5)))
+    sample = np.repeat(np.arange(200), 4)
+    values = np.exp(rng.normal(3, 1, (200, 5))[sample] + rng.normal(0, 0.01, (800, 5)))
     return pd.DataFrame(values, columns=["Rb", "Sr", "Zr", "Nb", "Ba"]).assign(
         outcrop=[f"outcrop {number}" for number in sample],
         kind=np.array(["felsic", "mafic"])[sample % 2],
-        age=rng.normal(100, 10, 60)[sample],
+        age=rng.normal(100, 10, 200)[sample],
     )

@@ -43,19 +43,24 @@ def test_shuffled_labels_score_no_better_than_the_majority(rocks, quick, balance
 
 def test_grouping_shows_what_a_random_split_hides(replicates, quick):
     result = classify(replicates, "kind", group="outcrop", **quick | {"models": "knn"})
-    assert result.card["intervals"]["accuracy"][0] < 0.5
-    assert result.tables["Leaderboard"]["accuracy"].max() < 0.65
-    assert result.card["random_split"] is not None
-    assert classify(replicates, "kind", **quick | {"models": "knn"}).card["accuracy"] > 0.95
+    assert result.tables["Leaderboard"]["accuracy"].max() < 0.6
+    assert result.card["random_split"]["accuracy"] > 0.8
+    assert classify(replicates, "kind", **quick | {"models": "knn"}).card["accuracy"] > 0.8
 
 
 def test_repeated_sample_names_and_duplicates_stay_together_unasked(replicates, quick):
     named = replicates.rename(columns={"outcrop": "Sample"})
-    copies = replicates.iloc[np.arange(360) // 6 * 6].drop(columns="outcrop")
+    copies = replicates.iloc[np.arange(800) // 4 * 4].drop(columns="outcrop")
     for table in (named, copies):
         card = classify(table, "kind", **quick | {"models": "knn"}).card
-        assert card["groups"] == 60
-        assert card["accuracy"] < 0.65
+        assert card["groups"] == 200
+        assert card["accuracy"] < 0.6
+
+
+def test_rows_that_are_alike_by_chance_are_not_taken_for_copies(quick):
+    table = pd.DataFrame(np.random.default_rng(0).integers(1, 3, (100, 2)), columns=["Sr", "Zr"])
+    card = classify(table.assign(kind=table["Sr"] > 1), "kind", **quick).card
+    assert (card["groups"], card["accuracy"]) == (100, 1)
 
 
 def test_the_answers_depend_on_neither_jobs_nor_row_order(rocks, quick):

@@ -14,6 +14,8 @@ from lithoml.learning.model import FORMAT_VERSION, STEP_KINDS, Model, load_model
 from lithoml.learning.steps import (
     Dense,
     Distance,
+    Duels,
+    Gaps,
     Impute,
     Kernel,
     Log,
@@ -50,7 +52,8 @@ def every_step():
         Scale(a([1.0, 0.0]), a([1.0, 2.0])),
         Members(members),
     )
-    return Model("demo", {"seed": 1}, {"all": Pipeline(3, steps)}, {"extra": np.arange(3)})
+    parts = {"all": Pipeline(3, steps), "duels": Pipeline(3, (Gaps(), Duels(3)))}
+    return Model("demo", {"seed": 1}, parts, {"extra": np.arange(3)})
 
 
 def rewritten(tmp_path, change):

@@ -48,7 +48,7 @@ def answered_table(
     flags = value_flags(values)
     answered, counts = ~flags["no_values"], (~np.isnan(values.x)).sum(axis=1)
     flags["few_values"] = answered & (counts < model.card["fewest_values"])
-    flags["out_of_domain"] = answered & (model.parts["strangeness"](values.x)[:, 0] > 1)
+    flags["out_of_domain"] = answered & (model.parts["strangeness"](values.x).max(axis=1) > 1)
     columns = _COLUMNS[model.tool](model.card, outputs)
     columns = columns[answered].reindex(columns.index)
     return beside_input(table.frame, columns.assign(flags=join_flags(len(table), flags | raised)))

@@ -124,8 +124,7 @@ def _scorer(
 
 
 def _summary(judged: Judged) -> list[str]:
-    accuracy = judged.scores["accuracy"].as_share(len(judged.study.held_out.rows))
-    baseline = judged.baseline["accuracy"]
+    accuracy, baseline = judged.scores["accuracy"], judged.baseline["accuracy"]
     lines = [
         f"Accuracy is {accuracy} and the macro F-score {judged.scores['macro_f1']}, "
         f"{narrative.split(judged.samples, judged.study)}.",

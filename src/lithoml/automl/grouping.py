@@ -1,7 +1,7 @@
 """Which rows must stay on one side of a split."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -84,7 +84,7 @@ def find_groups(
 ) -> Grouping:
     """Group the table's `rows`, whose features are `x`, as asked or else by sample name.
 
-    Identical rows always share a group, unless that would chain most of the table together.
+    Copies of a row share its group, unless that would chain most of the table together.
     """
     links = {words: codes[rows] for words, codes in _asked_links(table, settings).items()}
     notes, named = [], table.id_column
@@ -94,13 +94,11 @@ def find_groups(
             links[f"rows that share their {named.name!r}"] = samples
         elif len(np.unique(samples[samples >= 0])) < (samples >= 0).sum():
             notes.append(f"{named.name!r} has too few different values to be used as sample names.")
-    twins = content_codes(x)
-    codes = _connected(twins, [*links.values(), twins])
-    if links and np.bincount(codes).max() > len(rows) / 2:
-        codes = _connected(content_codes(x, target.values[rows]), list(links.values()))
-    elif len(np.unique(twins)) < len(rows):
-        links["identical rows"] = twins
-    grouping = Grouping(codes, " and ".join(links), notes)
+    if _has_copies(x):
+        joined = links | {"identical rows": content_codes(x)}
+        if not links or np.bincount(_connected(len(x), joined.values())).max() <= len(x) / 2:
+            links = joined
+    grouping = Grouping(_connected(len(x), links.values()), " and ".join(links), notes)
     if grouping.count < FEWEST_GROUPS:
         raise InputError(
             f"Keeping together {grouping.kept_whole} leaves {counted(grouping.count, 'group')}, "
@@ -159,17 +157,20 @@ def _names_samples(samples: np.ndarray, answers: np.ndarray) -> bool:
     return FEWEST_GROUPS <= distinct < len(given) and not is_class
 
 
-def _connected(ranks: np.ndarray, links: Sequence[np.ndarray]) -> np.ndarray:
-    """Join rows that share a code in any of `links`; -1 joins nothing.
+def _has_copies(x: np.ndarray) -> bool:
+    """Whether rows repeat far more often than features this coarse would make them by chance."""
+    shuffled = np.random.default_rng(0).permuted(x, axis=0)
+    repeats, by_chance = (len(x) - content_codes(rows).max() - 1 for rows in (x, shuffled))
+    return bool(repeats > 2 * by_chance)
 
-    Groups are numbered by their lowest of `ranks`, so that the order of the rows does not count.
-    """
-    rows, edges = np.arange(len(ranks)), []
+
+def _connected(count: int, links: Iterable[np.ndarray]) -> np.ndarray:
+    """Number the groups of rows that share a code in any of `links`; -1 joins nothing."""
+    rows = np.arange(count)
+    partners = [rows]
     for codes in links:
         _, first, inverse = np.unique(codes, return_index=True, return_inverse=True)
-        edges.append(np.where(codes < 0, rows, first[inverse]))
-    ends = np.tile(rows, len(edges)), np.concatenate(edges)
-    graph = coo_array((np.ones(len(ends[0])), ends), shape=(len(rows), len(rows)))
-    component = connected_components(graph, directed=False)[1]
-    lowest = pd.Series(ranks).groupby(component).min().to_numpy()
-    return np.argsort(np.argsort(lowest, kind="stable"))[component]
+        partners.append(np.where(codes < 0, rows, first[inverse]))
+    ends = np.tile(rows, len(partners)), np.concatenate(partners)
+    graph = coo_array((np.ones(len(ends[0])), ends), shape=(count, count))
+    return connected_components(graph, directed=False)[1]

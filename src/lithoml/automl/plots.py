@@ -111,8 +111,10 @@ def clustered(
     axes, (x, y) = canvas.subplots(), points.to_numpy().T
     for cluster in np.unique(clusters):
         inside = clusters == cluster
-        look = dots(len(x)) | {"c": _colour(cluster - 1), "marker": MARKERS[cluster % len(MARKERS)]}
-        axes.scatter(x[inside], y[inside], label=str(cluster), **look)
+        look, marker = dots(len(x)), MARKERS[(cluster - 1) % len(MARKERS)]
+        axes.scatter(
+            x[inside], y[inside], c=_colour(cluster - 1), marker=marker, label=str(cluster), **look
+        )
     axes.set(xlabel=short(points.columns[0], 50), ylabel=short(points.columns[1], 50))
     canvas.legend(title="Cluster", loc="outside right upper", markerscale=1.5)
     canvas.name_points(axes, x, y, names)

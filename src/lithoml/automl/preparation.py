@@ -24,6 +24,7 @@ from lithoml.learning.steps import (
 
 _IMPUTING_ROUNDS, _IMPUTING_TREES, _IMPUTING_ROWS = 2, 12, 1000
 _DOMAIN_ROWS = 3000
+_FAR_OUTSIDE = 1.5  # standard deviations beyond the range of the training rows
 _LEAST_GAP_SHARE = 0.02
 
 
@@ -80,11 +81,18 @@ def with_gap_marks(values: Pipeline, x: np.ndarray) -> Pipeline:
 def fit_strangeness(
     x: np.ndarray, is_analyte: np.ndarray, groups: np.ndarray, seed: int
 ) -> Pipeline:
-    """Fit the pipeline that gives above 1 for a raw row unlike the rows `x`."""
+    """Fit a pipeline with two outputs, either of which is above 1 for a row unlike the rows `x`.
+
+    One judges the whole row. The other adds up how far its values lie outside their ranges.
+    """
     values = fit_preparation(x, is_analyte, "log").values
     rows = np.random.default_rng(seed).permutation(len(x))[:_DOMAIN_ROWS]
-    domain = fit_domain(values(x[rows]), groups[rows], seed, components=4, inside=0.99, blur=0.3)
-    return Pipeline(x.shape[1], (values, domain))
+    z, width = values(x), x.shape[1]
+    low, high = np.quantile(z, [0.001, 0.999], axis=0)
+    outside = Dense(np.hstack([np.eye(width), -np.eye(width)]), np.append(-high, low), "relu")
+    total = Dense(np.full((2 * width, 1), 1 / _FAR_OUTSIDE), np.zeros(1))
+    domain = fit_domain(z[rows], groups[rows], seed, components=4, inside=0.99, blur=0.3)
+    return Pipeline(width, (values, Members((domain, Pipeline(width, (outside, total))))))
 
 
 def _ignoring_gaps(statistic: Callable[..., np.ndarray], x: np.ndarray) -> np.ndarray:

@@ -56,7 +56,7 @@ def pu_learn(
     if parents is None:
         return _learn(samples, settings, progress)
     parent_reading = ReadOptions(sheet=parents_sheet, encoding=reading.encoding)
-    parent_settings = replace(settings, features=(), exclude=(), formula=None)
+    parent_settings = replace(settings, features=(), exclude=(), column=None)
     elders = _gathered(parents, target, parent_settings, parent_reading)
     pairs = lineage.join(samples, elders, settings.on)
     children = lineage.Generation(samples, _learn(samples, settings, progress))

@@ -76,7 +76,7 @@ def select_features(
     asked = [c for c in _named(table, settings.features) if reserved.get(c.name) != EXCLUDED]
     placing = _named(table, settings.coordinates)
     reserved = {c.name: _NEVER_BY_DEFAULT[Role.COORDINATE] for c in placing} | reserved
-    formula = table.column(settings.formula).name if settings.formula else None
+    formula = table.column(settings.column).name if settings.column else None
     if asked:
         formula = _check_asked(table, asked, reserved) or formula
         left_out = {

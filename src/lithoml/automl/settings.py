@@ -88,7 +88,7 @@ class TableSettings:
     features: Sequence[str] = _names("Learn from these columns.  [default: the analytes]")
     exclude: Sequence[str] = _names("Leave out these columns.")
     all_numbers: bool = _setting(False, "Learn from other numbers beside the analytes.", bool)
-    formula: str | None = _setting(None, "Learn from this column's formulas.", metavar="COLUMN")
+    column: str | None = _setting(None, "A column of formulas to learn from.", metavar="COLUMN")
     coordinates: Sequence[str] = _names("The columns that place the samples.", "EAST,NORTH")
     seed: int = 0
     jobs: int | None = None

@@ -43,6 +43,8 @@ class Judged:
             self.problem.groups[held_out.rows],
             self.problem.settings.seed,
         )
+        if self.problem.has_classes:
+            estimates = [each.as_share(len(held_out.rows)) for each in estimates]
         return dict(zip(self.score(held_out.rows, held_out.ensemble), estimates, strict=True))
 
     @cached_property
