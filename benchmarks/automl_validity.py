@@ -1,0 +1,63 @@
+"""Is the score that `classify` reports true, and does `cluster` find the published result?
+
+    python benchmarks/automl_validity.py [--jobs N] [granites] [groups]
+
+The tables must be in the folder `geochem` of LITHOML_DATA.
+"""
+
+import argparse
+
+import numpy as np
+import pandas as pd
+from automl_tables import TARGET, load
+
+from lithoml.automl.classify import classify
+from lithoml.automl.cluster import cluster
+from lithoml.automl.predict import predict
+from lithoml.learning.splits import group_folds
+from lithoml.learning.strata import bootstrap
+
+TRAINING_ROWS = 4000
+
+
+def granites(jobs: int) -> None:
+    """The 480 complete rows: the real labels, shuffled labels, and the clusters."""
+    frame = load("socal_granites")[0].dropna()
+    print("granites:", classify(frame, TARGET, jobs=jobs).summary[0], flush=True)
+    shuffled = frame.assign(**{TARGET: np.random.default_rng(0).permutation(frame[TARGET])})
+    for balance in ("slight", "upsample"):
+        card = classify(shuffled, TARGET, balance=balance, jobs=jobs).card
+        majority = card["baseline"]["accuracy"]
+        print(f"shuffled, {balance}: {card['accuracy']:.3f}; majority {majority:.3f}", flush=True)
+    tables = cluster(frame, transform="none", components=44, k=3, max_k=3, jobs=jobs).tables
+    print("five components, %:", tables["Components"]["cumulative_percent"][4])
+    print("mean SiO2:", tables["Cluster means"]["SiO2"].round(1).tolist())
+    print("stability:", tables["Choice of k"]["stability"].iloc[-1], flush=True)
+
+
+def groups(jobs: int) -> None:
+    """Train on whole groups that hold about 4,000 rows, and test on all the other groups."""
+    for name in ("andes_tephra", "georoc_settings"):
+        frame, group = load(name)
+        seen = group_folds(group, len(frame) // TRAINING_ROWS, seed=0) == 0
+        result = classify(frame.assign(group=group)[seen], TARGET, group="group", jobs=jobs)
+        answers = predict(result.model, frame[~seen]).table
+        print(f"{name}: {result.summary[0]}")
+        print(f"  random split {result.card['random_split']['accuracy']:.3f}")
+        right = answers["prediction"] == answers[TARGET]
+        print(f"  groups never seen {accuracy(right, group[~seen])}", flush=True)
+
+
+def accuracy(right: pd.Series, group: pd.Series) -> str:
+    hits = right.to_numpy(float)
+    return str(bootstrap(lambda w: np.array([np.average(hits, weights=w)]), group.to_numpy(), 0)[0])
+
+
+if __name__ == "__main__":
+    parts = {"granites": granites, "groups": groups}
+    parser = argparse.ArgumentParser()
+    parser.add_argument("parts", nargs="*", default=list(parts))
+    parser.add_argument("--jobs", type=int, default=2)
+    options = parser.parse_args()
+    for part in options.parts:
+        parts[part](options.jobs)
