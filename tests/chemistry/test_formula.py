@@ -78,6 +78,7 @@ FAULTS = {
     "YBCO": 1,
     "Bi2212": 1,
     "Al203": 1,
+    "[Pb,Cu,SO4] (?)": 1,
     "Si02": 3,
     "Nb-Ti": 3,
     "MgB2+SiC": 5,

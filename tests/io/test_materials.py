@@ -85,7 +85,7 @@ def test_input_with_nothing_usable_is_refused(given, message):
 def test_nearly_every_mineral_is_read(data_dir):
     materials = read_materials(data_dir / "supercon" / "ima_minerals.csv")
     assert len(materials) == 5763
-    assert len(materials.faults) <= 2
+    assert len(materials.faults) <= 4
 
 
 @pytest.mark.real_data

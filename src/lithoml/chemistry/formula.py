@@ -36,6 +36,7 @@ _LOOKS_SIMPLE_ONLY = re.compile(r"OY$|II|[. ]\d+ ?(?:H2O|NH3)|O\d*\.\d+[A-Z][a-z
 _SHORTHAND = re.compile(
     r"YBCO|NBCO|BSC?CO|HBC?CO|[NP]CCO|B[KP]BO|(?:Y|YBCO)\d{3}|[A-Z][a-z](?!100$)\d{3,}"
 )
+_CONSTITUENTS = re.compile(r"\s*\[\w+(?:,\s*\w+)+\]\s*")
 _HOLES_PER_COPPER = 0.25  # Cuprates as made are doped: YBa2Cu3Ox is near O6.9, not O6.5.
 _CUPRATE_CATIONS = RARE_EARTHS | {"Ca", "Sr", "Ba"}
 _OTHER_ANIONS = frozenset(("P", "As", "Sb", "S", "Se", "Te"))
@@ -99,6 +100,8 @@ def _read_in_full(text: str, rare_earth: str) -> tuple[Amounts, list[str]]:
     notation.strip_markup(draft)
     ranges = take_stated_ranges(draft)
     notation.strip_remarks(draft)
+    if _CONSTITUENTS.fullmatch(draft.text):
+        raise draft.fault(0, "it lists constituents but no amounts")
     notation.settle_dots(draft)
     notation.settle_unknowns(draft)
     notation.strip_valences(draft)

@@ -65,9 +65,8 @@ def _candidates(table: Table) -> list[str]:
     """The columns with the most telling header or, failing that, all that look like formulas."""
     samples = {c: _sample(table.text(c.name)) for c in table.columns if not c.is_numeric}
     readable = {
-        column: sum(_elements_in(cell) > 0 for cell in cells) / len(cells)
+        column: sum(_elements_in(cell) > 0 for cell in cells) / max(len(cells), 1)
         for column, cells in samples.items()
-        if cells
     }
     for pattern, least in _HEADERS:
         named = [
@@ -89,7 +88,9 @@ def _is_headed(column: Column, pattern: str) -> bool:
 
 def _are_codes(cells: list[str]) -> bool:
     """Sample names such as S1 and S2, a unit such as K, and Y or N all pass for formulas."""
-    return all(re.fullmatch(r"[A-Z]{1,2}\d+|[A-Z]|No|NO", c) or not _elements_in(c) for c in cells)
+    return all(
+        re.fullmatch(r"[A-Z]{1,2}\d+|[A-Z]|No|NO|Tc", c) or not _elements_in(c) for c in cells
+    )
 
 
 def _elements_in(text: str) -> int:
