@@ -6,30 +6,30 @@
 Both run on one thread in this process, on the same formulas, and are timed by CPU time.
 """
 
-import time
 import warnings
 from collections.abc import Callable
 
+import numpy as np
 import pandas as pd
 from matminer.featurizers.composition import ElementProperty
+from measure import best_cpu_seconds
 from pymatgen.core import Composition
 from threadpoolctl import threadpool_limits
 
 from lithoml.chemistry.composition import composition_features, fraction_matrix
 from lithoml.chemistry.formula import parse_formula
 from lithoml.datasets.download import fetch_dataset
+from lithoml.supercon.estimate import estimate
 
-FORMULAS, REPEATS = 4000, 3
-
-
-def with_lithoml(formulas: list[str]) -> int:
-    fractions = fraction_matrix([parse_formula(text).amounts for text in formulas])
-    return composition_features(fractions).shape[1]
+FORMULAS = 4000
 
 
-def with_matminer(formulas: list[str], magpie: ElementProperty) -> int:
-    rows = [magpie.featurize(Composition(text)) for text in formulas]
-    return len(rows[0])
+def parsed(formulas: list[str]) -> np.ndarray:
+    return fraction_matrix([parse_formula(text).amounts for text in formulas])
+
+
+def with_matminer(formulas: list[str], magpie: ElementProperty) -> object:
+    return [magpie.featurize(Composition(text)) for text in formulas]
 
 
 def both_can_read(text: str) -> bool:
@@ -39,15 +39,11 @@ def both_can_read(text: str) -> bool:
         return False
 
 
-def measure(name: str, featurize: Callable[[], int]) -> float:
+def rate(name: str, job: Callable[[], object]) -> float:
     """Print and return the best rate, in formulas a second."""
-    seconds = []
-    for _ in range(REPEATS):
-        start = time.process_time()
-        features = featurize()
-        seconds.append(time.process_time() - start)
-    print(f"{name}: {features} features, {FORMULAS / min(seconds):,.0f} formulas a second")
-    return FORMULAS / min(seconds)
+    per_second = FORMULAS / best_cpu_seconds(job)
+    print(f"{name}: {per_second:,.0f} formulas a second")
+    return per_second
 
 
 def main() -> None:
@@ -56,9 +52,10 @@ def main() -> None:
     formulas = [text for text in names if both_can_read(text)][:FORMULAS]
     magpie = ElementProperty.from_preset("magpie")
     with threadpool_limits(1):
-        ours = measure("lithoml", lambda: with_lithoml(formulas))
-        theirs = measure("pymatgen and matminer", lambda: with_matminer(formulas, magpie))
-    print(f"lithoml is {ours / theirs:.0f} times faster")
+        ours = rate("lithoml", lambda: composition_features(parsed(formulas)))
+        theirs = rate("pymatgen and matminer", lambda: with_matminer(formulas, magpie))
+        print(f"lithoml is {ours / theirs:.0f} times faster")
+        rate("lithoml supercon's model", lambda: estimate(parsed(formulas)))
 
 
 if __name__ == "__main__":

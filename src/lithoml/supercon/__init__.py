@@ -1,0 +1,1 @@
+"""Superconductors: from a formula to a probability and a critical temperature."""

@@ -1,0 +1,93 @@
+"""Training Deep Sets with numpy alone."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple, cast
+
+import numpy as np
+
+from lithoml.learning.networks import Adam, Stack
+from lithoml.learning.steps import Dense, Members, Pipeline, Scale, Select, logistic
+from lithoml.supercon.deepset import Sets
+from lithoml.supercon.settings import Settings
+
+_HUBER = 0.5  # in standard deviations: SuperCon's misprints should not pull hard
+_DECAY = 0.05
+_WARM_UP = 0.05
+_LEAST_BATCHES = 16
+
+
+class DeepSet(NamedTuple):
+    """The two networks of one Deep Set, or of several side by side."""
+
+    phi: Pipeline
+    rho: Pipeline
+
+
+def fit_deepset(
+    sets: Sets, rows: np.ndarray, target: np.ndarray, settings: Settings, seed: Sequence[int]
+) -> DeepSet:
+    """Fit one member on `rows`: a regressor, or for a boolean `target` a classifier of log-odds."""
+    rng = np.random.default_rng(seed)
+    hidden = [settings.width] * settings.depth
+    phi = Stack([sets.inputs.shape[1], *hidden, settings.width], 1, rng)
+    rho = Stack([settings.width, *hidden, 1], 1, rng)
+    rho.layers[-1] *= 0.1
+    optimisers = Adam(phi, _DECAY), Adam(rho, _DECAY)
+    classify = target.dtype == bool
+    scale = Scale.standardising(target[rows, None].astype(np.float64))
+    wanted = (target[:, None] if classify else scale(target[:, None])).astype(np.float32)
+    for batch, rate in _schedule(rows, settings, rng):
+        places, pooling = _pooling(sets, batch)
+        output = rho.forward(pooling @ phi.forward(sets.inputs[places], True), True)
+        error = (logistic(output) if classify else output) - wanted[batch]
+        error = error if classify else error.clip(-_HUBER, _HUBER)
+        phi.backward(pooling.T @ rho.backward(error / len(batch)))
+        for optimiser in optimisers:
+            optimiser.step(rate)
+    unscale = () if classify else (scale.inverse(),)
+    return DeepSet(
+        Pipeline(sets.inputs.shape[1], _compact_layers(phi)),
+        Pipeline(settings.width, (*_compact_layers(rho), *unscale)),
+    )
+
+
+def _schedule(
+    rows: np.ndarray, settings: Settings, rng: np.random.Generator
+) -> Iterator[tuple[np.ndarray, float]]:
+    """Each step's rows and learning rate, which climbs briefly and then falls to zero."""
+    batches = min(len(rows), max(_LEAST_BATCHES, len(rows) // settings.batch))
+    for epoch in range(settings.epochs):
+        for i, batch in enumerate(np.array_split(rng.permutation(rows), batches)):
+            done = (epoch + (i + 0.5) / batches) / settings.epochs
+            yield batch, settings.rate * min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
+
+
+def _pooling(sets: Sets, batch: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The inputs that a batch uses, and the matrix that sums their outputs into its rows."""
+    rows, slots = sets.weights[batch].nonzero()
+    pooling = np.zeros((len(batch), len(rows)), np.float32)
+    pooling[rows, np.arange(len(rows))] = sets.weights[batch[rows], slots]
+    return sets.places[batch[rows], slots], pooling
+
+
+def _compact_layers(stack: Stack) -> tuple[Dense, ...]:
+    """The layers with weights rounded to half precision, which halves the zipped file."""
+    layers = cast(tuple[Dense, ...], stack.export(0).steps)
+    return tuple(replace(layer, weights=half_precision(layer.weights)) for layer in layers)
+
+
+def half_precision(values: np.ndarray) -> np.ndarray:
+    """Round to the 11 bits of float16, but keep float32, which numpy multiplies quickly."""
+    return values.astype(np.float16).astype(np.float32)
+
+
+def side_by_side(members: Sequence[DeepSet]) -> DeepSet:
+    """Join members so that one pooling serves them all, and rho gives a column for each."""
+    width, total = members[0].rho.inputs, members[0].rho.inputs * len(members)
+    rhos = tuple(
+        Pipeline(total, (Select(np.arange(i * width, (i + 1) * width)), member.rho))
+        for i, member in enumerate(members)
+    )
+    phis = Members(tuple(member.phi for member in members))
+    return DeepSet(Pipeline(members[0].phi.inputs, (phis,)), Pipeline(total, (Members(rhos),)))

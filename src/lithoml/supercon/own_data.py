@@ -1,0 +1,56 @@
+"""Read a user's table of formulas and critical temperatures."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from lithoml.errors import InputError
+from lithoml.io.formula_column import read_formula_table
+from lithoml.io.materials import Materials
+from lithoml.io.read_options import ReadOptions
+from lithoml.io.tables import Table
+from lithoml.io.tables.wording import listing
+from lithoml.supercon.compounds import Compounds
+from lithoml.supercon.estimate import is_supported
+
+MAX_TC_K = 1000
+_TC_HEADER = re.compile(
+    r"(?<![a-z])t[ _]?c(?![a-z])|(critical|transition)[ _.]*temp", re.IGNORECASE
+)
+_OTHER_UNITS = re.compile(r"(?<![A-Za-z])mK|°\s*[CF]|℃|[(\[]C[)\]]|(?i:celsius)")
+
+
+def read_measurements(
+    source: str | Path | pd.DataFrame, column: str | None, target: str | None, reading: ReadOptions
+) -> tuple[Compounds, list[str]]:
+    """The rows with a readable formula and a Tc in K, and notes on what was read and left out."""
+    table, column = read_formula_table(source, column, reading)
+    target = table.column(target).name if target else _tc_column(table)
+    if _OTHER_UNITS.search(target):
+        raise InputError(f"The column {target!r} is not in kelvin. Convert it, and rename it.")
+    materials = Materials()
+    materials.add_table(table, column)
+    (fractions,) = materials.fraction_blocks(len(materials))
+    measured = table.numbers(target)
+    tc = np.where(measured.below, 0, measured.values)  # "<1.8": no transition was found
+    usable = is_supported(fractions) & (tc >= 0) & (tc <= MAX_TC_K) & ~measured.above
+    notes = [*materials.all_notes(), f"Tc is the column {target!r}, in K."]
+    if not usable.all():
+        notes.append(
+            f"Left out, for want of a usable formula or a Tc from 0 to {MAX_TC_K} K: "
+            f"{table.layout.name_rows(table.source_rows[~usable])}."
+        )
+    return Compounds(np.array(materials.texts, object), fractions, tc)[usable], notes
+
+
+def _tc_column(table: Table) -> str:
+    numeric = [column.name for column in table.columns if column.is_numeric]
+    named = [name for name in numeric if _TC_HEADER.search(name)]
+    exact = [name for name in named if re.fullmatch(r"(?i)t_?c[\W_]*k?\W*", name)]
+    choices = exact or named or numeric
+    if len(choices) != 1:
+        columns = listing((repr(name) for name in choices or table.frame), most=12)
+        raise InputError(f"Cannot tell which column is Tc among {columns}. Name it with --target.")
+    return choices[0]

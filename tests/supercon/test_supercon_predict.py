@@ -1,0 +1,134 @@
+"""The shipped model, through the Python function and the command."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from lithoml.errors import InputError, ModelFileError
+from lithoml.learning.model import Model
+from lithoml.supercon.predict import predict_supercon
+
+CLASSICS = {"MgB2": 39, "Nb3Sn": 18, "YBa2Cu3O7": 92, "Ba0.6K0.4Fe2As2": 38}
+RESULTS = ["p_superconductor", "Tc_K", "Tc_low", "Tc_high"]
+both_methods = pytest.mark.parametrize("method", ["ensemble", "deepset"])
+
+
+@both_methods
+def test_the_classics_fall_inside_their_intervals(method):
+    table = predict_supercon(list(CLASSICS), method=method).table
+    assert pd.Series(CLASSICS.values()).between(table["Tc_low"], table["Tc_high"]).all()
+    assert table["superconductor"].all()
+    assert (table["flags"] == "").all()
+
+
+@both_methods
+def test_insulators_score_low(method):
+    table = predict_supercon(["NaCl", "SiO2", "Al2O3", "C6H12O6"], method=method).table
+    assert table["p_superconductor"].max() <= 0.1
+
+
+def test_far_chemistry_is_out_of_domain():
+    table = predict_supercon(["LaH10", "H3S", "CaH6", "Li2MgH16", "HeNe", "FrAt"]).table
+    assert (table["flags"] == "out_of_domain").all()
+
+
+@both_methods
+def test_an_answer_ignores_order_scale_and_the_other_rows(method):
+    alone = predict_supercon("La1.85Sr0.15CuO4", method=method).table[RESULTS]
+    among = predict_supercon(["Nb", "O8Cu2Sr0.3La3.7", "Nb{x}N"], method=method).table[RESULTS]
+    assert among.iloc[1].tolist() == alone.iloc[0].tolist()
+
+
+def test_rows_that_cannot_be_answered_are_empty_and_flagged():
+    table = predict_supercon(["granite", "NbN", "CfO2", ""]).table
+    assert table["flags"].tolist() == ["bad_formula", "", "unsupported_element", "no_formula"]
+    assert table[RESULTS].notna().sum(axis=1).tolist() == [0, 4, 0, 0]
+    assert predict_supercon("CfO2").table["flags"].tolist() == ["unsupported_element"]
+
+
+def test_a_prior_shifts_the_odds_by_its_ratio():
+    p = np.array([predict_supercon("ZrRuSb", prior=s).table[RESULTS[0]][0] for s in (0.2, 0.5)])
+    odds = p / (1 - p)
+    assert odds[1] / odds[0] == pytest.approx(4, rel=0.01)
+
+
+@pytest.mark.parametrize(
+    "options", [{"method": "forest"}, {"prior": 1.0}, {"method": "deepset", "prior": 0.1}]
+)
+def test_unusable_options_are_refused(options):
+    with pytest.raises(InputError):
+        predict_supercon("MgB2", **options)
+
+
+def test_an_incomplete_model_is_refused():
+    with pytest.raises(ModelFileError, match="incomplete"):
+        predict_supercon("MgB2", model=Model("supercon", {}, {}))
+
+
+def test_a_template_gives_the_doping_dome():
+    result = predict_supercon("La{2-x}Sr{x}CuO4 (x = 0.05-0.3)")
+    assert 0.13 <= result.table["x"][result.table["Tc_K"].idxmax()] <= 0.2
+    assert b"La{2-x}Sr{x}CuO4" in result.figures[0].render()
+
+
+def test_an_export_of_minerals_keeps_its_order_and_gets_ranks():
+    export = pd.DataFrame(
+        {
+            "Mineral Name": ["Salt", "Odd", "Metal"],
+            "IMA Chemistry (plain)": ["NaCl", "?!", "PdTeBi"],
+        }
+    )
+    result = predict_supercon(export, minerals=True)
+    assert result.table["rank"].tolist() == [2, pd.NA, 1]
+    assert result.summary[-1].startswith("PdBiTe ranks 1")
+
+
+def test_the_command_writes_a_table_and_figures(run, tmp_path):
+    inputs = ["MgB2", "Nb{x}Ti{y}Zr{1-x-y}", "--step", 0.25]
+    done = run("supercon", *inputs, "-o", tmp_path / "out.csv", "--figures", tmp_path)
+    assert done.status == 0
+    assert "% of such candidates" in done.out
+    table = pd.read_csv(tmp_path / "out.csv")
+    assert {"formula", "composition", *RESULTS, "flags"} <= set(table)
+    assert len(table) == 16
+    assert {path.stem for path in tmp_path.glob("*.svg")} == {"doping_map", "candidates"}
+
+
+def test_the_command_names_the_fault_in_a_lone_formula(run):
+    done = run("supercon", "Mg(B2")
+    assert done.status != 0
+    assert "character 3" in done.err
+
+
+def test_predicting_loads_no_training_code():
+    script = (
+        "import sys; from lithoml.supercon.predict import predict_supercon;"
+        "predict_supercon('MgB2'); sys.exit(bool({'sklearn', 'matplotlib'} & set(sys.modules)))"
+    )
+    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+def test_every_flag_is_documented():
+    docs = Path(__file__).parents[2] / "docs"
+    text = "".join((docs / p).read_text("utf-8") for p in ("formulas.md", "superconductors.md"))
+    assert [flag for flag in predict_supercon("Nb").flags if f"`{flag}`" not in text] == []
+
+
+@pytest.mark.real_data
+def test_a_memory_is_told_from_a_prediction():
+    table = predict_supercon(["Mg2B4", "Mg0.77Hf0.23B2"]).table
+    assert table["Tc_known_K"].notna().tolist() == [True, False]
+    assert table["Tc_known_K"][0] == pytest.approx(39, abs=1)
+    assert table["closest_known"].str.count(" K\\)").tolist() == [3, 3]
+
+
+@pytest.mark.real_data
+def test_the_ima_list_is_ranked():
+    result = predict_supercon(minerals=True)
+    assert len(result.table) == 5763
+    assert result.table["p_superconductor"].dropna().is_monotonic_decreasing
+    assert sum(" ranks " in line for line in result.summary) == 3
