@@ -114,7 +114,8 @@ def test_predicting_loads_no_training_code():
 
 def test_every_flag_is_documented():
     docs = Path(__file__).parents[2] / "docs"
-    text = "".join((docs / p).read_text("utf-8") for p in ("formulas.md", "superconductors.md"))
+    pages = ("formulas.md", "superconductors.md", "perovskites.md")
+    text = "".join((docs / p).read_text("utf-8") for p in pages)
     assert [flag for flag in predict_supercon("Nb").flags if f"`{flag}`" not in text] == []
 
 
