@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from lithoml.automl import targets
-from lithoml.automl.features import formula_columns
 from lithoml.automl.grouping import could_group
 from lithoml.automl.selection import select_features
 from lithoml.automl.settings import PuSettings, TableSettings
 from lithoml.automl.targets import Source, Target
 from lithoml.errors import InputError
+from lithoml.io.formula_column import formula_columns
 from lithoml.io.tables import DEFAULT_READING, Column, ReadOptions, Role, Table, read_table
 
 _TARGETS: dict[str, Callable[[Table, Column], Target]] = {

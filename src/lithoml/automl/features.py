@@ -9,13 +9,12 @@ import numpy as np
 from lithoml.chemistry.composition import FEATURE_NAMES, composition_features
 from lithoml.chemistry.oxides import usual_unit
 from lithoml.errors import InputError
-from lithoml.io import formula_column
+from lithoml.io.formula_column import formula_columns
 from lithoml.io.materials import Materials
 from lithoml.io.tables import Column, Measured, Table
 from lithoml.io.tables.vocabulary import fold
 
 ANALYTE, NUMBER, COMPOSITION = "analyte", "number", "composition"
-formula_columns = formula_column._candidates
 _LARGEST = 1e30
 _ISOTOPE = r"(?:(\d{1,3})([a-z]{1,2})|([a-z]{1,2})(\d{1,3}))"
 _ISOTOPE_RATIO = re.compile(f"{_ISOTOPE}/?{_ISOTOPE}")

@@ -13,7 +13,6 @@ from lithoml.automl.features import (
     NUMBER,
     Feature,
     column_meant,
-    formula_columns,
     isotope_name,
     read_values,
 )
@@ -22,6 +21,7 @@ from lithoml.automl.targets import Target
 from lithoml.chemistry.composition import FEATURE_NAMES
 from lithoml.chemistry.oxides import TOTAL_IRON, element_of
 from lithoml.errors import InputError
+from lithoml.io.formula_column import formula_columns
 from lithoml.io.tables import Column, Role, Table
 from lithoml.io.tables.identifiers import names_formulas
 from lithoml.io.tables.wording import listing

@@ -30,7 +30,7 @@ def read_formula_table(
 
     def fits(table: Table) -> bool:
         try:
-            return bool(table.column(column) if column else _candidates(table))
+            return bool(table.column(column) if column else formula_columns(table))
         except InputError:
             return False
 
@@ -45,7 +45,7 @@ def read_formula_table(
 
 
 def _only_candidate(table: Table) -> str:
-    names = _candidates(table)
+    names = formula_columns(table)
     where = table.path.name if table.path else "the table"
     if not names:
         columns = listing((repr(column.name) for column in table.columns), most=12)
@@ -61,7 +61,7 @@ def _only_candidate(table: Table) -> str:
     return names[0]
 
 
-def _candidates(table: Table) -> list[str]:
+def formula_columns(table: Table) -> list[str]:
     """The columns with the most telling header or, failing that, all that look like formulas."""
     samples = {c: _sample(table.text(c.name)) for c in table.columns if not c.is_numeric}
     readable = {
