@@ -30,8 +30,10 @@ def with_flaml(train: pd.DataFrame, test: pd.DataFrame, jobs: int) -> list[str]:
     from flaml import AutoML
 
     search = AutoML(time_budget=FLAML_SECONDS, metric="macro_f1", n_jobs=jobs, seed=0, verbose=0)
-    search.fit(train[test.columns].to_numpy(), train[TARGET].to_numpy(str), task="classification")
-    return search.predict(test.to_numpy()).tolist()
+    plain = {name: f"x{place}" for place, name in enumerate(test.columns)}
+    x, y = train[test.columns].rename(columns=plain), train[TARGET].to_numpy(str)
+    search.fit(x, y, task="classification")
+    return search.predict(test.rename(columns=plain)).tolist()
 
 
 def main() -> None:

@@ -1,6 +1,6 @@
 """Is the score that `classify` reports true, and does `cluster` find the published result?
 
-    python benchmarks/automl_validity.py [--jobs N] [granites] [groups]
+    python benchmarks/automl_validity.py [--jobs N] [granites] [clusters] [groups]
 
 The tables must be in the folder `geochem` of LITHOML_DATA.
 """
@@ -21,7 +21,7 @@ TRAINING_ROWS = 4000
 
 
 def granites(jobs: int) -> None:
-    """The 480 complete rows: the real labels, shuffled labels, and the clusters."""
+    """The 480 complete rows: the real labels, and shuffled ones."""
     frame = load("socal_granites")[0].dropna()
     print("granites:", classify(frame, TARGET, jobs=jobs).summary[0], flush=True)
     shuffled = frame.assign(**{TARGET: np.random.default_rng(0).permutation(frame[TARGET])})
@@ -29,10 +29,19 @@ def granites(jobs: int) -> None:
         card = classify(shuffled, TARGET, balance=balance, jobs=jobs).card
         majority = card["baseline"]["accuracy"]
         print(f"shuffled, {balance}: {card['accuracy']:.3f}; majority {majority:.3f}", flush=True)
-    tables = cluster(frame, transform="none", components=44, k=3, max_k=3, jobs=jobs).tables
-    print("five components, %:", tables["Components"]["cumulative_percent"][4])
-    print("mean SiO2:", tables["Cluster means"]["SiO2"].round(1).tolist())
-    print("stability:", tables["Choice of k"]["stability"].iloc[-1], flush=True)
+
+
+def clusters(jobs: int) -> None:
+    """Three clusters of the same rows, on all the components of their z-scores, from ten seeds."""
+    frame = load("socal_granites")[0].dropna()
+    options = {"transform": "none", "components": 44, "k": 3, "max_k": 3, "jobs": jobs}
+    for seed in range(10):
+        tables = cluster(frame, seed=seed, **options).tables
+        print(
+            f"five components {tables['Components']['cumulative_percent'][4]:.1f}%,",
+            f"SiO2 {tables['Cluster means']['SiO2'].round(1).tolist()},",
+            f"stability {tables['Choice of k']['stability'].iloc[-1]:.2f}",
+        )
 
 
 def groups(jobs: int) -> None:
@@ -54,7 +63,7 @@ def accuracy(right: pd.Series, group: pd.Series) -> str:
 
 
 if __name__ == "__main__":
-    parts = {"granites": granites, "groups": groups}
+    parts = {"granites": granites, "clusters": clusters, "groups": groups}
     parser = argparse.ArgumentParser()
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--jobs", type=int, default=2)

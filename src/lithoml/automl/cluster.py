@@ -157,10 +157,10 @@ def _methods(x: pd.DataFrame, used: int, settings: ClusterSettings, headline: st
         f"{len(x):,} rows were clustered with lithoml {__version__} (seed {settings.seed}) on "
         f"{counted(x.shape[1], 'feature')}: {listing(x.columns, most=60)}. "
         f"{narrative.preparation(settings)} The scores on the first "
-        f"{counted(used, 'principal component')} were divided by k-means, the best of "
-        f"{kmeans.STARTS} starts. Stability is the mean adjusted Rand index between these clusters "
-        f"and those of {kmeans.RESAMPLES} subsamples of {kmeans.RESAMPLED_SHARE:.0%} of the rows. "
-        f"{headline}"
+        f"{counted(used, 'principal component')} were divided by k-means, the most typical "
+        f"of the best of {kmeans.STARTS} starts. Stability is the mean adjusted Rand index between "
+        f"these clusters and those of {kmeans.RESAMPLES} subsamples of "
+        f"{kmeans.RESAMPLED_SHARE:.0%} of the rows. {headline}"
     )
 
 

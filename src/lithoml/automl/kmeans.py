@@ -12,7 +12,8 @@ from lithoml.learning.parallel import run_jobs
 from lithoml.learning.strata import content_codes
 from lithoml.progress import Progress
 
-STARTS, RESAMPLES, RESAMPLED_SHARE = 30, 20, 0.8
+STARTS, RESAMPLES, RESAMPLED_SHARE = 50, 20, 0.8
+_AS_GOOD = 1.0003
 _SEARCH_ROWS, _SILHOUETTE_ROWS = 5000, 3000
 
 
@@ -105,13 +106,12 @@ def by_size(labels: np.ndarray) -> np.ndarray:
 def group_points(points: np.ndarray, k: int, seed: int) -> np.ndarray:
     """Put a few points in `k` clusters, or fewer if they are not that varied."""
     k = min(k, len(np.unique(points.round(8), axis=0)))
-    return by_size(KMeans(k, n_init=STARTS, random_state=seed).fit_predict(points))
+    return by_size(_typical_best(points, k, seed).labels_)
 
 
 def _try(points: np.ndarray, k: int, seed: int) -> tuple[np.ndarray, tuple[float, ...]]:
     """Return the centres, and k with its share of variance left, silhouette and stability."""
-    best, rng = KMeans(k, n_init=STARTS, random_state=seed).fit(points), np.random.default_rng(seed)
-    agreements = []
+    best, rng, agreements = _typical_best(points, k, seed), np.random.default_rng(seed), []
     for start in range(RESAMPLES):
         part = rng.permutation(points)[: int(np.ceil(RESAMPLED_SHARE * len(points)))]
         again = KMeans(k, n_init=3, random_state=seed + start).fit(part)
@@ -123,6 +123,23 @@ def _try(points: np.ndarray, k: int, seed: int) -> tuple[np.ndarray, tuple[float
     silhouette = silhouette_score(points[compared], best.labels_[compared])
     left = best.inertia_ / (len(points) * points.var(axis=0).sum())
     return best.cluster_centers_, (k, left, silhouette, float(np.mean(agreements)))
+
+
+def _typical_best(points: np.ndarray, k: int, seed: int) -> KMeans:
+    """Among the starts that fit about as well as the best, return the one most like the others.
+
+    Quite different divisions can tie, and the very best would then be decided by the seed.
+    """
+    state = np.random.RandomState(seed)
+    fits = [KMeans(k, n_init=1, random_state=state).fit(points) for _ in range(STARTS)]
+    least = min(fit.inertia_ for fit in fits)
+    good = [fit for fit in fits if fit.inertia_ <= _AS_GOOD * least]
+    # The number of pairs of rows that are together under both of two divisions
+    together = np.array(
+        [[np.square(np.bincount(a.labels_ * k + b.labels_)).sum() for b in good] for a in good]
+    )
+    own = together.diagonal()
+    return good[int((own[:, None] + own - 2 * together).sum(axis=1).argmin())]
 
 
 def _settle(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
