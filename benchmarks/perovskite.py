@@ -16,7 +16,7 @@ from measure import best_cpu_seconds
 from pymatgen.core import Structure
 from pymatgen.symmetry.analyzer import SpacegroupAnalyzer
 
-from lithoml import perovskites, read_cif
+from lithoml import predict_perovskite, read_cif
 from lithoml.chemistry.templates import Template
 from lithoml.datasets.download import data_folder
 from lithoml.io.materials import read_materials
@@ -26,7 +26,7 @@ MAP = "Zn{x}Cu{1-x}Ti{y}Zr{1-y}O3"
 
 
 def accuracy(folder: Path) -> None:
-    table = perovskites(folder).table
+    table = predict_perovskite(folder).table
     table["id"] = [Path(name).stem for name in table["file"]]
     read = table.groupby("file")["family"].count() > 0
     print(f"Read {read.sum():,} of {len(read):,} CIFs ({read.mean():.2%})")
@@ -57,7 +57,10 @@ def speed(folder: Path) -> None:
             with suppress(Exception), warnings.catch_warnings(action="ignore"):
                 SpacegroupAnalyzer(Structure.from_file(file)).get_space_group_symbol()
 
-    theirs, ours = best_cpu_seconds(with_pymatgen, 1), best_cpu_seconds(lambda: perovskites(files))
+    theirs, ours = (
+        best_cpu_seconds(with_pymatgen, 1),
+        best_cpu_seconds(lambda: predict_perovskite(files)),
+    )
     each = [f"{1000 * seconds / len(files):.1f} ms" for seconds in (ours, theirs)]
     print(f"CIF to verdict: {each[0]}; pymatgen's reading and symmetry alone: {each[1]}")
 
@@ -68,7 +71,7 @@ def speed(folder: Path) -> None:
             scorer.compositions(next(read_materials(formula).fraction_blocks(1)))
 
     singly = best_cpu_seconds(one_by_one, 1) * len(points) / len(points[::25])
-    together = best_cpu_seconds(lambda: perovskites(MAP))
+    together = best_cpu_seconds(lambda: predict_perovskite(MAP))
     print(
         f"A map of {len(points):,}: {together:.2f} s, {singly / together:.0f}x faster than singly"
     )

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lithoml import perovskites, read_cif
+from lithoml import predict_perovskite, read_cif
 from lithoml.errors import InputError
 from lithoml.io.cif_atoms import element_named, number
 from lithoml.io.materials import read_materials
@@ -150,7 +150,7 @@ def test_a_folder_gives_a_row_for_each_block_and_a_broken_one_costs_only_its_own
     (tmp_path / "a.cif").write_text(cif()[:-8] + "\n" + cif().replace("synthetic", "second"))
     (tmp_path / "deeper" / "b.CIF").write_text(cif())
     (tmp_path / "notes.txt").write_text("not a CIF")
-    result = perovskites(str(tmp_path))
+    result = predict_perovskite(str(tmp_path))
     assert result.table[["file", "block", "formula", "flags"]].to_numpy().tolist() == [
         ["a.cif", "", "", "bad_cif"],
         ["a.cif", "second", "SrTiO3", ""],
@@ -176,5 +176,5 @@ def test_any_damage_gives_a_verdict_or_a_reason(tmp_path_factory, edits):
         words[place % len(words)] = word
     path = tmp_path_factory.getbasetemp() / "damaged.cif"
     path.write_text(" ".join(words))
-    row = perovskites([path, "SrTiO3"]).table.fillna({"family": ""}).iloc[0]
+    row = predict_perovskite([path, "SrTiO3"]).table.fillna({"family": ""}).iloc[0]
     assert row["family"] or row["flags"]

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from lithoml import Proposal, perovskites, read_cif, site_features
+from lithoml import Proposal, predict_perovskite, read_cif, site_features
 from lithoml.chemistry.crystal import Crystal
 from lithoml.errors import InputError
 from lithoml.perovskite.features import NETWORK_INPUTS
@@ -47,7 +47,8 @@ def test_family_does_not_depend_on_origin_axes_order_or_supercell(name, family, 
 
 def test_the_evidence(proposal):
     cubic, double, mixed = (
-        perovskites(proposal=proposal(name)).table.iloc[0] for name in ("cubic", "double", "mixed")
+        predict_perovskite(proposal=proposal(name)).table.iloc[0]
+        for name in ("cubic", "double", "mixed")
     )
     assert cubic[["formula", "space_group", "angle_BXB"]].tolist() == ["SrTiO3", "Pm-3m", 180]
     assert double[["A_site", "B_site", "X_site"]].tolist() == ["Cs", "Ag0.5 Bi0.5", "Br3"]
@@ -77,14 +78,16 @@ def test_the_features_are_named_and_follow_their_definitions(proposal):
 def test_a_compositions_ideal_cube_is_the_same_as_that_crystal():
     cube = Proposal("221", str(2 * (0.605 + 1.4)), ["Sr0.5Ca0.5 a", "Ti b", "O c"])
     for network in "ABC":
-        built = perovskites(proposal=cube, network=network).table["p_network"]
-        assert built.equals(perovskites("CaSrTi2O6", network=network).table["p_network"])
+        built = predict_perovskite(proposal=cube, network=network).table["p_network"]
+        assert built.equals(predict_perovskite("CaSrTi2O6", network=network).table["p_network"])
 
 
 def test_wyckoff_letters_alone_leave_the_verdict_to_the_network(run):
     sites = [f"--site={site}" for site in ("Ca 4c", "Ti:b", "O 4c", "O 8d")]
     assert run("perovskite", "CaTiO3", "--space-group=62", "--cell=5.4,7.6,5.4", *sites).status == 0
-    row = perovskites(proposal=Proposal("62", "5.4 7.6 5.4", ["Ca c", "Ti b", "O c", "O d"])).table
+    row = predict_perovskite(
+        proposal=Proposal("62", "5.4 7.6 5.4", ["Ca c", "Ti b", "O c", "O d"])
+    ).table
     assert row["flags"][0] == "coordinates_assumed"
     assert row["is_perovskite"].isna().all()
     assert row["p_network"][0] > 0.5
@@ -104,7 +107,7 @@ def test_wyckoff_letters_alone_leave_the_verdict_to_the_network(run):
 )
 def test_a_faulty_proposal_is_named(formula, parts, message):
     with pytest.raises(InputError, match=message):
-        perovskites(formula, proposal=Proposal(*parts))
+        predict_perovskite(formula, proposal=Proposal(*parts))
 
 
 @pytest.mark.real_data

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from lithoml import thermobarometry
+from lithoml import predict_thermo
 from lithoml.errors import InputError
 from lithoml.thermo.narrative import FLAGS
 from lithoml.thermo.thermobarometer import METHODS
@@ -17,7 +17,7 @@ RHYOLITE = {"SiO2": 74, "TiO2": 0.2, "Al2O3": 13, "FeOt": 1.5, "MgO": 0.2, "CaO"
 
 
 def table(rows, **options):
-    return thermobarometry(pd.DataFrame(rows), **options).table
+    return predict_thermo(pd.DataFrame(rows), **options).table
 
 
 def width(found, target):
@@ -51,7 +51,7 @@ def test_a_row_does_not_depend_on_the_others(crystals):
 
 
 def test_water_cools_and_narrows_the_temperature_and_leaves_pressure_alone(crystals):
-    unknown, wet, dry = (thermobarometry(crystals, h2o=h2o) for h2o in (None, 5, 0))
+    unknown, wet, dry = (predict_thermo(crystals, h2o=h2o) for h2o in (None, 5, 0))
     assert "narrows it" in unknown.summary[-1]
     assert (wet.table["T_C"] < dry.table["T_C"] - 50).all()
     for known in (wet, dry):
@@ -74,7 +74,7 @@ def test_unmeasured_chromium_cannot_move_the_default_and_is_flagged_elsewhere(cr
     sparse = crystals.drop(columns=["Cr2O3", "MnO"])
     assert table(sparse)[RESULTS].equals(table(crystals)[RESULTS])
     for lacking in (sparse, crystals.assign(Cr2O3=0.0)):
-        forest = thermobarometry(lacking, method="forest")
+        forest = predict_thermo(lacking, method="forest")
         assert forest.table["flags"].str.contains("no_Cr2O3").all()
         assert any("moves this method by about" in note for note in forest.notes)
 
@@ -89,7 +89,7 @@ def test_a_bad_row_has_its_reason_and_the_others_their_answers(cpx):
 
 @pytest.mark.parametrize("options", [{}, {"by": "SiO2"}, {"method": "gaia"}])
 def test_a_table_with_no_clinopyroxene_is_answered_with_reasons(options, cpx, tmp_path):
-    result = thermobarometry(pd.DataFrame([{k: v / 2 for k, v in cpx.items()}]), **options)
+    result = predict_thermo(pd.DataFrame([{k: v / 2 for k, v in cpx.items()}]), **options)
     assert result.table["flags"].tolist() == ["bad_total"]
     result.save(report=tmp_path / "report.html")
 
@@ -113,7 +113,7 @@ def test_melts_are_matched_by_equilibrium(cpx, liquid, pair):
     evolved = liquid | {"MgO": 2.0, "CaO": 6.0, "SiO2": 60}
     melts = pd.DataFrame([{"Sample": "evolved", **evolved}, {"Sample": "parent", **liquid}])
     stranger = cpx | {"MgO": 19.0, "FeOt": 12.0, "CaO": 12.0, "SiO2": 52.5}
-    result = thermobarometry(pd.DataFrame([cpx, stranger]), melts=melts, h2o=3.8)
+    result = predict_thermo(pd.DataFrame([cpx, stranger]), melts=melts, h2o=3.8)
     found = result.table
     assert found["n_melts"].tolist() == [1, 0]
     assert found["best_melt"][0] == "parent"
@@ -169,7 +169,7 @@ def test_gaia_shows_its_working(cpx):
 )
 def test_unusable_input_is_named(change, options, message, crystals):
     with pytest.raises(InputError, match=message):
-        thermobarometry(change(crystals), **options)
+        predict_thermo(change(crystals), **options)
 
 
 def test_two_untagged_blocks_are_ambiguous_unless_they_are_one_analysis(cpx, liquid):
@@ -177,7 +177,7 @@ def test_two_untagged_blocks_are_ambiguous_unless_they_are_one_analysis(cpx, liq
         return pd.DataFrame([[*cpx.values(), *other.values()]] * 3, columns=[*cpx, *other])
 
     with pytest.raises(InputError, match="more than once"):
-        thermobarometry(doubled(liquid))
+        predict_thermo(doubled(liquid))
     normalised = {oxide: value / 1.0047 for oxide, value in cpx.items()}
     assert table(doubled(normalised))["P_kbar"][0] == table([cpx])["P_kbar"][0]
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from lithoml import thermobarometry, train_thermo
+from lithoml import predict_thermo, train_thermo
 from lithoml.errors import InputError, ModelFileError
 from lithoml.thermo.calibration import calibrate
 from lithoml.thermo.experiments import published, read_experiments
@@ -23,12 +23,12 @@ def test_a_model_from_own_experiments_learns_them(method, experiments, crystals,
     assert (
         run("train", "thermo", "--data", tmp_path / "runs.csv", "--save", model, *small).status == 0
     )
-    result = thermobarometry(crystals, method=method, model=model)
+    result = predict_thermo(crystals, method=method, model=model)
     assert (result.table["P_kbar"] - crystals["Al2O3"]).abs().mean() < 0.4
     assert (result.table["T_C"] - (827 + 20 * crystals["MgO"])).abs().mean() < 6
     assert "180 experiments (runs.csv" in result.methods
     with pytest.raises(ModelFileError, match=f"Use --method {method}"):
-        thermobarometry(crystals, method="putirka", model=model)
+        predict_thermo(crystals, method="putirka", model=model)
 
 
 def test_a_model_without_an_oxide_neither_needs_nor_heeds_it(experiments, crystals, tmp_path):
@@ -37,7 +37,7 @@ def test_a_model_without_an_oxide_neither_needs_nor_heeds_it(experiments, crysta
     trained = train_thermo(experiments.drop(columns="Na2O"), without=["na2o"], **QUICK)
     trained.save(model=tmp_path / "m")
     full, lacking = (
-        thermobarometry(table, method="forest", model=tmp_path / "m").table["P_kbar"]
+        predict_thermo(table, method="forest", model=tmp_path / "m").table["P_kbar"]
         for table in (crystals, crystals.drop(columns="Na2O"))
     )
     assert lacking.notna().all()
@@ -98,7 +98,7 @@ def test_shuffled_conditions_score_at_chance_on_held_out_studies(experiments):
 def test_a_model_saved_in_format_1_answers_as_it_did(method, cpx, pair):
     expected = pd.read_csv(SAMPLES / "format_1_answers.csv").query("method == @method").iloc[:, 1:]
     rows = pd.DataFrame([pair, pair | {"H2O": 3.0}, pair | {"SiO2_Liq": np.nan}])
-    found = thermobarometry(rows, method=method, model=SAMPLES / "format_1.lithoml").table
+    found = predict_thermo(rows, method=method, model=SAMPLES / "format_1.lithoml").table
     np.testing.assert_allclose(found[expected.columns], expected, atol=0.11)
 
 

@@ -32,7 +32,7 @@ _SHOWN = (
 _BLOCK_ROWS = 8192
 
 
-def perovskites(
+def predict_perovskite(
     inputs: Input | Iterable[Input] = (),
     *,
     proposal: Proposal | None = None,
@@ -48,7 +48,7 @@ def perovskites(
     `inputs` are formulas, templates, tables of formulas, CIFs or folders of CIFs. With a
     `proposal`, the only input may be its formula, which is checked against its sites.
 
-    >>> perovskites(["SrTiO3", "CaCO3"]).table["p_perovskite"].round().tolist()
+    >>> predict_perovskite(["SrTiO3", "CaCO3"]).table["p_perovskite"].round().tolist()
     [1.0, 0.0]
     """
     scorer = Scorer(model, network)

@@ -34,7 +34,7 @@ DENSITY = 2700.0
 GRAVITY = 9.81
 
 
-def thermobarometry(
+def predict_thermo(
     source: Source,
     *,
     method: str = "ensemble",
@@ -58,7 +58,7 @@ def thermobarometry(
     that share a value of that column, while `group` only sets them apart in the figures.
     `density` is the crust's, in kg/m³.
 
-    >>> thermobarometry(EXAMPLE, by="Population").table["Population"].tolist()
+    >>> predict_thermo(EXAMPLE, by="Population").table["Population"].tolist()
     ['Synthetic deep', 'Synthetic middle', 'Synthetic shallow']
     """
     matching = melts is not None or melts_sheet is not None

@@ -55,12 +55,12 @@ def perovskite(
     An INPUT is a formula, a template such as 'Ba{1-x}Sr{x}TiO3', a table of formulas, a CIF or
     a folder of CIFs.
     """
-    from lithoml.perovskite.predict import EXAMPLE, perovskites
+    from lithoml.perovskite.predict import EXAMPLE, predict_perovskite
     from lithoml.perovskite.proposal import Proposal
 
     proposal = Proposal(space_group, cell, site) if space_group or cell or site else None
     require_one_input(inputs or proposal, example)
-    return perovskites(EXAMPLE if example else inputs, proposal=proposal, **options)
+    return predict_perovskite(EXAMPLE if example else inputs, proposal=proposal, **options)
 
 
 @groups.train.command("perovskite")

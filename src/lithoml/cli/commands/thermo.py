@@ -61,10 +61,10 @@ def thermo(
 
     FILE is a table of oxides in wt%, with or without the melt beside each crystal.
     """
-    from lithoml.thermo.predict import EXAMPLE, thermobarometry
+    from lithoml.thermo.predict import EXAMPLE, predict_thermo
 
     require_one_input(file, example)
-    return thermobarometry(file or EXAMPLE, liquid=not no_liquid, **options)
+    return predict_thermo(file or EXAMPLE, liquid=not no_liquid, **options)
 
 
 @groups.train.command("thermo")
