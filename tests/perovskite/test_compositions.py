@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from lithoml import perovskites, train_perovskite
+from lithoml import predict_perovskite, train_perovskite
 from lithoml.errors import InputError
 from lithoml.io.structure import FLAGS as CIF_FLAGS
 from lithoml.perovskite.about import FLAGS
@@ -25,33 +25,36 @@ SAMPLES = Path(__file__).parent / "samples"
         ("Na3AlF6", ["Na", "Na0.5 Al0.5", "F3", 1, 2, ""]),
         ("CsPbI2Br", ["Cs", "Pb", "I2 Br", 1, 2, ""]),
         ("KIO3", ["K", "I", "O3", 1, 5, ""]),
+        ("CsDyI3", ["Cs", "Dy", "I3", 1, 2, ""]),
         ("EuTiO3", ["Eu", "Ti", "O3", 2, 4, ""]),
         ("La2Ti3O9", ["La0.667", "Ti", "O3", 3, 4, "nonstoichiometric"]),
         ("Ca2Fe2O5", ["Ca", "Fe", "O2.5", 2, 3, "nonstoichiometric"]),
         ("SrTaO2N", ["Sr", "Ta", "O2 N", 2, 5, "out_of_domain"]),
-        ("CH3NH3PbI3", ["CH3NH3", "Pb", "I3", 1, 2, "out_of_domain"]),
+        ("FA0.9Cs0.1PbI3", ["FA0.9 Cs0.1", "Pb", "I3", 1, 2, "out_of_domain"]),
+        ("MAPbI3", ["MA", "Pb", "I3", 1, 2, "out_of_domain"]),
+        ("CH3NH3PbI3", ["MA", "Pb", "I3", 1, 2, "out_of_domain"]),
     ],
 )
 def test_sites_and_charges(formula, expected):
     names = ["A_site", "B_site", "X_site", "A_charge", "B_charge", "flags"]
-    assert perovskites(formula).table[names].iloc[0].tolist() == expected
+    assert predict_perovskite(formula).table[names].iloc[0].tolist() == expected
 
 
 def test_tolerance_factors_follow_their_equations():
     a, b, x = 1.34, 0.605, 1.40  # Shannon: Ca2+ in twelvefold, Ti4+ and O2- in sixfold coordination
-    row = perovskites("CaTiO3").table.iloc[0]
+    row = predict_perovskite("CaTiO3").table.iloc[0]
     assert row["t"] == pytest.approx((a + x) / (2**0.5 * (b + x)), abs=1e-3)
     assert row["tau"] == pytest.approx(x / b - 2 * (2 - (a / b) / np.log(a / b)), abs=1e-3)
 
 
 def test_order_scale_and_company_do_not_matter():
-    table = perovskites(["La0.5Sr0.5CoO3", "KNbO3", "O6Co2SrLa"]).table[SCORES]
-    alone = perovskites("Sr2La2Co4O12").table[SCORES]
+    table = predict_perovskite(["La0.5Sr0.5CoO3", "KNbO3", "O6Co2SrLa"]).table[SCORES]
+    alone = predict_perovskite("Sr2La2Co4O12").table[SCORES]
     assert table.iloc[0].tolist() == table.iloc[2].tolist() == alone.iloc[0].tolist()
 
 
 def test_what_cannot_be_a_perovskite_gets_a_reason():
-    table = perovskites(["NaCl", "Mg2SiO4", "Fe2O3", "Cu", "XeF2", "NaMgO3", "quartz"]).table
+    table = predict_perovskite(["NaCl", "Mg2SiO4", "Fe2O3", "Cu", "XeF2", "NaMgO3", "quartz"]).table
     assert table["flags"].tolist() == ["not_abx3"] * 5 + ["not_charge_balanced", "bad_formula"]
     assert table["p_perovskite"].fillna(-1).tolist() == [-1] * 5 + [0, -1]
 
@@ -67,19 +70,19 @@ def test_a_map_scores_every_point(template, run, tmp_path):
 
 
 def test_crystals_and_formulas_mix_in_order(tmp_path):
-    result = perovskites([*EXAMPLE, "Ba{1-x}Mg{x}TiO3"], step=0.5)
+    result = predict_perovskite([*EXAMPLE, "Ba{1-x}Mg{x}TiO3"], step=0.5)
     assert result.table["family"].notna().tolist() == [False] * 8 + [True] + [False] * 3
     result.save(tmp_path / "t.xlsx", figures=tmp_path)
     assert {path.name for path in tmp_path.glob("*.png")} == {"map_1.png", "tau_t.png"}
 
 
 def test_training_on_own_labels(tmp_path):
-    table = perovskites("{Ca|Sr|Ba|Mg|Pb|Cd|Zn}{Ti|Zr|Hf|Sn|Ge|Si|Ru|Ce}O3").table
+    table = predict_perovskite("{Ca|Sr|Ba|Mg|Pb|Cd|Zn}{Ti|Zr|Hf|Sn|Ge|Si|Ru|Ce}O3").table
     own = pd.DataFrame(
         {"Formula": table["formula"], "Perovskite": np.where(table["t"] < 0.9, "yes", "no")}
     )
     train_perovskite(own, target="perovskite", jobs=1).save(model=tmp_path / "m")
-    taught = perovskites(["MgZrO3", "SrTiO3"], model=tmp_path / "m").table
+    taught = predict_perovskite(["MgZrO3", "SrTiO3"], model=tmp_path / "m").table
     assert taught["p_perovskite"].round().tolist() == [1, 0]
     with pytest.raises(InputError, match="at least 15"):
         train_perovskite(own.head(20), target="perovskite")
@@ -87,7 +90,7 @@ def test_training_on_own_labels(tmp_path):
 
 def test_a_model_saved_in_format_1_answers_as_it_did():
     expected = pd.read_csv(SAMPLES / "format_1_answers.csv")
-    found = perovskites(EXAMPLE, model=SAMPLES / "format_1.lithoml").table
+    found = predict_perovskite(EXAMPLE, model=SAMPLES / "format_1.lithoml").table
     np.testing.assert_allclose(found[SCORES], expected[SCORES], atol=2e-3)
 
 

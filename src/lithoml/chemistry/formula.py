@@ -100,6 +100,7 @@ def _read_in_full(text: str, rare_earth: str) -> tuple[Amounts, list[str]]:
     notation.strip_markup(draft)
     ranges = take_stated_ranges(draft)
     notation.strip_remarks(draft)
+    notation.expand_cations(draft)
     if _CONSTITUENTS.fullmatch(draft.text):
         raise draft.fault(0, "it lists constituents but no amounts")
     notation.settle_dots(draft)

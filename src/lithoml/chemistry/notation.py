@@ -80,6 +80,12 @@ def _decimal(match: re.Match[str]) -> str:
     return str(int(match[0][:-1] or 0) + unicodedata.numeric(match[0][-1]))
 
 
+def expand_cations(draft: Draft) -> None:
+    """Write out methylammonium and formamidinium, as in MAPbI3 and FA0.9Cs0.1PbI3."""
+    draft.rewrite(r"MA(?![a-wz])", "(CH3NH3)")
+    draft.rewrite(r"FA(?![a-wz])", "(CH(NH2)2)")
+
+
 def strip_remarks(draft: Draft) -> None:
     """Drop what says nothing of the amounts: polytypes, states, site totals and uncertainties."""
     draft.rewrite(r"\(\?\)|\?\s*$", "", "doubtful_formula")

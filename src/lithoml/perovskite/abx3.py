@@ -74,7 +74,7 @@ class Abx3:
 
     def site_texts(self, site: int) -> list[str]:
         """Write each row's site: "La0.7 Sr0.3", "O3"."""
-        names = [IONS[ion] for ion in self.ions]
+        names = [IONS[ion].replace("NH4", "(NH4)") for ion in self.ions]
         distinct, row_of = np.unique(self.amounts[:, site].round(3), axis=0, return_inverse=True)
         texts = [
             " ".join(

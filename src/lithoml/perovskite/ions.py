@@ -12,8 +12,8 @@ import numpy as np
 
 from lithoml.chemistry.elements import SYMBOLS, element_property, ionic_radii, oxidation_states
 
-MOLECULES = {"NH4": (0, 1, 4), "CH3NH3": (1, 1, 6), "CH(NH2)2": (1, 2, 5)}
-"""The molecular cations that are recognised, with their atoms of C, N and H."""
+MOLECULES = {"NH4": (0, 1, 4), "MA": (1, 1, 6), "FA": (1, 2, 5)}
+"""Ammonium, methylammonium and formamidinium, with their atoms of C, N and H."""
 IONS = (*SYMBOLS, *MOLECULES)
 ANIONS = {
     "F": -1,
@@ -32,19 +32,19 @@ ANIONS = {
 # Each step of oxidation, from the easiest to the hardest. The order is model-labelled, after
 # standard electrode potentials and the valences known in oxides.
 _LADDER = """
-    Tm2-3 Sm2-3 Ta3-4 Yb2-3 Ti2-3 Nb3-4 Ta4-5 U3-4 Cr2-3 In1-3 Pa4-5 P3-5 V2-3 Nb4-5 Ge2-4 W4-5
-    Mo3-4 Ti3-4 Eu2-3 W5-6 Sn2-4 Np3-4 S4-6 Cu1-2 Mo4-5 Re4-5 V3-4 U4-5 U5-6 As3-5 Sb3-5 Re5-6
-    Fe2-3 Mo5-6 Os4-5 Np4-5 Re6-7 Tc4-7 Ru3-4 Ir3-4 N3-5 V4-5 Mn2-3 Pu3-4 Te4-6 Os5-6 Pt2-4 Mn3-4
-    Pu4-6 Se4-6 Np5-6 Tl1-3 Os6-7 Ru4-5 Cr3-4 Au1-3 Rh3-4 Ir4-5 Co2-3 Cr4-6 Pb2-4 Ce3-4 I5-7 Pd2-4
-    Bi3-5 Fe3-4 Ni2-3 Ir5-6 Ru5-7 Np6-7 Cl5-7 Br5-7 Co3-4 Cu2-3 Ag1-2 Am3-4 Ni3-4 Pr3-4 Tb3-4
+    Dy2-3 Nd2-3 Tm2-3 Sm2-3 Ta3-4 Yb2-3 Ti2-3 Nb3-4 Ta4-5 U3-4 Cr2-3 In1-3 Pa4-5 P3-5 V2-3 Nb4-5
+    Ge2-4 W4-5 Mo3-4 Ti3-4 Eu2-3 W5-6 Sn2-4 Np3-4 S4-6 Cu1-2 Mo4-5 Re4-5 V3-4 U4-5 U5-6 As3-5 Sb3-5
+    Re5-6 Fe2-3 Mo5-6 Os4-5 Np4-5 Re6-7 Tc4-7 Ru3-4 Ir3-4 N3-5 V4-5 Mn2-3 Pu3-4 Te4-6 Os5-6 Pt2-4
+    Mn3-4 Pu4-6 Se4-6 Np5-6 Tl1-3 Os6-7 Ru4-5 Cr3-4 Au1-3 Rh3-4 Ir4-5 Co2-3 Cr4-6 Pb2-4 Ce3-4 I5-7
+    Pd2-4 Bi3-5 Fe3-4 Ni2-3 Ir5-6 Ru5-7 Np6-7 Cl5-7 Br5-7 Co3-4 Cu2-3 Ag1-2 Am3-4 Ni3-4 Pr3-4 Tb3-4
     Rh4-5 Ag2-3 Mn4-7
 """
 _ONLY_STATE = {"H": 1, "C": 4, "Si": 4, "Hg": 2} | dict.fromkeys(MOLECULES, 1)
 # Ions that Shannon leaves out. Tin's radius is the one that Bartel et al. use.
 _OTHER_RADII = {("Sn", 2): 1.15, ("In", 1): 1.4, ("H", -1): 1.4, ("H", 1): 0.1, ("Ir", 6): 0.52} | {
     ("NH4", 1): 1.67,
-    ("CH3NH3", 1): 2.17,
-    ("CH(NH2)2", 1): 2.53,
+    ("MA", 1): 2.17,
+    ("FA", 1): 2.53,
 }
 
 
