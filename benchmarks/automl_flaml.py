@@ -1,7 +1,7 @@
 """`classify` beside FLAML with 30 s, on one stratified 75/25 split of each of six tables.
 
     pip install "flaml[automl]"
-    python benchmarks/automl_flaml.py [--jobs N] [--only lithoml|flaml] [TABLE...]
+    python benchmarks/automl_flaml.py [--jobs N] [--split N] [--only lithoml|flaml] [TABLE...]
 
 The tables must be in the folder `geochem` of LITHOML_DATA. Both tools get the same rows, columns
 and cores. lithoml's time includes its validation; CPU time is complete only with --jobs 1.
@@ -41,13 +41,14 @@ def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("tables", nargs="*", default=list(TABLES))
     parser.add_argument("--jobs", type=int, default=2)
+    parser.add_argument("--split", type=int, default=0, help="the seed of the split")
     parser.add_argument("--only", choices=tools)
     options = parser.parse_args()
     rows = []
     for name in options.tables:
         frame, _ = load(name)
         train, test = train_test_split(
-            frame, test_size=0.25, stratify=frame[TARGET], random_state=0
+            frame, test_size=0.25, stratify=frame[TARGET], random_state=options.split
         )
         for tool in [options.only] if options.only else tools:
             wall, cpu = time.perf_counter(), time.process_time()

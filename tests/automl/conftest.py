@@ -18,7 +18,7 @@ def quick():
 
 @pytest.fixture
 def replicates():
-    """Four near-copies each of 200 samples, whose class and age have nothing to do with analytes."""
+    """Four near-copies each of 200 samples, whose class and age are unrelated to the analytes."""
     rng = np.random.default_rng(0)
     sample = np.repeat(np.arange(200), 4)
     values = np.exp(rng.normal(3, 1, (200, 5))[sample] + rng.normal(0, 0.01, (800, 5)))

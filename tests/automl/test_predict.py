@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from lithoml.automl.classify import classify
 from lithoml.automl.predict import predict
 from lithoml.errors import InputError, ModelFileError
 from lithoml.learning.model import load_model
@@ -41,6 +42,14 @@ def test_columns_are_matched_by_meaning_and_unit(new):
         predict(CLASSIFIER, rows).table.filter(regex="^p_") for rows in (new, respelled)
     )
     np.testing.assert_allclose(first, second, atol=2e-3)
+
+
+def test_a_unit_that_was_guessed_in_training_is_not_guessed_anew(rocks, quick):
+    table = rocks[["Setting", "SiO2", "MgO"]].assign(Cl=rocks["Th"].str.lstrip("<").astype(float))
+    table.loc[0, "Cl"] = 500  # with this row the reader takes Cl for ppm, and without it for wt%
+    model = classify(table, "Setting", **quick).model
+    whole, part = (predict(model, rows).table["probability"] for rows in (table, table[1:]))
+    assert part.tolist() == whole[1:].tolist()
 
 
 def test_a_row_is_answered_the_same_alone(new):

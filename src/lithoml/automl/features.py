@@ -83,6 +83,17 @@ def column_meant(table: Table, typed: str) -> Column:
     return meant[0] if len(meant) == 1 and not find(table, typed) else table.column(typed)
 
 
+def guessed_units(table: Table) -> dict[str, tuple[str, float]]:
+    """Return, for each header that gives no unit, the reader's guess and the typical number."""
+    guesses = {}
+    for column in table.columns:
+        if column.unit and column.unit_assumed:
+            values = table.numbers(column.name).values
+            if (values > 0).any():
+                guesses[column.name.casefold()] = column.unit, float(np.median(values[values > 0]))
+    return guesses
+
+
 def substituted(measured: Measured) -> np.ndarray:
     """Halve a detection limit and keep an upper one. With no limit given, "below" becomes 0."""
     values = np.where(measured.below, np.nan_to_num(measured.values) / 2, measured.values)

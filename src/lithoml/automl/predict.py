@@ -1,6 +1,8 @@
 """`lithoml predict`: apply a model from `classify`, `regress` or `pu` to another table."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from lithoml.automl import answers
-from lithoml.automl.features import COMPOSITION, Feature, measurements, read_values
+from lithoml.automl.features import COMPOSITION, Feature, guessed_units, measurements, read_values
 from lithoml.automl.targets import Source
 from lithoml.errors import InputError, ModelFileError
 from lithoml.io.tables import DEFAULT_READING, ReadOptions, Table, read_table
@@ -19,6 +21,7 @@ from lithoml.progress import Progress, silent
 from lithoml.report.result import Figure, Result
 
 MOST_MISSING_IMPORTANCE = 0.1
+_LIKE_NUMBERS = 100  # half way, as a ratio, from wt% to ppm
 _CARD = {
     "target",
     "headline",
@@ -44,7 +47,7 @@ def predict(
     """
     trained = model if isinstance(model, Model) else load_model(model, *answers.TOOLS)
     features, card = _features_of(trained), trained.card
-    table = read_table(source, reading, fits=lambda table: _fits(table, features))
+    table = _read(source, reading, features, card.get("guessed_units", {}))
     values = read_values(table, features)
     notes = _check_missing(features, np.isnan(values.x).all(axis=0), card, allow_missing)
     progress("Predicting", 0, 1)
@@ -83,6 +86,21 @@ def _features_of(model: Model) -> list[Feature]:
     except (LookupError, TypeError, ValueError) as error:
         raise ModelFileError(f"The model is damaged ({error}). Copy or save it again.") from error
     return features
+
+
+def _read(
+    source: Source, reading: ReadOptions, features: Sequence[Feature], learned: Mapping[str, Any]
+) -> Table:
+    """Read the table. Like numbers under a like header, with no unit, mean what they did before."""
+    fits = partial(_fits, features=features)
+    table, units = read_table(source, reading, fits=fits), {}
+    for header, (guess, typical) in guessed_units(table).items():
+        unit, typical_before = learned.get(header, (guess, typical))
+        if unit != guess and 1 / _LIKE_NUMBERS < typical / typical_before < _LIKE_NUMBERS:
+            units[header] = unit
+    if not units:
+        return table
+    return read_table(source, replace(reading, read_as={**units, **reading.read_as}), fits=fits)
 
 
 def _fits(table: Table, features: Sequence[Feature]) -> bool:

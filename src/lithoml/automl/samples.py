@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lithoml.automl.features import Feature, Values, analyte_mask, read_values
+from lithoml.automl.features import Feature, Values, analyte_mask, guessed_units, read_values
 from lithoml.automl.grouping import Grouping, find_groups, likely_group
 from lithoml.automl.preparation import fit_strangeness
 from lithoml.automl.selection import require_features, select_features
@@ -82,6 +82,7 @@ class Samples:
             "target": self.target.column.name,
             "features": [asdict(feature) for feature in self.features],
             "units": [feature.unit for feature in self.features],
+            "guessed_units": guessed_units(self.table),
             "importance": (weight / weight.sum()).round(6).tolist(),
             "often_missing": (np.isnan(x).mean(axis=0) >= _OFTEN).tolist(),
             "fewest_values": int(np.quantile((~np.isnan(x)).sum(axis=1), 0.01) * 2 / 3),

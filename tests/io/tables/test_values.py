@@ -1,11 +1,12 @@
 from math import nan
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lithoml.io.tables import check_table, clean_table, unreadable_cells
+from lithoml.io.tables import check_table, clean_table, read_table, unreadable_cells
 from lithoml.io.tables.cell_values import Kind, read_cell
 
 
@@ -171,3 +172,8 @@ D,50.3,1.6,15.1,10.2,0.20,8.0,11.1,2.7,305
 def test_checks(read, old, new, finding):
     assert check_table(read(BASALTS)) == []
     assert finding in " ".join(check_table(read(BASALTS.replace(old, new))))
+
+
+def test_an_element_beside_its_oxide_is_in_percent_even_if_the_two_disagree():
+    table = read_table(pd.DataFrame({"MnO": [0.05, 0.06, 0.07], "Mn": [0.08, 0.08, 0.10]}))
+    assert table.column("Mn").unit == "wt%"

@@ -68,7 +68,7 @@ def _is_twin(element: Field, oxide: Field) -> bool:
     """Whether a column holds the element of an oxide in wt%, in numbers of the same size."""
     is_same = element_of(oxide.column.analyte or "") == element.column.analyte
     in_percent = oxide.column.unit in (None, "wt%")
-    return is_same and in_percent and 0.3 < element.typical / oxide.typical < 1.3
+    return is_same and in_percent and 0.1 < element.typical / oxide.typical < 10
 
 
 def _typical_sum(fields: list[Field]) -> float:
