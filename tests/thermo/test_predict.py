@@ -59,9 +59,15 @@ def test_water_cools_and_narrows_the_temperature_and_leaves_pressure_alone(cryst
         assert known.table["P_kbar"].equals(unknown.table["P_kbar"])
 
 
-@pytest.mark.parametrize("header", ["H2O", "H2O_Liq", "h2o (wt%)", "Water"])
+@pytest.mark.parametrize("header", ["H2O", "H2O_Liq", "h2o (wt%)", "Water", "Water (wt%)"])
 def test_a_water_column_is_the_same_as_the_option(header, crystals):
     assert table(crystals.assign(**{header: 4.0}))[RESULTS].equals(table(crystals, h2o=4)[RESULTS])
+
+
+def test_a_water_depth_is_not_the_melts_water(crystals):
+    assert table(crystals.assign(**{"Water depth (km)": 3.0}))[RESULTS].equals(
+        table(crystals)[RESULTS]
+    )
 
 
 def test_impossible_water_costs_only_its_own_row(cpx):

@@ -1,5 +1,6 @@
 """From a table as it was read to analyses of crystals and melts."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TypeAlias
@@ -23,6 +24,7 @@ Source: TypeAlias = str | Path | pd.DataFrame
 OPTIONAL = ("TiO2", "Cr2O3", "MnO", "Na2O", "K2O")
 """The oxides that a model can be trained without."""
 MAX_WATER = 20.0
+_WATER = re.compile(r"(?i)(melt.)?water(.content)?\W*(wt\W*)?")  # but not "Water depth"
 _TELLING = {"SiO2", "Al2O3", "MgO", "CaO"}
 
 
@@ -89,9 +91,7 @@ def melts_in(table: Table, without: Sequence[str] = ()) -> np.ndarray:
 
 def water_in(table: Table) -> np.ndarray:
     """Return the melt's H2O in wt%, NaN where the table does not give it."""
-    named = [
-        c.name for c in table.columns if c.name.casefold().startswith("water") and c.is_numeric
-    ]
+    named = [column.name for column in table.columns if _WATER.fullmatch(column.name)]
     found = [table.analyte("H2O", "liq"), table.analyte("H2O"), *map(table.numbers, named[:1])]
     water = _amounts(next((m for m in found if m and not np.isnan(_amounts(m)).all()), None))
     water = np.broadcast_to(water, len(table))
