@@ -1,10 +1,10 @@
-"""Turn a materials tool's inputs (formulas, templates, tables, CIFs) into rows of compositions."""
+"""Turn a materials tool's inputs (formulas, templates, tables, CIFs, ids) into compositions."""
 
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
@@ -20,12 +20,15 @@ from lithoml.chemistry.templates import DEFAULT_STEP, Template, is_template
 from lithoml.errors import InputError
 from lithoml.io import structure as structures
 from lithoml.io.formula_column import read_formula_table
+from lithoml.io.material_ids import material_id, read_formula_or_id_table
 from lithoml.io.output import beside_input
 from lithoml.io.structure import Structure, cif_files
 from lithoml.io.tables import DEFAULT_READING, ReadOptions, Table
 from lithoml.progress import Progress, silent
 
 Input: TypeAlias = str | Path | pd.DataFrame
+LookUp: TypeAlias = Callable[[list[str]], tuple[Mapping[str, str], Sequence[str]]]
+"""Given Materials Project ids, returns the formulas of those that it finds, and notes."""
 
 FLAGS = (
     formulas.FLAGS
@@ -35,10 +38,12 @@ FLAGS = (
         "no_formula": "the formula is missing",
     }
 )
+ID_FLAGS = {"unknown_id": "the Materials Project id could not be looked up; the notes say why"}
 _FAULTS_NOTED = 10
 _FILE_NAME = re.compile(r"(?i:\.(?:csv|tsv|txt|dat|xls[xmb]?|ods|cif))$|^~|^\.{0,2}/")
 _NAMED_RARE_EARTH = re.compile(r"-\(([A-Z][a-z]?)\)$")
 _MISSING, _UNREADABLE = Formula({}, ("no_formula",)), Formula({}, ("bad_formula",))
+_UNKNOWN_ID = Formula({}, tuple(ID_FLAGS))
 
 
 @dataclass(frozen=True)
@@ -56,7 +61,8 @@ class Materials:
 
     `texts` are the formulas as given and `readings` what they were read as; a row that could not
     be read has no amounts and a flag that says so. `columns` are the inputs' own, to be kept.
-    `structures` holds, by row, those that came from CIFs.
+    `structures` holds, by row, those that came from CIFs, and `ids` the Materials Project ids as
+    given, which count as bad formulas unless `takes_ids` is set.
     """
 
     texts: list[str] = field(default_factory=list)
@@ -64,6 +70,8 @@ class Materials:
     columns: pd.DataFrame = field(default_factory=pd.DataFrame)
     sweeps: list[Sweep] = field(default_factory=list)
     structures: dict[int, Structure] = field(default_factory=dict)
+    takes_ids: bool = False
+    ids: dict[int, str] = field(default_factory=dict)
     paths: list[Path] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
@@ -81,11 +89,22 @@ class Materials:
         answer = results.reset_index(drop=True)
         answer.insert(0, "formula", self.texts)
         answer.insert(1, "composition", [str(reading) for reading in self.readings])
+        if self.ids:
+            answer.insert(0, "material_id", [self.ids.get(row, "") for row in range(len(self))])
         answer["flags"] = [
             ";".join(filter(None, (*reading.flags, raised)))
             for reading, raised in zip(self.readings, flags, strict=True)
         ]
         return beside_input(self.columns, answer)
+
+    def naming_columns(self, table: pd.DataFrame) -> list[str]:
+        """The columns of `beside` that tell rows apart: variables, or a table's first, or ids."""
+        kept = table.columns[: self.columns.shape[1]]
+        if self.ids:
+            return ["material_id"]
+        if self.sweeps and not self.paths:
+            return list(kept)
+        return [name for name in kept[:1] if table[name].tolist() != self.texts]
 
     def all_notes(self) -> list[str]:
         """What was read, and the first few faults."""
@@ -146,17 +165,33 @@ class Materials:
             if each.fault:
                 self.faults.append(f"{each.file}: {each.fault}.")
 
+    def resolve_ids(self, look_up: LookUp) -> None:
+        """Give each row that holds an id the formula that `look_up` finds for it."""
+        ids = {row: material_id(text) or text for row, text in self.ids.items()}
+        found, notes = look_up(sorted(set(ids.values())))
+        self.faults[:0] = notes
+        for row, name in ids.items():
+            if name in found:
+                self.texts[row], self.readings[row] = found[name], self._reading(found[name])
+            else:
+                self.faults.append(f"No formula was found for {self.ids[row]}.")
+
     def _keep(self, columns: pd.DataFrame) -> None:
         self.columns = pd.concat([self.columns, columns], ignore_index=True) if self else columns
 
     def _read(self, text: str, rare_earth: str = "Ce") -> None:
-        self.texts.append(text)
+        is_id = self.takes_ids and material_id(text)
+        if is_id:
+            self.ids[len(self)] = text.strip()
+        self.texts.append("" if is_id else text)
+        self.readings.append(_UNKNOWN_ID if is_id else self._reading(text, rare_earth))
+
+    def _reading(self, text: str, rare_earth: str = "Ce") -> Formula:
         try:
-            reading = parse_formula(text, rare_earth=rare_earth) if text.strip() else _MISSING
+            return parse_formula(text, rare_earth=rare_earth) if text.strip() else _MISSING
         except FormulaError as error:
-            reading = _UNREADABLE
             self.faults.append(str(error))
-        self.readings.append(reading)
+            return _UNREADABLE
 
 
 def read_materials(
@@ -165,16 +200,20 @@ def read_materials(
     column: str | None = None,
     step: float = DEFAULT_STEP,
     reading: ReadOptions = DEFAULT_READING,
+    look_up: LookUp | None = None,
     progress: Progress = silent,
 ) -> Materials:
     """Read formulas, templates, tables, CIFs and folders. A bad one costs only its own row.
+
+    With `look_up`, a Materials Project id may stand wherever a formula may.
 
     >>> materials = read_materials(["MgB2", "{Ca|Sr}O", "quartz"])
     >>> [str(reading) or reading.flags for reading in materials.readings]
     ['Mg1 B2', 'Ca1 O1', 'Sr1 O1', ('bad_formula',)]
     """
     given = [inputs] if isinstance(inputs, str | Path | pd.DataFrame) else inputs
-    materials = Materials()
+    materials = Materials(takes_ids=look_up is not None)
+    read_table = read_formula_or_id_table if look_up else read_formula_table
     for kind, run in groupby(given, input_kind):
         if kind == "formula":
             materials.add_formulas(["" if pd.isna(text) else str(text) for text in run], {})
@@ -185,7 +224,9 @@ def read_materials(
             materials.add_cifs([Path(path).expanduser() for path in run], progress)
         else:
             for source in run:
-                materials.add_table(*read_formula_table(source, column, reading))
+                materials.add_table(*read_table(source, column, reading))
+    if look_up and materials.ids:
+        materials.resolve_ids(look_up)
     if not any(reading.amounts for reading in materials.readings):
         raise InputError(next(iter(materials.faults), "The input holds no formula."))
     return materials

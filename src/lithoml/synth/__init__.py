@@ -1,0 +1,1 @@
+"""Can a compound be made? Positive-unlabeled learning on compositions."""

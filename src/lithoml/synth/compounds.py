@@ -1,0 +1,79 @@
+"""Sets of compositions, as the model is trained and scored on them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from lithoml.chemistry.composition import fraction_matrix
+from lithoml.chemistry.formula import FormulaError, parse_formula
+from lithoml.chemistry.keys import composition_keys
+from lithoml.synth.features import is_supported
+
+_HARMLESS = {"deuterium", "variable_assumed", "oxygen_estimated", "shared_site"}
+
+
+@dataclass(frozen=True, eq=False)
+class Compounds:
+    """A fraction matrix, which rows are known to be made, and hull energies (eV/atom, or NaN)."""
+
+    fractions: np.ndarray
+    made: np.ndarray
+    hull: np.ndarray
+
+    @classmethod
+    def of(
+        cls, fractions: np.ndarray, made: np.ndarray | bool, hull: np.ndarray | float = np.nan
+    ) -> Compounds:
+        """Label the rows of a fraction matrix, leaving out those that the model cannot take."""
+        rows = len(fractions)
+        return cls(fractions, np.full(rows, made), np.full(rows, hull))[is_supported(fractions)]
+
+    def __len__(self) -> int:
+        return len(self.made)
+
+    def __getitem__(self, rows: np.ndarray) -> Compounds:
+        return Compounds(self.fractions[rows], self.made[rows], self.hull[rows])
+
+    def __add__(self, other: Compounds) -> Compounds:
+        return Compounds(
+            np.concatenate([self.fractions, other.fractions]),
+            np.concatenate([self.made, other.made]),
+            np.concatenate([self.hull, other.hull]),
+        )
+
+    @property
+    def keys(self) -> np.ndarray:
+        return composition_keys(self.fractions)
+
+    def merged(self) -> Compounds:
+        """One row for each composition: made if any polymorph is, with the lowest energy.
+
+        The rows come in the order of their keys, so that of the source can tell a model nothing.
+        """
+        _, first, group = np.unique(self.keys, return_index=True, return_inverse=True)
+        hull = pd.Series(self.hull).groupby(group).min().to_numpy()
+        return Compounds(self.fractions[first], np.bincount(group, self.made) > 0, hull)
+
+    def without(self, other: Compounds) -> Compounds:
+        """The rows whose composition is not in `other`."""
+        return self[~np.isin(self.keys, other.keys)]
+
+
+NO_COMPOUNDS = Compounds.of(fraction_matrix([]), made=True)
+
+
+def plain_fractions(formulas: Iterable[str]) -> np.ndarray:
+    """The fraction matrix of formulas; zeros for one that is unreadable or doubtful."""
+    return fraction_matrix([_plain_amounts(text) for text in formulas])
+
+
+def _plain_amounts(text: str) -> dict[str, float]:
+    try:
+        formula = parse_formula(text)
+    except FormulaError:
+        return {}
+    return formula.amounts if set(formula.flags) <= _HARMLESS else {}

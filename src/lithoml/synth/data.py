@@ -1,0 +1,71 @@
+"""The public data sets that the model is trained and validated on."""
+
+import json
+
+import numpy as np
+import pandas as pd
+
+from lithoml.datasets.download import fetch_dataset
+from lithoml.synth.compounds import Compounds, plain_fractions
+
+ENTRY_SETS = {"mp_made": True, "mp_unlabeled": False}
+"""The Materials Project's tables, and whether their entries are recorded as made."""
+LITERATURE_COLUMNS = {
+    "cod_formulas": "matter",
+    "supercon_stanev": "name",
+    "band_gaps": "composition",
+    "ima_minerals": "IMA Chemistry (plain)",
+    "bartel_double": "A2BBX6",
+}
+"""Further lists of real compounds, and the column of formulas in each."""
+TRAINING_SETS = (*ENTRY_SETS, "mp_hull", *LITERATURE_COLUMNS)
+
+_ONE_ORGANIC_IN = 100
+
+
+def _read(name: str) -> pd.DataFrame:
+    """A public table. NaN is a formula in it, not a gap."""
+    return pd.read_csv(fetch_dataset(name), keep_default_na=False).rename(columns=str.strip)
+
+
+def read_entries() -> pd.DataFrame:
+    """The Materials Project's entries: `id`, `composition`, and whether each is `made`."""
+    tables = (_read(name).assign(made=made) for name, made in ENTRY_SETS.items())
+    return pd.concat(tables, ignore_index=True)[["id", "composition", "made"]]
+
+
+def materials_project() -> Compounds:
+    """The Materials Project's compositions, with the hull energies that are known."""
+    entries = read_entries()
+    energies = _read("mp_hull").groupby("material_id")["ehull_target"].min()
+    hull = entries["id"].map(energies).to_numpy()
+    fractions = plain_fractions(entries["composition"])
+    return Compounds.of(fractions, entries["made"].to_numpy(), hull).merged()
+
+
+def literature() -> Compounds:
+    """Made compounds from other lists. Few of their organic crystals are kept, as they abound."""
+    formulas = pd.concat(_read(name)[column] for name, column in LITERATURE_COLUMNS.items())
+    organic = formulas.str.contains("C(?![a-z])") & formulas.str.contains("[HD](?![a-z])")
+    kept = [*formulas[~organic], *formulas[organic].iloc[::_ONE_ORGANIC_IN]]
+    return Compounds.of(plain_fractions(kept), made=True).merged()
+
+
+def discoveries(year: int) -> tuple[Compounds, Compounds]:
+    """The dated compounds that were discovered before `year`, and those discovered since."""
+    dated = {
+        formula: node["discovery"]
+        for name in ("discovery_years_1", "discovery_years_2")
+        for formula, node in json.loads(fetch_dataset(name).read_bytes())["nodes"].items()
+        if node.get("discovery")
+    }
+    fractions, years = plain_fractions(dated), np.array(list(dated.values()))
+    early, late = (Compounds.of(fractions[rows], True) for rows in (years < year, years >= year))
+    return early.merged(), late.without(early).merged()
+
+
+def max_phases() -> tuple[np.ndarray, np.ndarray]:
+    """The computed properties of Frey et al.'s MAX phases, and which of them are made."""
+    table = pd.read_excel(fetch_dataset("max_phases"), index_col=0, engine="calamine")
+    made = table.pop("Synt").to_numpy() == 1
+    return table.select_dtypes("number").to_numpy(), made

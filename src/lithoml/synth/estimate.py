@@ -1,0 +1,77 @@
+"""From a fraction matrix and a model to the score and its parts.
+
+Everything here is arrays and numpy, for callers that screen many compositions.
+"""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from lithoml.chemistry.balance import charge_imbalance
+from lithoml.errors import ModelFileError
+from lithoml.learning.model import Model, load_model
+from lithoml.learning.steps import BLOCK_ROWS, logistic
+from lithoml.progress import Progress, silent
+from lithoml.synth.features import features
+
+TOOL = "synth"
+SHIPPED_MODEL = Path(__file__).parent / "models" / "synth.lithoml"
+THRESHOLD = 0.5
+"""A compound is called makeable when its score is above this."""
+
+HEADS = PU, SWAP, BEYOND, HULL = range(4)
+"""A network's outputs.
+
+The log-odds of being made rather than unlabeled, of being made rather than a swap, and of being of
+a kind that the Materials Project lacks; then the root of the hull energy, times `HULL_SCALE`.
+"""
+HULL_SCALE = 4
+
+
+@cache
+def shipped_model() -> Model:
+    """The model that comes with lithoml."""
+    return load_model(SHIPPED_MODEL, TOOL)
+
+
+def estimate(
+    fractions: np.ndarray, model: Model | None = None, progress: Progress = silent
+) -> dict[str, np.ndarray]:
+    """Answer for each row of a fraction matrix, all of which must be `features.is_supported`.
+
+    Gives `score`, its parts `score_pu`, `score_swap`, `beyond_mp` and `charge_imbalance`, the
+    hull energy `e_hull_eV`, and the mask `out_of_domain`.
+    """
+    model = model or shipped_model()
+    blocks = []
+    for start in range(0, max(len(fractions), 1), BLOCK_ROWS):
+        block = fractions[start : start + BLOCK_ROWS]
+        try:
+            blocks.append(_answer(block, model))
+        except (LookupError, ValueError) as error:
+            raise ModelFileError(
+                f"The model is incomplete or damaged ({error}). Copy or train it again."
+            ) from error
+        progress("Predicting", start + len(block), len(fractions))
+    return {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
+
+
+def _answer(fractions: np.ndarray, model: Model) -> dict[str, np.ndarray]:
+    x, parts, arrays = features(fractions), model.parts, model.arrays
+    heads = parts["networks"](x).astype(np.float64)
+    pu = (parts["bags"](x)[:, 0] + logistic(heads[:, PU])) / 2
+    swap = logistic(heads[:, SWAP])
+    beyond = np.interp(logistic(heads[:, BEYOND]), arrays["beyond_ramp"], (0, 1))
+    within = pu ** arrays["pu_weight"] * swap ** (1 - arrays["pu_weight"])
+    hull = (heads[:, HULL].clip(0) / HULL_SCALE) ** 2
+    unseen = fractions[:, ~arrays["elements"]].any(axis=1)
+    return {
+        "score": within ** (1 - beyond) * (arrays["beyond_ceiling"] * swap) ** beyond,
+        "score_pu": pu,
+        "score_swap": swap,
+        "beyond_mp": beyond,
+        "charge_imbalance": charge_imbalance(fractions),
+        "e_hull_eV": np.where(arrays["knows_hull"], hull, np.nan),
+        "out_of_domain": unseen | (parts["domain"](x)[:, 0] > 1),
+    }

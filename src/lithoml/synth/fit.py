@@ -1,0 +1,86 @@
+"""The recipe: from compounds to a model, the same for shipping, for users' data and for testing."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from lithoml.chemistry.composition import chemical_systems
+from lithoml.learning.domain import fit_domain
+from lithoml.learning.model import Model
+from lithoml.learning.pu import Bagging, fit_bags
+from lithoml.learning.steps import Pipeline, Select
+from lithoml.progress import Progress, silent
+from lithoml.synth.compounds import Compounds
+from lithoml.synth.estimate import TOOL
+from lithoml.synth.features import AMOUNT_COLUMNS, DOMAIN_COLUMNS, features
+from lithoml.synth.fit_networks import fit_networks
+from lithoml.synth.settings import DEFAULT_SETTINGS, Settings
+from lithoml.synth.variants import is_ceramic
+
+BLEND = {"pu_weight": [0.76], "beyond_ramp": [0.25, 0.6], "beyond_ceiling": [0.8]}
+"""How `estimate` makes one score of the parts. Each model keeps the values it was trained with."""
+
+_BOOSTING = {
+    "learning_rate": 0.22,
+    "max_leaf_nodes": 96,
+    "max_depth": 8,
+    "max_features": 0.2,
+    "max_bins": 63,
+    "l2_regularization": 10,
+}
+_DOMAIN_ROWS, _DOMAIN_INSIDE = 15_000, 0.995
+
+
+@dataclass(frozen=True)
+class Run:
+    """How to train."""
+
+    settings: Settings = DEFAULT_SETTINGS
+    seed: int = 0
+    jobs: int | None = None
+    progress: Progress = silent
+
+
+def fit_model(table: Compounds, literature: Compounds, run: Run) -> Model:
+    """Train on a `table` of made and unlabeled compounds, and on made ones from the `literature`.
+
+    PU learning sees the table alone, so that its two classes come from one source.
+    """
+    further = further_compounds(table, literature)
+    everything = (table + further).fractions
+    with threadpool_limits(1):  # threaded sums round differently from run to run
+        networks = fit_networks(table, further, run.settings, run.seed, run.progress)
+        domain = _fit_domain(everything[:: len(everything) // _DOMAIN_ROWS + 1], run.seed)
+    parts = {"networks": networks, "bags": _fit_bags(table, run), "domain": domain}
+    arrays = {
+        **{name: np.array(values) for name, values in BLEND.items()},
+        "elements": everything.any(axis=0),
+        "knows_hull": np.isfinite(table.hull).any(keepdims=True),
+    }
+    return Model(TOOL, {}, parts, arrays)
+
+
+def further_compounds(table: Compounds, literature: Compounds) -> Compounds:
+    """What the literature adds to the table.
+
+    That includes ceramics that the table has as unlabeled: mostly its ordered stand-ins for real
+    solid solutions, such as La7Sr3Mn10O30.
+    """
+    return literature.without(table[table.made | ~is_ceramic(table.fractions)])
+
+
+def _fit_bags(table: Compounds, run: Run) -> Pipeline:
+    x = features(table.fractions)
+    select = Select(np.arange(AMOUNT_COLUMNS, x.shape[1]))
+    bagging = Bagging("boosting", run.settings.bags, _BOOSTING | {"max_iter": run.settings.rounds})
+    bagged = fit_bags(
+        select(x), table.made, bagging, seed=run.seed, jobs=run.jobs, progress=run.progress
+    )
+    return Pipeline(x.shape[1], (select, bagged.pipeline))
+
+
+def _fit_domain(fractions: np.ndarray, seed: int) -> Pipeline:
+    x, select = features(fractions), Select(DOMAIN_COLUMNS)
+    distance = fit_domain(select(x), chemical_systems(fractions), seed, inside=_DOMAIN_INSIDE)
+    return Pipeline(x.shape[1], (select, distance))
