@@ -1,7 +1,11 @@
+import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from lithoml.errors import InputError
+from lithoml.io.material_ids import material_id
 from lithoml.io.materials import read_materials
 
 FORMULAS = ["NaCl", "(Mg,Fe)2SiO4", "NaN", "CaSO4·2H2O"]
@@ -100,3 +104,32 @@ def test_nearly_every_mineral_is_read(data_dir):
 def test_public_tables_need_no_options(data_dir, name, rows, first):
     materials = read_materials(data_dir / "supercon" / name)
     assert (len(materials), materials.texts[0]) == (rows, first)
+
+
+def look_up(ids):
+    return {name: "Si" for name in ids if name == "mp-149"}, []
+
+
+@given(st.integers(0, 10**10))
+def test_both_forms_of_an_id_are_one(number):
+    letters = "".join(chr(97 + int(digit, 26)) for digit in np.base_repr(number, 26).zfill(8))
+    assert material_id(f"mp-{number}") == material_id(f"MP-{letters}") is not None
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["mp-149", "mp-7", "mp-aaaaaaft"],
+        ["material_id", "mp-149", "mp-7", "mp-aaaaaaft"],
+        ["Sample,MP id,mass", "S1,mp-149,1.5", "S2,mp-7,2", "S3,mp-aaaaaaft,3"],
+        ["formula", "Si", "mp-7", "mp-149"],
+        ["mp-149", "mp-7", "Si"],
+        ["material_id,formula", "mp-7,Si", "mp-149,", "mp-7,Si"],
+    ],
+)
+def test_ids_are_found_in_tables(tmp_path, lines):
+    assert compositions(write(tmp_path, lines), look_up=look_up) == ["Si1", "", "Si1"]
+
+
+def test_an_id_is_a_bad_formula_to_a_tool_that_takes_none():
+    assert read_materials(["mp-149", "Si"]).readings[0].flags == ("bad_formula",)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from lithoml.datasets.download import fetch_dataset
+from lithoml.io.tables import read_table
 from lithoml.synth.compounds import Compounds, plain_fractions
 
 ENTRY_SETS = {"mp_made": True, "mp_unlabeled": False}
@@ -66,6 +67,6 @@ def discoveries(year: int) -> tuple[Compounds, Compounds]:
 
 def max_phases() -> tuple[np.ndarray, np.ndarray]:
     """The computed properties of Frey et al.'s MAX phases, and which of them are made."""
-    table = pd.read_excel(fetch_dataset("max_phases"), index_col=0, engine="calamine")
+    table = read_table(fetch_dataset("max_phases")).frame.iloc[:, 1:]  # the first is an index
     made = table.pop("Synt").to_numpy() == 1
     return table.select_dtypes("number").to_numpy(), made
