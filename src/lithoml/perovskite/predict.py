@@ -1,7 +1,6 @@
 """`lithoml perovskite`: CIFs, formulas, templates or a proposed crystal in, verdicts out."""
 
 from collections.abc import Iterable
-from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +21,7 @@ from lithoml.report.result import Result
 
 EXAMPLE: tuple[Input, ...] = (
     *("SrTiO3", "CsPbI3", "La0.7Sr0.3MnO3", "Cs2AgBiBr6", "LiNbO3", "BaNiO3", "CaCO3", "MgAl2O4"),
-    Path(str(files(__package__) / "synthetic_example.cif")),
+    Path(__file__).with_name("synthetic_example.cif"),
 )
 _GEOMETRY = ["is_perovskite", "family", "A_site", "B_site", "X_site", "angle_BXB"]
 _SHOWN = (

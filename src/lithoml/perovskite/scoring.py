@@ -1,7 +1,6 @@
 """A trained model applied to compositions and to crystals."""
 
 from collections.abc import Sequence
-from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
@@ -26,7 +25,7 @@ from lithoml.perovskite.ions import IONS
 from lithoml.progress import Progress, silent
 from lithoml.report.flags import join_flags
 
-SHIPPED = Path(str(files(__package__) / "models" / "perovskite.lithoml"))
+SHIPPED = Path(__file__).parent / "models" / "perovskite.lithoml"
 DEFAULT_NETWORK = "B"
 CRYSTAL_COLUMNS = {
     "space_group": object,

@@ -10,6 +10,7 @@ import pandas as pd
 
 from lithoml.chemistry.composition import fraction_matrix
 from lithoml.chemistry.formula import FormulaError, parse_formula
+from lithoml.chemistry.keys import composition_keys
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,10 +66,3 @@ class Compounds:
     def without(self, other: Compounds) -> Compounds:
         """The compounds whose composition is not in `other`."""
         return self[~np.isin(composition_keys(self.fractions), composition_keys(other.fractions))]
-
-
-def composition_keys(fractions: np.ndarray) -> np.ndarray:
-    """A number for each row, the same for rows whose fractions agree to six decimals."""
-    millionths = np.rint(fractions * 1e6).astype(np.uint64)
-    multipliers = np.random.PCG64(0).random_raw(fractions.shape[1])
-    return millionths @ multipliers

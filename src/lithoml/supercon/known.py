@@ -4,8 +4,9 @@ from functools import cache
 
 import numpy as np
 
+from lithoml.chemistry.keys import composition_keys
 from lithoml.datasets.download import local_dataset
-from lithoml.supercon.compounds import Compounds, composition_keys
+from lithoml.supercon.compounds import Compounds
 from lithoml.supercon.data import SUPERCON_SETS, supercon_measurements
 
 SHOWN = 3

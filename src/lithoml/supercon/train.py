@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lithoml.chemistry.keys import composition_keys
 from lithoml.datasets.registry import dataset
 from lithoml.errors import InputError
 from lithoml.io.materials import Input
@@ -16,7 +17,7 @@ from lithoml.learning.model import Model
 from lithoml.progress import Progress, silent
 from lithoml.report.result import Result
 from lithoml.supercon.about import CITATIONS, METHOD_TEXTS
-from lithoml.supercon.compounds import Compounds, composition_keys
+from lithoml.supercon.compounds import Compounds
 from lithoml.supercon.data import TRAINING_SETS, public_compounds
 from lithoml.supercon.estimate import TOOL, shipped_model
 from lithoml.supercon.figures import parity_figure

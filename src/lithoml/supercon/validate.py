@@ -11,6 +11,7 @@ from lithoml.learning.model import Model
 from lithoml.learning.splits import group_folds
 from lithoml.progress import Progress, silent
 from lithoml.report.result import Result
+from lithoml.report.targets import against_target
 from lithoml.supercon import data
 from lithoml.supercon.about import CITATIONS
 from lithoml.supercon.compounds import Compounds
@@ -128,13 +129,5 @@ def _score_hosono(run: Run) -> Scores:
 
 
 def _row(test: str, method: str, measure: str, value: float) -> dict[str, object]:
-    least, most = TARGETS.get((test, method, measure), (None, None))
-    bounds = [f"{word} {x:g}" for word, x in (("at least", least), ("at most", most)) if x]
-    return {
-        "test": test,
-        "method": method,
-        "measure": measure,
-        "value": round(float(value), 3),
-        "target": ", ".join(bounds),
-        "met": bool((least or -np.inf) <= value <= (most or np.inf)) if bounds else None,
-    }
+    bounds = TARGETS.get((test, method, measure), ())
+    return {"test": test, "method": method, "measure": measure} | against_target(value, *bounds)

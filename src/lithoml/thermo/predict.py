@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
@@ -29,7 +28,7 @@ from lithoml.thermo.reading import (
 )
 from lithoml.thermo.thermobarometer import open_model
 
-EXAMPLE = Path(str(files(__package__) / "synthetic_example.csv"))
+EXAMPLE = Path(__file__).with_name("synthetic_example.csv")
 DENSITY = 2700.0
 GRAVITY = 9.81
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,7 +23,7 @@ WET = 0.5
 """The wt% H2O from which a melt counts as hydrous."""
 MOST_WATER = 15.0
 """The wt% H2O beyond which no experiment reaches."""
-SHIPPED = Path(str(files(__package__) / "models" / "thermo.lithoml"))
+SHIPPED = Path(__file__).parent / "models" / "thermo.lithoml"
 _BLOCK_ROWS = 4096
 
 

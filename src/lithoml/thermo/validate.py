@@ -12,6 +12,7 @@ from lithoml.learning.parallel import run_jobs
 from lithoml.learning.splits import group_folds
 from lithoml.progress import Progress, silent
 from lithoml.report.result import Result
+from lithoml.report.targets import against_target
 from lithoml.thermo import figures
 from lithoml.thermo.calibration import calibrate
 from lithoml.thermo.experiments import Experiments, gaia_calibration, published
@@ -167,40 +168,32 @@ def _targets(scores: pd.DataFrame) -> pd.DataFrame:
     ours = scores.loc["ensemble"]
     alone, paired = ours.loc["cpx"], ours.loc["cpx-liquid"]
     change = 100 * (ours / scores.loc["forest"] - 1)
-    rows: list[tuple[str, Any, float, float]] = [
-        ("cpx: P error against the forest's, %", change.P_rmse["cpx"], -np.inf, -5),
-        ("cpx: T error against the forest's, %", change.T_rmse["cpx"], -np.inf, 2),
-        ("cpx: hydrous T error, water given", alone.hydrous_given, -np.inf, 50),
+    rows: list[tuple[str, Any, float | None, float | None]] = [
+        ("cpx: P error against the forest's, %", change.P_rmse["cpx"], None, -5),
+        ("cpx: T error against the forest's, %", change.T_rmse["cpx"], None, 2),
+        ("cpx: hydrous T error, water given", alone.hydrous_given, None, 50),
         ("cpx: hydrous T bias, water given", alone.hydrous_bias_given, -15, 15),
         (
             "cpx: deep T error, dry less withheld",
             alone.deep_given_dry - alone.deep_withheld,
-            -np.inf,
+            None,
             0,
         ),
-        ("cpx-liquid: P error against the forest's, %", change.P_rmse["cpx-liquid"], -np.inf, -9),
-        ("cpx-liquid: T error against the forest's, %", change.T_rmse["cpx-liquid"], -np.inf, -12),
+        ("cpx-liquid: P error against the forest's, %", change.P_rmse["cpx-liquid"], None, -9),
+        ("cpx-liquid: T error against the forest's, %", change.T_rmse["cpx-liquid"], None, -12),
     ]
     for mode, row in (("cpx", alone), ("cpx-liquid", paired)):
         rows += [
             (f"{mode}: P coverage, %", row.P_coverage, 87, 94),
             (f"{mode}: T coverage, %", row.T_coverage, 87, 94),
-            (f"{mode}: hydrous P coverage, %", row.hydrous_P_coverage, 85, np.inf),
+            (f"{mode}: hydrous P coverage, %", row.hydrous_P_coverage, 85, None),
             (
                 f"{mode}: hydrous T coverage, water withheld, %",
                 row.hydrous_coverage_withheld,
                 85,
-                np.inf,
+                None,
             ),
         ]
     return pd.DataFrame(
-        {"figure": name, "value": round(value, 1), "target": _between(low, high)}
-        | {"met": low <= value <= high}
-        for name, value, low, high in rows
+        {"figure": name} | against_target(round(value, 1), *bounds) for name, value, *bounds in rows
     )
-
-
-def _between(low: float, high: float) -> str:
-    if np.isinf(low) or np.isinf(high):
-        return f"at most {high:g}" if np.isinf(low) else f"at least {low:g}"
-    return f"{low:g} to {high:g}"

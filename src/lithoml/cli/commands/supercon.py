@@ -58,8 +58,8 @@ def supercon(
 ) -> Result:
     """Does it superconduct, and at what Tc?
 
-    An INPUT is a formula (MgB2), a template in quotes ("La{2-x}Sr{x}CuO4", "{Ca|Sr|Ba}TiO3") or a
-    table with a formula column. No answer depends on --seed or --jobs.
+    An INPUT is a formula (MgB2), a template in quotes ("La{2-x}Sr{x}CuO4"), a table with a
+    formula column, a CIF or a folder of CIFs. No answer depends on --seed or --jobs.
     """
     from threadpoolctl import threadpool_limits
 

@@ -132,7 +132,8 @@ class FrameGrid(Grid):
 
     def rows(self, count: int | None = None) -> Sequence[Sequence[Cell]]:
         below = zip(*(column[:count].tolist() for column in self._columns), strict=True)
-        return [self._names, *([to_cell(cell) for cell in row] for row in below)][:count]
+        rows: list[Sequence[Cell]] = [self._names, *(list(map(to_cell, row)) for row in below)]
+        return rows[:count]
 
     def columns(self, start: int, as_text: Collection[int]) -> list[Cells]:
         if start == 0:

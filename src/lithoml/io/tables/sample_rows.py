@@ -63,7 +63,10 @@ class _Rows:
         self.last_full = int(full[-1]) if len(full) else -1
 
     def _count(self, masks: Iterable[Mask]) -> NDArray[np.int16]:
-        return sum(masks, start=np.zeros(self.length, dtype=np.int16))
+        counts = np.zeros(self.length, dtype=np.int16)
+        for mask in masks:
+            counts += mask
+        return counts
 
     @property
     def doubtful(self) -> Mask:

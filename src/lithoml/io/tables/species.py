@@ -35,7 +35,7 @@ _ELEMENT_NAMES = """
     tin:Sn antimony:Sb barium:Ba tungsten:W platinum:Pt gold:Au mercury:Hg lead:Pb thorium:Th
     uranium:U
 """
-_ELEMENTS.update(pair.split(":") for pair in _ELEMENT_NAMES.split())
+_ELEMENTS.update(re.findall(r"(\w+):(\w+)", _ELEMENT_NAMES))
 _FOOTNOTED = re.compile(r".*O\d?[tT]?[a-e]|.*O\d?[tT][1-9]")
 _ISOTOPE = re.compile(r"([1-9]\d{0,2})([a-z]{1,2})|([a-z]{1,2})([1-9]\d{0,2})")
 
