@@ -27,5 +27,8 @@ def text_rows(table: pd.DataFrame) -> list[list[str]]:
 
 
 def numeric_columns(table: pd.DataFrame) -> list[bool]:
-    """Say for each column whether it holds numbers, and so is set flush right."""
-    return [dtype.kind in "iuf" for dtype in table.dtypes]
+    """Say for each column whether it holds numbers, perhaps among limits such as <0.01."""
+    return [
+        column.dtype.kind in "iuf" or any(isinstance(c, float) for c in column.head(500).dropna())
+        for _, column in table.items()
+    ]

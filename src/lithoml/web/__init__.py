@@ -1,0 +1,1 @@
+"""The local web app. Each form builds a command line, which a worker process runs."""

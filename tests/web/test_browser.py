@@ -1,0 +1,204 @@
+"""Each tool from upload to download, in a real browser."""
+
+import shutil
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from lithoml.automl.examples import COMPOUNDS, ROCKS
+from lithoml.perovskite.predict import EXAMPLE as PEROVSKITES
+from lithoml.thermo.predict import EXAMPLE as CRYSTALS
+
+CHROMIUM = next(
+    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
+)
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs Chromium or Chrome on PATH")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM)
+
+
+@pytest.fixture
+def page(browser, app):
+    with browser.new_context(base_url=app.url, viewport={"width": 1366, "height": 768}) as context:
+        page, troubles = context.new_page(), []
+        page.set_default_timeout(180_000)
+        page.on("pageerror", troubles.append)
+        page.on("request", lambda r: r.url.startswith(app.url) or troubles.append(r.url))
+        yield page
+        assert troubles == []
+
+
+def settled(page):
+    page.locator("form[aria-busy]").wait_for(state="detached")
+
+
+def start(page, link, file):
+    page.goto("/")
+    page.get_by_role("link", name=link).click()
+    page.set_input_files("#file", file)
+    page.get_by_text("The first samples").wait_for()
+
+
+def step(page, title):
+    settled(page)
+    page.locator(".steps").get_by_role("button", name=title).click()
+
+
+def run(page):
+    settled(page)
+    page.get_by_role("button", name="Run", exact=True).click()
+    page.locator("#rows table").wait_for()
+
+
+def download(page, label):
+    with page.expect_download() as waiting:
+        page.get_by_role("link", name=label, exact=True).first.click()
+    return waiting.value.path()
+
+
+def only_one_model(page):
+    step(page, "Models")
+    for box in page.locator(".models [type=checkbox]").all():
+        box.set_checked(box.get_attribute("value") == "linear")
+
+
+def test_thermo_from_a_mistyped_file_to_every_download(page, tmp_path):
+    table = pd.read_csv(CRYSTALS).rename(columns={"Na2O": "Na20"})
+    table.loc[:1, "Sample"] = ["<script>alert(1)</script>", "=1+1"]
+    table.to_csv(tmp_path / "mine.csv", index=False)
+    start(page, "Magma pressure", tmp_path / "mine.csv")
+    expect(page.locator("form .error")).to_contain_text("looks like a slip for Na2O")
+    page.get_by_label("What Na20 holds").fill("Na2O")
+    page.keyboard.press("Enter")
+    expect(page.locator("form .error")).to_have_count(0, timeout=60_000)
+    step(page, "Settings")
+    page.get_by_label("Water in the melt").fill("3")
+    page.get_by_role("button", name="Back").click()
+    page.reload()
+    step(page, "Settings")
+    expect(page.get_by_label("Water in the melt")).to_have_value("3")
+    run(page)
+
+    expect(page.locator("#rows td").first).to_have_text("<script>alert(1)</script>")
+    page.locator("#rows").get_by_role("button", name="P_kbar").click()
+    expect(page.locator("#rows td").first).to_contain_text("shallow")
+    page.get_by_label("Filter rows").fill("middle-2")
+    expect(page.locator("#rows tbody tr")).to_have_count(3)
+    plot = page.locator(".plot").first
+    across, down, name = plot.evaluate("plot => JSON.parse(plot.dataset.points)[0]")
+    box = plot.bounding_box()
+    plot.hover(position={"x": across * box["width"], "y": down * box["height"]})
+    expect(plot.locator(".tip")).to_have_text(name)
+
+    assert pd.read_csv(download(page, "CSV"))["Sample"][1] == "'=1+1"
+    assert pd.read_excel(download(page, "Excel"), engine="openpyxl")["H2O_used"].eq(3).all()
+    assert b"<svg" in download(page, "SVG").read_bytes()
+    assert download(page, "PNG").read_bytes().startswith(b"\x89PNG")
+    assert "mine.csv" in download(page, "Report").read_text(encoding="utf-8")
+
+
+def test_classify_then_apply_the_model_to_a_second_file_then_delete_it(page):
+    start(page, "Classify samples", ROCKS)
+    step(page, "Target and classes")
+    page.get_by_label("What to learn").select_option("Setting")
+    step(page, "Features")
+    page.get_by_label("SiO2", exact=True).uncheck()
+    step(page, "Validation")
+    page.get_by_label("Keep together").select_option("Site")
+    only_one_model(page)
+    run(page)
+    expect(page.locator("pre")).to_contain_text("--exclude SiO2 --group Site --models linear")
+    assert download(page, "Model").read_bytes().startswith(b"PK")
+
+    page.get_by_role("button", name="Apply to another file").click()
+    page.wait_for_url("**/tools/predict*")
+    page.set_input_files("#file", ROCKS)
+    page.get_by_text("The first samples").wait_for()
+    run(page)
+    predicted = pd.read_csv(download(page, "CSV"))
+    assert predicted["prediction"].eq(predicted["Setting"]).mean() > 0.7
+
+    page.get_by_role("link", name="Runs and models").click()
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.locator("[data-post$=delete-model]").click()
+    expect(page.get_by_text("Saved models")).to_have_count(0)
+
+
+def test_regress(page):
+    start(page, "Predict a number", ROCKS)
+    step(page, "Target")
+    page.get_by_label("What to learn").select_option("Depth_km")
+    only_one_model(page)
+    run(page)
+    assert pd.read_csv(download(page, "CSV")).eval("prediction_low < prediction_high").all()
+
+
+def test_cluster_from_pasted_cells(page):
+    page.goto("/tools/cluster")
+    page.get_by_label("Paste cells").fill(pd.read_csv(ROCKS).to_csv(sep="\t", index=False))
+    step(page, "Clusters")
+    page.get_by_label("Clusters", exact=True).and_(page.locator("input")).fill("3")
+    run(page)
+    assert pd.read_csv(download(page, "CSV"))["cluster"].nunique() == 3
+
+
+def test_pu(page):
+    start(page, "Rank candidates", COMPOUNDS)
+    step(page, "Target")
+    page.get_by_label("Known positives").select_option("made")
+    step(page, "Validation")
+    page.get_by_text("More options").last.click()
+    page.get_by_label("Bags").fill("10")
+    page.get_by_label("Repeats").fill("1")
+    run(page)
+    scored = pd.read_csv(download(page, "CSV"))
+    assert scored.groupby("made")["score"].mean().is_monotonic_increasing
+
+
+def test_materials_gives_three_answers_for_formulas_templates_and_cifs(page):
+    page.goto("/tools/materials")
+    page.get_by_label("Formulas", exact=True).fill("MgB2\nquartz\n{Ca|Sr}TiO3")
+    page.set_input_files("#files", PEROVSKITES[-1])
+    page.locator(".chip").wait_for()
+    run(page)
+    table = pd.read_csv(download(page, "CSV"))
+    assert table["formula"].tolist() == ["MgB2", "quartz", "CaTiO3", "SrTiO3", "CaTiO3"]
+    assert table["p_superconductor"][0] > 0.5 < table["synthesizability"][3]
+    assert table[["file", "family"]].iloc[4].tolist() == ["synthetic_example.cif", "simple"]
+    page.get_by_role("link", name="Perovskites").click()
+    expect(page.locator("figure")).to_have_count(1)
+
+
+def test_a_proposed_crystal_by_keyboard_alone(page):
+    page.goto("/tools/proposal")
+    page.get_by_label("Space group").focus()
+    page.keyboard.type("Pm-3m")
+    for text in ("3.9 4.5", "Sr 1a\nTi 1b\nO 3c"):
+        page.keyboard.press("Tab")
+        page.keyboard.type(text)
+    page.keyboard.press("Shift+Tab")
+    page.keyboard.press("Enter")
+    page.locator(".field:has(#cell) .error").wait_for()
+    expect(page.get_by_label("Cell")).to_be_focused()
+    page.keyboard.press("ControlOrMeta+a")
+    page.keyboard.type("3.9\n")
+    page.locator("#rows table").wait_for()
+    assert pd.read_csv(download(page, "CSV"))["is_perovskite"].all()
+
+
+def test_an_example_is_one_click_and_a_job_can_be_cancelled(page):
+    page.goto("/")
+    page.get_by_label("Example: Clean a table").click()
+    page.locator("#rows table").wait_for()
+    assert "sample" in pd.read_csv(download(page, "CSV"))
+    page.goto("/")
+    page.get_by_label("Example: Classify samples").click()
+    page.get_by_role("button", name="Cancel").click()
+    page.get_by_role("link", name="Back to its settings").click()
+    step(page, "Target and classes")
+    expect(page.get_by_label("What to learn")).to_have_value("Setting")
