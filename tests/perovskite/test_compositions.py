@@ -47,6 +47,11 @@ def test_tolerance_factors_follow_their_equations():
     assert row["tau"] == pytest.approx(x / b - 2 * (2 - (a / b) / np.log(a / b)), abs=1e-3)
 
 
+def test_well_known_solid_solutions_are_likely():
+    known = ["PbZr0.52Ti0.48O3", "K0.5Na0.5NbO3", "Pb3MgNb2O9", "BaBiO3", "CsPb0.5Sn0.5I3"]
+    assert predict_perovskite(known).table["p_perovskite"].min() > 0.5
+
+
 def test_order_scale_and_company_do_not_matter():
     table = predict_perovskite(["La0.5Sr0.5CoO3", "KNbO3", "O6Co2SrLa"]).table[SCORES]
     alone = predict_perovskite("Sr2La2Co4O12").table[SCORES]

@@ -76,7 +76,7 @@ def test_the_features_are_named_and_follow_their_definitions(proposal):
 
 
 def test_a_compositions_ideal_cube_is_the_same_as_that_crystal():
-    cube = Proposal("221", str(2 * (0.605 + 1.4)), ["Sr0.5Ca0.5 a", "Ti b", "O c"])
+    cube = Proposal("221", str(1.94 * (0.605 + 1.4)), ["Sr0.5Ca0.5 a", "Ti b", "O c"])
     for network in "ABC":
         built = predict_perovskite(proposal=cube, network=network).table["p_network"]
         assert built.equals(predict_perovskite("CaSrTi2O6", network=network).table["p_network"])

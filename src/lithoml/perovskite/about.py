@@ -31,7 +31,7 @@ def summary(table: pd.DataFrame) -> list[str]:
         families = table["family"].value_counts().drop("none", errors="ignore")
         listed = ", ".join(f"{family} {count:,}" for family, count in families.items())
         lines.append(
-            f"Perovskites, by geometry: {table['is_perovskite'].sum():,} of {judged:,} crystals"
+            f"By geometry, {table['is_perovskite'].sum():,} of {judged:,} crystals are perovskites"
             + (f" (families: {listed})." if listed else ".")
         )
     if "p_perovskite" in table:
@@ -62,6 +62,6 @@ def methods(table: pd.DataFrame, card: Mapping[str, Any], network: str) -> str:
     sentences.append(
         f"p_network is from network {network} of Gomez-Peralta and Bokhimi (2020), retrained with "
         "sites ordered by electronegativity and with corrected labels"
-        + ("; a composition is put in a cubic cell of edge 2(rB + rX)." if "t" in table else ".")
+        + ("; a composition is put in a cubic cell of edge 1.94(rB + rX)." if "t" in table else ".")
     )
     return " ".join(sentences)

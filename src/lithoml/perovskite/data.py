@@ -19,6 +19,7 @@ from lithoml.datasets.download import fetch_dataset
 from lithoml.perovskite.abx3 import TAU_LIMIT, assign_sites
 from lithoml.perovskite.features import CUTOFF, SITES, Sites, site_sums, weight, widths
 
+COMPOSITION_DATASETS = ("bartel_abx3", "bartel_double")
 CRYSTAL_DATASETS = (
     *("cod4_train", "cod4_train_features", "cod4_test", "cod4_test_features", "cod_density"),
 )
@@ -50,7 +51,7 @@ class Compositions:
         return Compositions(self.fractions[rows], self.label[rows], self.group[rows])
 
 
-def published_compositions(name: str = "bartel_abx3") -> Compositions:
+def published_compositions(name: str) -> Compositions:
     """Return Bartel's ABX3 compounds or double perovskites, grouped by their cations."""
     table = pd.read_csv(fetch_dataset(name), keep_default_na=False)
     label = table["exp_label" if name == "bartel_abx3" else "icsd_label"].to_numpy() > 0
@@ -70,8 +71,12 @@ def usable(sets: list[Compositions]) -> Compositions:
 
 def _grouped(fractions: np.ndarray, label: np.ndarray) -> Compositions:
     """Group compositions by their cations, whatever the anion."""
-    cations = assign_sites(fractions).amounts[:, :2].sum(axis=1)
-    return Compositions(fractions, label, chemical_systems(cations))
+    return Compositions(fractions, label, chemical_systems(cations(fractions)))
+
+
+def cations(fractions: np.ndarray) -> np.ndarray:
+    """Mark, among the ions that occur in any row, those that each row has on A or B."""
+    return assign_sites(fractions).amounts[:, :2].sum(axis=1) > 0
 
 
 def published_crystals() -> Crystals:

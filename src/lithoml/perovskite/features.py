@@ -16,6 +16,8 @@ from lithoml.perovskite.ions import MOLECULES, electronegativities
 SITES = 4
 CUTOFF = 25.0
 """How far, in Å, the local functions reach."""
+EDGE = 1.94
+"""The edge of a cubic perovskite over rB + rX. Real cells are about 3% under the ideal 2."""
 
 _PAIRS = list(combinations(range(SITES), 2))
 _TWO_PAIRS = list(combinations(range(len(_PAIRS)), 2))
@@ -154,11 +156,11 @@ def _cubic_shells() -> dict[tuple[int, int], tuple[np.ndarray, np.ndarray]]:
 
 
 def sites_of_ideal_cubes(abx3: Abx3) -> Sites:
-    """Describe each composition in the cubic perovskite cell whose edge is 2 (rB + rX)."""
+    """Describe each composition in the cubic perovskite cell whose edge is 1.94 (rB + rX)."""
     multiplicity = np.array([1, 1, 1, 3])
     per_site = np.pad(abx3.amounts @ _properties()[abx3.ions], ((0, 0), (1, 0), (0, 0)))
     chi, radius, filling, mass = np.moveaxis(per_site, 2, 0) / multiplicity
-    edge, width = np.maximum(2 * abx3.radii[:, 1:].sum(axis=1), 1), widths(radius, filling)
+    edge, width = np.maximum(EDGE * abx3.radii[:, 1:].sum(axis=1), 1), widths(radius, filling)
     sums = np.zeros((len(edge), SITES, SITES))
     for (i, j), (distance, count) in _cubic_shells().items():
         sums[:, i, j] = weight(edge[:, None] * distance, width[:, i, j, None]) @ count

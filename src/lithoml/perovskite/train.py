@@ -51,10 +51,11 @@ def train_perovskite(
     if data is not None and add_data is not None:
         raise InputError("Give --data or --add-data, not both.")
     own = data if data is not None else add_data
-    names = [*published.CRYSTAL_DATASETS, *(["bartel_abx3"] if data is None else [])]
+    public = published.COMPOSITION_DATASETS if data is None else ()
+    names = [*published.CRYSTAL_DATASETS, *public]
     sources = {name: dataset(name).sha256 for name in names}
     notes: list[str] = []
-    sets = [published.published_compositions()] if data is None else []
+    sets = [published.published_compositions(name) for name in public]
     if own is not None:
         sets.append(_read(own, column, target, reading, notes))
         sources["own table"] = sha256(sets[-1].fractions.tobytes()).hexdigest()
@@ -71,7 +72,7 @@ def train_perovskite(
         "formability": fit_formability(abx3.features, rows.label, rows.group, seed),
         "domain": fit_domain(abx3.features, rows.group, seed, blur=0.3),
     }
-    scores = formability_scores(rows, 1, seed, jobs, progress)
+    scores = formability_scores(rows, rows[np.arange(0)], 1, seed, jobs, progress)
     common = abx3.ions[np.count_nonzero(abx3.amounts[:, 2], axis=0) >= 5]
     card = {
         "inputs": {"formability": "atomic fractions", "networks": FEATURE_NAMES},

@@ -9,7 +9,14 @@ from lithoml.learning.parallel import run_jobs
 from lithoml.learning.splits import group_folds, train_test_rows
 from lithoml.perovskite.about import CITATIONS
 from lithoml.perovskite.abx3 import T_RANGE, TAU_LIMIT, assign_sites
-from lithoml.perovskite.data import Compositions, published_compositions, published_crystals
+from lithoml.perovskite.data import (
+    COMPOSITION_DATASETS,
+    Compositions,
+    cations,
+    published_compositions,
+    published_crystals,
+    usable,
+)
 from lithoml.perovskite.features import NETWORK_INPUTS, Sites, features_of
 from lithoml.perovskite.fitting import fit_formability, fit_network
 from lithoml.progress import Progress, silent
@@ -22,23 +29,17 @@ def validate_perovskite(
     *, repeats: int = 3, seed: int = 0, jobs: int | None = None, progress: Progress = silent
 ) -> Result:
     """Score the networks on their authors' split, and `p_perovskite` on held-out cation pairs."""
-    singles, doubles = published_compositions(), published_compositions("bartel_double")
-    scores = {
-        "576 ABX3, cation pairs held out": formability_scores(
-            singles, repeats, seed, jobs, progress
-        )
-    }
-    unseen = _held_out(singles, doubles.fractions, seed)
-    scores["918 double perovskites, none in training"] = _compare(doubles, unseen)
+    singles, doubles = map(published_compositions, COMPOSITION_DATASETS)
+    scores = formability_scores(singles, doubles, repeats, seed, jobs, progress)
     networks = _network_scores(seed, jobs, progress)
     best = networks.query("model in ['network B', 'network C'] and split == 'authors'")
     return Result(
         title="Perovskites on held-out data",
-        table=pd.DataFrame(scores).T.round(3).reset_index(names="compositions"),
+        table=pd.DataFrame([scores]).round(3),
         tables={"Crystals of up to four sites": networks},
         summary=[
-            f"p_perovskite: {next(iter(scores.values()))['accuracy']:.1%} right (target: 94%); "
-            f"{FOLDS} folds, mean of {repeats} seeds.",
+            f"p_perovskite: {scores['accuracy']:.1%} of Bartel's 576 right (target: 94%); "
+            f"{FOLDS} folds by cation pair, mean of {repeats} seeds.",
             f"The better of networks B and C, on the authors' labels and test split: "
             f"{best['accuracy'].max():.1%} right (target: 94.4%). The split 'systems' holds out a "
             "fifth of the chemical systems, with the corrected labels.",
@@ -48,24 +49,37 @@ def validate_perovskite(
 
 
 def formability_scores(
-    data: Compositions, repeats: int, seed: int, jobs: int | None, progress: Progress
+    data: Compositions,
+    also: Compositions,
+    repeats: int,
+    seed: int,
+    jobs: int | None,
+    progress: Progress,
 ) -> dict[str, float]:
-    """Cross-validate `p_perovskite`, calibration included, with whole groups held out."""
+    """Cross-validate `p_perovskite`, calibration included, with whole groups held out.
+
+    The compositions of `also` are only trained on, and not if they have all the cations of one that
+    is held out.
+    """
     folds = min(FOLDS, len(set(data.group)))
     splits = [
         split
         for repeat in range(repeats)
         for split in train_test_rows(group_folds(data.group, folds, seed + repeat))
     ]
-    tasks = [(data[train], data.fractions[test], seed) for train, test in splits]
+    ours, theirs = np.split(cations(np.vstack([data.fractions, also.fractions])), [len(data.label)])
+    related = ours.astype(int) @ theirs.T == ours.sum(axis=1, keepdims=True)
+    tasks = [
+        (usable([data[train], also[~related[test].any(axis=0)]]), data.fractions[test], seed)
+        for train, test in splits
+    ]
     answers = run_jobs(_held_out, tasks, jobs=jobs, progress=progress, task="Folds by cations")
     return _compare(data[np.concatenate([test for _, test in splits])], np.concatenate(answers))
 
 
 def _held_out(train: Compositions, fractions: np.ndarray, seed: int) -> np.ndarray:
     known, new = assign_sites(train.fractions), assign_sites(fractions)
-    rows = known.balanced
-    model = fit_formability(known.features[rows], train.label[rows], train.group[rows], seed)
+    model = fit_formability(known.features, train.label, train.group, seed)
     return np.where(new.balanced, model(new.features)[:, 0], 0)
 
 
