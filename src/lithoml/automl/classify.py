@@ -18,6 +18,7 @@ from lithoml.errors import InputError
 from lithoml.io.output import beside_input
 from lithoml.io.tables import DEFAULT_READING, ReadOptions
 from lithoml.io.tables.wording import listing
+from lithoml.learning.parallel import on_cluster
 from lithoml.progress import Progress, silent
 from lithoml.report.result import Figure, Result
 
@@ -51,7 +52,8 @@ def classify(
     classes, truth = samples.target.classes, samples.y.astype(int)
     y, groups = np.eye(len(classes))[truth], samples.grouping.codes
     problem = Problem(samples.x, y, groups, samples.is_analyte, settings, settings.balance)
-    study = run_study(problem, samples.grouping.matters, progress)
+    with on_cluster(settings.scheduler):
+        study = run_study(problem, samples.grouping.matters, progress)
     judged = Judged(samples, problem, study, partial(_scorer, truth), "macro_f1")
     counts = _confusion(truth[study.held_out.rows], study.held_out.ensemble)(None).astype(int)
     matrix = pd.DataFrame(counts, index=classes, columns=classes)

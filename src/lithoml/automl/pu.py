@@ -15,6 +15,7 @@ from lithoml.automl.targets import Source, pu_target, read_with_target
 from lithoml.errors import InputError
 from lithoml.io.tables import DEFAULT_READING, ReadOptions
 from lithoml.io.tables.wording import counted, listing
+from lithoml.learning.parallel import on_cluster
 from lithoml.learning.pu import Bagging, cross_validate_bags, fit_bags
 from lithoml.learning.pu_scores import PuFigures
 from lithoml.progress import Progress, silent
@@ -121,10 +122,11 @@ def _learn(samples: Samples, settings: PuSettings, progress: Progress) -> Result
     repeats = settings.repeats or usual_repeats
     running: dict[str, Any] = {"seed": settings.seed, "jobs": settings.jobs, "progress": progress}
     groups, folds = samples.grouping.codes, settings.folds
-    held_out = cross_validate_bags(
-        x, positive, bagging, groups=groups, folds=folds, repeats=repeats, **running
-    )
-    bagged = fit_bags(x, positive, bagging, **running)
+    with on_cluster(settings.scheduler):
+        held_out = cross_validate_bags(
+            x, positive, bagging, groups=groups, folds=folds, repeats=repeats, **running
+        )
+        bagged = fit_bags(x, positive, bagging, **running)
     figures = held_out.figures(settings.threshold, settings.seed)
     run = _Run(samples, settings, bagging, repeats, figures)
     card = {

@@ -18,6 +18,7 @@ from lithoml.automl.targets import Source, number_target, read_with_target
 from lithoml.errors import InputError
 from lithoml.io.tables import DEFAULT_READING, ReadOptions
 from lithoml.learning.intervals import conformal_quantile, coverage
+from lithoml.learning.parallel import on_cluster
 from lithoml.learning.splits import train_test_rows
 from lithoml.learning.strata import stratified_folds
 from lithoml.progress import Progress, silent
@@ -47,7 +48,8 @@ def regress(
     log = _takes_logs(truth, settings.target_scale, column.name)
     y = (np.log(truth) if log else truth)[:, None]
     problem = Problem(samples.x, y, groups, samples.is_analyte, settings)
-    study = run_study(problem, samples.grouping.matters, progress)
+    with on_cluster(settings.scheduler):
+        study = run_study(problem, samples.grouping.matters, progress)
     judged = Judged(
         samples, problem, study, partial(_scorer, truth, log), "r2_of_logs" if log else "r2"
     )

@@ -89,7 +89,11 @@ class Samples:
             "rows": len(x),
             "groups": self.grouping.count,
             "data_sha256": hashlib.sha256(np.nan_to_num(np.c_[x, self.y]).tobytes()).hexdigest(),
-            "settings": {key: value for key, value in asdict(settings).items() if key != "jobs"},
+            "settings": {
+                key: value
+                for key, value in asdict(settings).items()
+                if key not in ("jobs", "scheduler")
+            },
         }
         strangeness = fit_strangeness(x, self.is_analyte, self.grouping.codes, settings.seed)
         return Model(tool, described, {"answer": answer, "strangeness": strangeness})

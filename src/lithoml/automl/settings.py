@@ -115,6 +115,7 @@ class HoldoutSettings(TableSettings):
         None, "Hold out whole map squares this wide.", float, metavar="KM", between=(0.001, 10_000)
     )
     folds: int = _count(5, "Folds of the cross-validation.", 3, 20)
+    scheduler: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,12 +2,14 @@
 
 import math
 import re
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from lithoml.chemistry.element_sets import RANGE, elements_in, elements_of
 from lithoml.chemistry.elements import INDEX
 from lithoml.chemistry.formula import MAX_LENGTH, FormulaError, parse_formula, write_amount
 from lithoml.chemistry.notation import Draft
@@ -18,8 +20,11 @@ DEFAULT_STEP = 0.01
 MAX_POINTS = 2_000_000
 MAX_TEMPLATE_LENGTH = 4 * MAX_LENGTH
 
+_SET = re.compile(rf"[^{{}}]*[A-Za-z][a-z]{{4}}[^{{}}]*|\s*{RANGE}\s*")
+_CHOICE = re.compile(rf"[^{{}}|]*\|[^{{}}]*|{_SET.pattern}")
+_AMOUNT = r"(?=[^{}]*[a-zδ])[^{}A-Z]{1,60}"
 # Braces round anything else are brackets, as in Na{Ti2O2}, and after _ or ^ they are LaTeX.
-_SLOT = re.compile(r"(?<![_^])\{([^{}|]*\|[^{}]*|(?=[^{}]*[a-zδ])[^{}A-Z]{1,60})\}")
+_SLOT = re.compile(rf"(?<![_^])\{{({_CHOICE.pattern}|{_AMOUNT})\}}")
 
 
 def is_template(text: str) -> bool:
@@ -56,17 +61,20 @@ class Template:
         ranges = take_stated_ranges(draft)
         pieces = _SLOT.split(draft.text)
         self._fixed, self._slots = pieces[0::2], pieces[1::2]
-        self._choices = {i: _options(slot) for i, slot in enumerate(self._slots) if "|" in slot}
-        names = names_in(" ".join(slot for slot in self._slots if "|" not in slot))
+        self._choices = {
+            i: _options(slot) for i, slot in enumerate(self._slots) if _CHOICE.fullmatch(slot)
+        }
+        names = names_in(" ".join(slot for slot in self._slots if not _CHOICE.fullmatch(slot)))
         self._ranges = {name: sorted(ranges.get(name, (0.0, 1.0))) for name in names}
+        self.variables = tuple(names)
         self._shape = [len(options) for options in self._choices.values()] + [
-            math.ceil(min((high - low) / step, limit) - 1e-9) + 1
+            math.ceil(min(sys.maxsize, (high - low) / step) - 1e-9) + 1
             for low, high in self._ranges.values()
         ]
         self.size = math.prod(self._shape)
         if self.size > limit:
             raise InputError(
-                f"The template {text!r} makes more than the limit of {limit:,} formulas. "
+                f"The template {text!r} makes {self.size:,} formulas, and the limit is {limit:,}. "
                 "Use a larger step, or fewer variables and choices."
             )
         self._check()
@@ -130,12 +138,25 @@ class Template:
 
 
 def _options(slot: str) -> list[str]:
-    """The choices of a slot. A group such as NH4 gets brackets, so that a count covers it all."""
-    options = []
-    for option in dict.fromkeys(text.strip() for text in slot.split("|")):
-        if option in INDEX or re.fullmatch(r"\d+(?:\.\d+)?", option):
-            options.append(option)
-        else:
-            parse_formula(option)
-            options.append(f"({option})")
+    """The choices of a slot, less those that follow "except".
+
+    >>> _options("halogens|O|OH except F, I")
+    ['Cl', 'Br', 'O', '(OH)']
+    """
+    wanted, _, unwanted = slot.partition(" except ")
+    excluded = elements_in(unwanted)
+    offered = (option for text in wanted.split("|") for option in _spelled_out(text.strip()))
+    options = [option for option in dict.fromkeys(offered) if option not in excluded]
+    if not options:
+        raise InputError(f"Nothing is left to choose from in {{{slot}}}.")
     return options
+
+
+def _spelled_out(option: str) -> tuple[str, ...]:
+    """A set gives its elements. A group such as NH4 gets brackets, for a count to cover it all."""
+    if option in INDEX or re.fullmatch(r"\d+(?:\.\d+)?", option):
+        return (option,)
+    if _SET.fullmatch(option):
+        return elements_of(option)
+    parse_formula(option)
+    return (f"({option})",)

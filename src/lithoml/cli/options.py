@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,6 +28,9 @@ seed_option = click.option(
 )
 jobs_option = click.option(
     "--jobs", type=click.IntRange(min=1), metavar="N", help="Cores to use.  [default: all]"
+)
+scheduler_option = click.option(
+    "--scheduler", metavar="ADDRESS", help="Run on the Dask cluster with this scheduler."
 )
 example_option = click.option(
     "--example", is_flag=True, help="Run on the bundled example in place of an input."
@@ -84,8 +88,10 @@ def presents_result(command: Callable[..., Result]) -> Callable[..., None]:
     """Turn a function that takes `progress` and returns a Result into a command's body.
 
     Adds `-o`, `--report` and `--figures`, checks them before the work starts, and shows and
-    saves the result. Put it directly above the function.
+    saves the result. Put it directly above the function. A function whose table can outgrow memory
+    takes `output` too, and writes that file itself.
     """
+    writes_table = "output" in inspect.signature(command).parameters
 
     @click.option("-o", "--output", type=PATH, metavar="FILE", help="Write a .csv or .xlsx table.")
     @click.option(
@@ -109,9 +115,13 @@ def presents_result(command: Callable[..., Result]) -> Callable[..., None]:
 
         inputs = [value for value in options.values() if isinstance(value, Path)]
         check_outputs(output, report, figures, save, json, inputs)
+        if writes_table:
+            options["output"] = output
         with terminal.progress_bar() as progress:
             result = command(progress=progress, **options)
-        result.save(output, report=report, figures=figures, model=save, card=json)
+        result.save(
+            None if writes_table else output, report=report, figures=figures, model=save, card=json
+        )
         terminal.show(result, with_table=output is None)
         for path in filter(None, (output, report, figures, save, json)):
             terminal.tell(f"Wrote {path}")

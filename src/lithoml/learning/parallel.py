@@ -1,14 +1,78 @@
-"""Running independent jobs on several cores, with results that do not depend on how many."""
+"""Running independent jobs on several cores or a cluster, with results that depend on neither."""
 
-from collections.abc import Callable, Sequence
+import os
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Executor, Future
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from joblib import Parallel, delayed
+from joblib import Parallel, cpu_count, delayed
+from joblib.externals.loky import ProcessPoolExecutor
 from threadpoolctl import threadpool_limits
 
+from lithoml.learning.dask_cluster import connect
 from lithoml.progress import Progress, silent
 
 T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Workers:
+    """Somewhere to make calls: an executor with `cores` cores, or else this process."""
+
+    executor: Executor | None = None
+    cores: int = 1
+
+    def stream(
+        self, function: Callable[..., T], arguments: Iterable[tuple[Any, ...]]
+    ) -> Iterator[T]:
+        """Yield `function(*args)` in order, drawing on `arguments` only a little ahead."""
+        pending: deque[Future[T]] = deque()
+        for args in arguments:
+            if self.executor is None:
+                yield _on_one_thread(function, args)
+                continue
+            pending.append(self.executor.submit(_on_one_thread, function, args))
+            if len(pending) > 2 * self.cores:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+
+_CLUSTER: ContextVar[Workers | None] = ContextVar("cluster", default=None)
+
+
+@contextmanager
+def on_cluster(scheduler: str | None) -> Iterator[None]:
+    """Within the block, send jobs to the Dask cluster at this address, if one is given."""
+    if not scheduler:
+        yield
+        return
+    with connect(scheduler) as (executor, cores):
+        token = _CLUSTER.set(Workers(executor, cores))
+        try:
+            yield
+        finally:
+            _CLUSTER.reset(token)
+
+
+@contextmanager
+def workers(jobs: int | None, most: int) -> Iterator[Workers]:
+    """The cluster of `on_cluster`, or `jobs` cores (None: all) but no more than `most`."""
+    cluster, cores = _CLUSTER.get(), min(jobs or cpu_count(), most)
+    if cluster or cores <= 1:
+        yield cluster or Workers()
+        return
+    executor = ProcessPoolExecutor(cores, initializer=_end_with_parent, initargs=(os.getpid(),))
+    try:
+        yield Workers(executor, cores)
+    finally:
+        executor.shutdown(kill_workers=True)
 
 
 def run_jobs(
@@ -24,9 +88,13 @@ def run_jobs(
     Each call runs on one thread, since threaded sums round differently from run to run.
     """
     progress(task, 0, len(arguments))
+    if cluster := _CLUSTER.get():
+        answers = cluster.stream(function, arguments)
+    else:
+        calls = (delayed(_on_one_thread)(function, args) for args in arguments)
+        answers = Parallel(n_jobs=jobs or -1, return_as="generator")(calls)
     results: list[T] = []
-    calls = (delayed(_on_one_thread)(function, args) for args in arguments)
-    for result in Parallel(n_jobs=jobs or -1, return_as="generator")(calls):
+    for result in answers:
         results.append(result)
         progress(task, len(results), len(arguments))
     return results
@@ -35,3 +103,15 @@ def run_jobs(
 def _on_one_thread(function: Callable[..., T], args: tuple[Any, ...]) -> T:
     with threadpool_limits(1):
         return function(*args)
+
+
+def _end_with_parent(parent: int) -> None:
+    """Keep a worker from living on, with its models in memory, after its parent is killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    if os.getppid() == parent:  # On Windows a launcher may stand between the two.
+        threading.Thread(target=watch, daemon=True).start()

@@ -23,6 +23,7 @@ _PROPERTIES = (
 _SKEWED_BY_GASES = ("atomic_volume", "specific_heat")
 _LATTICES = ("BCC", "CUB", "DIA", "FCC", "HEX", "MCL", "ORC", "RHL", "SC", "TET")
 _FREQUENCIES = np.array([10, 20, 40, 80])
+_POOLED_ROWS = 32  # Their elements' embeddings fit the CPU's cache.
 
 
 @cache
@@ -72,5 +73,8 @@ class Sets(NamedTuple):
 def member_outputs(phi: Pipeline, rho: Pipeline, sets: Sets) -> np.ndarray:
     """Each member's answer, as (rows, members)."""
     embedded = phi(sets.inputs).astype(np.float32, copy=False)
-    pooled = np.matmul(sets.weights[:, None, :], embedded[sets.places])[:, 0]
-    return rho(pooled).astype(np.float64)
+    pooled = np.empty((len(sets.places), 1, embedded.shape[1]), np.float32)
+    for start in range(0, len(pooled), _POOLED_ROWS):
+        rows = slice(start, start + _POOLED_ROWS)
+        np.matmul(sets.weights[rows, None], embedded[sets.places[rows]], out=pooled[rows])
+    return rho(pooled[:, 0]).astype(np.float64)

@@ -1,0 +1,1 @@
+"""Spaces of compositions, run through the materials tools in chunks."""

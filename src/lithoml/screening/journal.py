@@ -1,0 +1,87 @@
+"""The finished chunks of a run, kept beside its output until that is written, to resume from."""
+
+import hashlib
+import json
+import sqlite3
+import zlib
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from lithoml import __version__
+from lithoml.errors import OutputError
+from lithoml.screening.stages import Scored
+
+_SCHEMA = """
+PRAGMA locking_mode = EXCLUSIVE;
+BEGIN EXCLUSIVE;
+CREATE TABLE IF NOT EXISTS chunks (about TEXT, rows BLOB, csv BLOB, keys BLOB);
+COMMIT;
+"""
+
+
+class Journal:
+    """Scored chunks, in order. Each is stored whole or not at all."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        db.executescript(_SCHEMA)
+
+    def __len__(self) -> int:
+        return int(self._db.execute("SELECT count(*) FROM chunks").fetchone()[0])
+
+    def append(self, chunk: Scored) -> None:
+        kinds = {name: str(kind) for name, kind in chunk.table.dtypes.items()}
+        about = json.dumps([kinds, chunk.elements.tolist(), chunk.faults, chunk.dropped])
+        rows = chunk.table.to_json(orient="values").encode()
+        fields = about, zlib.compress(rows, 1), zlib.compress(chunk.csv, 1), chunk.keys.tobytes()
+        with self._db:
+            self._db.execute("INSERT INTO chunks VALUES (?, ?, ?, ?)", fields)
+
+    def chunks(self) -> Iterator[Scored]:
+        """The chunks stored so far, without their CSV."""
+        for about, rows, keys in self._db.execute(
+            "SELECT about, rows, keys FROM chunks ORDER BY rowid"
+        ):
+            kinds, elements, faults, dropped = json.loads(about)
+            cells = json.loads(zlib.decompress(rows))
+            table = pd.DataFrame(cells, columns=list(kinds), dtype=object).astype(kinds)
+            yield Scored(
+                table, b"", np.frombuffer(keys, np.int64), np.array(elements), faults, dropped
+            )
+
+    def csv(self) -> Iterator[bytes]:
+        """The CSV lines of each chunk."""
+        for (packed,) in self._db.execute("SELECT csv FROM chunks ORDER BY rowid"):
+            yield zlib.decompress(packed)
+
+
+def journal_path(output: Path, job: object) -> Path:
+    """The name holds a hash of all that decides the answer, so no other job can take it up."""
+    fingerprint = hashlib.sha256(repr((__version__, job)).encode()).hexdigest()[:20]
+    return output.with_name(f"{output.name}.{fingerprint}.resume")
+
+
+@contextmanager
+def open_journal(path: Path) -> Iterator[Journal]:
+    """Open or start a journal. It is deleted if the block ends well, or if it holds nothing."""
+    is_spent = False
+    try:
+        with closing(sqlite3.connect(path, timeout=1)) as db:
+            journal = Journal(db)
+            try:
+                yield journal
+                is_spent = True
+            finally:
+                is_spent = is_spent or not len(journal)
+    except (sqlite3.Error, zlib.error) as error:
+        raise OutputError(
+            f"Cannot keep the run's progress in {path}: {error}. See that the same screen is not "
+            "already running and that the disk has room, or delete that file to start afresh."
+        ) from error
+    finally:
+        if is_spent:
+            path.unlink(missing_ok=True)
