@@ -7,8 +7,9 @@ from lithoml.chemistry.elements import INDEX
 from lithoml.chemistry.keys import composition_keys
 from lithoml.errors import InputError
 from lithoml.io.read_options import DEFAULT_READING
-from lithoml.synth import data, holdout, validate
+from lithoml.synth import data, fit, holdout, validate
 from lithoml.synth.compounds import Compounds, plain_fractions
+from lithoml.synth.estimate import estimate
 from lithoml.synth.fit import Run
 from lithoml.synth.own_data import read_compounds
 from lithoml.synth.predict import predict_synth
@@ -109,6 +110,14 @@ def test_labels_are_read_as_people_write_them(labels):
 def test_unusable_labels_are_refused(synthetic, change, message):
     with pytest.raises(InputError, match=message):
         train_synth(change(synthetic))
+
+
+def test_f_block_compounds_get_trees_of_their_own(public, tiny, monkeypatch):
+    monkeypatch.setattr(fit, "_LEAST_TO_SPLIT", 10)
+    model, rows = fit.fit_model(*public, Run(tiny, jobs=1)), plain_fractions(["EuTiO3", "BaTiO3"])
+    apart = estimate(rows, model)["score_pu"]
+    del model.parts["bags_f_block"]
+    assert (apart == estimate(rows, model)["score_pu"]).tolist() == [False, True]
 
 
 def test_held_out_systems_are_absent_from_both_sources(public, tiny, monkeypatch):

@@ -15,7 +15,7 @@ from lithoml.learning.steps import BLOCK_ROWS
 from lithoml.synth.compounds import plain_fractions
 from lithoml.synth.data import ENTRY_SETS, read_entries
 
-FETCH_TABLE = "run `lithoml data fetch mp_made` and `lithoml data fetch mp_unlabeled`"
+FETCH_TABLE = "run `lithoml data fetch mp_made mp_unlabeled`"
 NOT_LISTED = {"recorded_as_made": None, "mp_ids": "", "mp_ids_made": ""}
 """What stands in for `list_entries` on a machine without the table."""
 

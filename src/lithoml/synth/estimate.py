@@ -13,7 +13,7 @@ from lithoml.errors import ModelFileError
 from lithoml.learning.model import Model, load_model
 from lithoml.learning.steps import BLOCK_ROWS, logistic
 from lithoml.progress import Progress, silent
-from lithoml.synth.features import features
+from lithoml.synth.features import features, has_f_block
 
 TOOL = "synth"
 SHIPPED_MODEL = Path(__file__).parent / "models" / "synth.lithoml"
@@ -60,7 +60,10 @@ def estimate(
 def _answer(fractions: np.ndarray, model: Model) -> dict[str, np.ndarray]:
     x, parts, arrays = features(fractions), model.parts, model.arrays
     heads = parts["networks"](x).astype(np.float64)
-    pu = (parts["bags"](x)[:, 0] + logistic(heads[:, PU])) / 2
+    bagged, f_block = np.empty(len(x)), has_f_block(fractions)
+    bagged[~f_block] = parts["bags"](x[~f_block])[:, 0]
+    bagged[f_block] = parts.get("bags_f_block", parts["bags"])(x[f_block])[:, 0]
+    pu = (bagged + logistic(heads[:, PU])) / 2
     swap = logistic(heads[:, SWAP])
     beyond = np.interp(logistic(heads[:, BEYOND]), arrays["beyond_ramp"], (0, 1))
     within = pu ** arrays["pu_weight"] * swap ** (1 - arrays["pu_weight"])

@@ -17,6 +17,7 @@ AMOUNT_COLUMNS = 2 * ELEMENTS
 DOMAIN_COLUMNS = AMOUNT_COLUMNS + np.flatnonzero(np.char.startswith(FEATURE_NAMES, "mean_"))
 """The features in which distance from the training data is measured."""
 
+_F_BLOCK = np.r_[INDEX["La"] : INDEX["Lu"] + 1, INDEX["Ac"] : INDEX["Lr"] + 1]
 _RANKS = 5
 _RANKED_PROPERTIES = ("pettifor_number", "electronegativity", "covalent_radius", "group")
 _MULTIPLES = np.arange(1, 13, dtype=np.float32)
@@ -27,6 +28,11 @@ _TRACE = 0.002
 def is_supported(fractions: np.ndarray) -> np.ndarray:
     """Which rows hold a composition, and no element beyond plutonium."""
     return (fractions.sum(axis=1) > 0) & (fractions[:, ELEMENTS:].sum(axis=1) == 0)
+
+
+def has_f_block(fractions: np.ndarray) -> np.ndarray:
+    """Which rows hold a lanthanide or an actinide."""
+    return fractions[:, _F_BLOCK].sum(axis=1) > 0
 
 
 def is_stoichiometric(fractions: np.ndarray) -> np.ndarray:

@@ -13,22 +13,23 @@ from lithoml.learning.steps import Pipeline, Select
 from lithoml.progress import Progress, silent
 from lithoml.synth.compounds import Compounds
 from lithoml.synth.estimate import TOOL
-from lithoml.synth.features import AMOUNT_COLUMNS, DOMAIN_COLUMNS, features
+from lithoml.synth.features import AMOUNT_COLUMNS, DOMAIN_COLUMNS, features, has_f_block
 from lithoml.synth.fit_networks import fit_networks
 from lithoml.synth.settings import DEFAULT_SETTINGS, Settings
 from lithoml.synth.variants import is_ceramic
 
-BLEND = {"pu_weight": [0.76], "beyond_ramp": [0.25, 0.6], "beyond_ceiling": [0.8]}
+BLEND = {"pu_weight": [0.82], "beyond_ramp": [0.3, 0.65], "beyond_ceiling": [0.8]}
 """How `estimate` makes one score of the parts. Each model keeps the values it was trained with."""
 
 _BOOSTING = {
-    "learning_rate": 0.22,
+    "learning_rate": 0.17,
     "max_leaf_nodes": 96,
-    "max_depth": 8,
+    "max_depth": 9,
     "max_features": 0.2,
     "max_bins": 63,
     "l2_regularization": 10,
 }
+_LEAST_TO_SPLIT = 5000
 _DOMAIN_ROWS, _DOMAIN_INSIDE = 15_000, 0.995
 
 
@@ -52,7 +53,7 @@ def fit_model(table: Compounds, literature: Compounds, run: Run) -> Model:
     with threadpool_limits(1):  # threaded sums round differently from run to run
         networks = fit_networks(table, further, run.settings, run.seed, run.progress)
         domain = _fit_domain(everything[:: len(everything) // _DOMAIN_ROWS + 1], run.seed)
-    parts = {"networks": networks, "bags": _fit_bags(table, run), "domain": domain}
+    parts = {"networks": networks, **_fit_trees(table, run), "domain": domain}
     arrays = {
         **{name: np.array(values) for name, values in BLEND.items()},
         "elements": everything.any(axis=0),
@@ -68,6 +69,14 @@ def further_compounds(table: Compounds, literature: Compounds) -> Compounds:
     solid solutions, such as La7Sr3Mn10O30.
     """
     return literature.without(table[table.made | ~is_ceramic(table.fractions)])
+
+
+def _fit_trees(table: Compounds, run: Run) -> dict[str, Pipeline]:
+    """Bag compounds with and without f-block elements apart, if each has plenty of both classes."""
+    f_block = has_f_block(table.fractions)
+    if np.bincount(2 * f_block + table.made, minlength=4).min() < _LEAST_TO_SPLIT:
+        return {"bags": _fit_bags(table, run)}
+    return {"bags": _fit_bags(table[~f_block], run), "bags_f_block": _fit_bags(table[f_block], run)}
 
 
 def _fit_bags(table: Compounds, run: Run) -> Pipeline:

@@ -15,6 +15,7 @@ from lithoml.synth.fit import Run, fit_model
 from lithoml.synth.variants import frequencies, is_ceramic, swapped
 
 FOLDS = 5
+_TEST = 1  # The weights of `fit.BLEND` were chosen on fold 0.
 TPR = 0.91
 U_PLUS_AT_TPR = f"U+ at TPR {TPR}"
 
@@ -48,7 +49,7 @@ class HeldOutSystems(NamedTuple):
 def hold_out_systems(table: Compounds, literature: Compounds, run: Run) -> HeldOutSystems:
     """Train without a fifth of the chemical systems, in either source, and score those."""
     both = table + literature
-    held = stratified_folds(chemical_systems(both.fractions), both.made, FOLDS, run.seed) == 0
+    held = stratified_folds(chemical_systems(both.fractions), both.made, FOLDS, run.seed) == _TEST
     in_table, in_literature = np.split(held, [len(table)])
     model = fit_model(table[~in_table], literature[~in_literature], run)
     made, unlabeled = (table.fractions[in_table & rows] for rows in (table.made, ~table.made))

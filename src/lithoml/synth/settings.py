@@ -8,7 +8,7 @@ class Settings:
     """How large a model is, and how long it trains. The defaults made the shipped one."""
 
     bags: int = 3
-    rounds: int = 55
+    rounds: int = 80
     """Boosted trees in each bag."""
     members: int = 2
     """Networks, whose answers are averaged."""

@@ -5,7 +5,6 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from lithoml.chemistry.elements import INDEX
 from lithoml.learning.pu import cross_validate_bags
 from lithoml.progress import Progress, silent
 from lithoml.report.result import Result
@@ -13,6 +12,7 @@ from lithoml.synth import data
 from lithoml.synth.about import CITATIONS, METHOD
 from lithoml.synth.compounds import NO_COMPOUNDS, Compounds
 from lithoml.synth.estimate import THRESHOLD, estimate
+from lithoml.synth.features import has_f_block
 from lithoml.synth.fit import Run, fit_model
 from lithoml.synth.holdout import (
     U_PLUS_AT_TPR,
@@ -39,11 +39,10 @@ TARGETS = {
 }
 """The bound on a figure, by test, variant and measure."""
 
-_F_BLOCK = np.r_[INDEX["La"] : INDEX["Lu"] + 1, INDEX["Ac"] : INDEX["Lr"] + 1]
 _HULL_EV = 0.5
 _VARIANTS: dict[str, Callable[[Scored], np.ndarray]] = {
-    "with f-block": lambda rows: rows.score[rows.fractions[:, _F_BLOCK].any(axis=1)],
-    "without f-block": lambda rows: rows.score[~rows.fractions[:, _F_BLOCK].any(axis=1)],
+    "with f-block": lambda rows: rows.score[has_f_block(rows.fractions)],
+    "without f-block": lambda rows: rows.score[~has_f_block(rows.fractions)],
     "score_pu alone": lambda rows: rows.columns["score_pu"],
     "score_swap alone": lambda rows: rows.columns["score_swap"],
     "e_hull_eV alone": lambda rows: -rows.columns["e_hull_eV"],
