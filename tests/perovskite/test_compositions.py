@@ -24,7 +24,7 @@ SAMPLES = Path(__file__).parent / "samples"
         ("Nd2NaIrO6", ["Nd", "Na0.5 Ir0.5", "O3", 3, 3, ""]),
         ("Na3AlF6", ["Na", "Na0.5 Al0.5", "F3", 1, 2, ""]),
         ("CsPbI2Br", ["Cs", "Pb", "I2 Br", 1, 2, ""]),
-        ("KIO3", ["K", "I", "O3", 1, 5, ""]),
+        ("KIO3", ["K", "I", "O3", 1, 5, "out_of_domain"]),
         ("CsDyI3", ["Cs", "Dy", "I3", 1, 2, ""]),
         ("EuTiO3", ["Eu", "Ti", "O3", 2, 4, ""]),
         ("La2Ti3O9", ["La0.667", "Ti", "O3", 3, 4, "nonstoichiometric"]),
