@@ -26,6 +26,12 @@ def test_cleaning_drops_misprints_and_high_pressure_values():
     assert data.cleaned(compounds(good | bad)).formulas.tolist() == list(good)
 
 
+def test_cleaning_drops_cuprates_written_without_their_doping():
+    good = {"La1.85Sr0.15CuO4": 38, "La2CuO4.1": 40, "YBa2Cu3O6.5": 55, "Bi2Sr2CaCu2O8": 85}
+    bad = {"La2CuO4+z": 35, "YBa2Cu3O6+z": 90, "SrCuO2": 60}
+    assert data.cleaned(compounds(good | bad)).formulas.tolist() == list(good)
+
+
 def test_the_closest_known_share_an_element_and_come_nearest_first():
     known = compounds({"Nb3Sn": 18, "MgB2": 39, "NbN": 16, "Pb": 7.2})
     asked = compounds({"Sn2Nb6": 0, "Mg0.9Al0.1B2": 0, "KCl": 0}).fractions

@@ -31,6 +31,11 @@ def test_insulators_score_low(method):
     assert table["p_superconductor"].max() <= 0.1
 
 
+def test_undoped_cuprates_score_low():
+    table = predict_supercon(["La2CuO4", "YBa2Cu3O6", "Nd2CuO4"]).table
+    assert table["p_superconductor"].max() < 0.5
+
+
 def test_far_chemistry_is_out_of_domain():
     table = predict_supercon(["LaH10", "H3S", "CaH6", "Li2MgH16", "HeNe", "FrAt"]).table
     assert (table["flags"] == "out_of_domain").all()

@@ -8,6 +8,7 @@ import pandas as pd
 
 from lithoml.chemistry.charges import usual_charge
 from lithoml.chemistry.elements import SYMBOLS
+from lithoml.chemistry.formula import RARE_EARTHS
 from lithoml.datasets.download import fetch_dataset
 from lithoml.supercon.compounds import Compounds
 from lithoml.supercon.families import is_cuprate, is_iron_based, is_polyhydride, share
@@ -24,6 +25,8 @@ _AMBIENT_ELEMENTS = (
     *("Be", "Al", "Ti", "V", "Zn", "Ga", "Zr", "Nb", "Mo", "Tc", "Ru", "Rh", "Cd", "In", "Sn"),
     *("La", "Hf", "Ta", "W", "Re", "Os", "Ir", "Hg", "Tl", "Pb", "Th", "Pa", "U", "Am"),
 )
+_IN_PLAIN_CUPRATES = ("Cu", "O", "Ca", "Sr", "Ba", *sorted(RARE_EARTHS - {"Ce"}))
+_CHARGES = np.array([usual_charge(symbol) for symbol in SYMBOLS])
 _ONE_ORGANIC_IN = 40
 # Pereti et al. left these six out of Hosono's list.
 _NOT_AMONG_THE_207 = (
@@ -39,8 +42,7 @@ def _above_the_record(rows: Compounds) -> np.ndarray:
 
 
 def _mistyped_oxygen(rows: Compounds) -> np.ndarray:
-    charges = np.array([max(usual_charge(symbol), 0) for symbol in SYMBOLS])
-    balanced, oxygen = rows.fractions @ charges / 2, share(rows.fractions, "O")
+    balanced, oxygen = rows.fractions @ _CHARGES.clip(0) / 2, share(rows.fractions, "O")
     unbalanced = (oxygen > 1.5 * balanced) | (oxygen < 0.6 * balanced)
     return (oxygen > 0.9) | (is_cuprate(rows.fractions) & unbalanced)
 
@@ -50,10 +52,21 @@ def _needs_pressure(rows: Compounds) -> np.ndarray:
     return element | (is_polyhydride(rows.fractions) & (rows.tc > 10))
 
 
+def _doping_left_out(rows: Compounds) -> np.ndarray:
+    """Plain cuprates written as their insulating parent, as in La2CuO4+z or YBa2Cu3O6+z."""
+    copper = share(rows.fractions, "Cu")
+    plain = (copper > 0) & (share(rows.fractions, *_IN_PLAIN_CUPRATES) > 1 - 1e-6)
+    holes = -rows.fractions @ _CHARGES / np.maximum(copper, 1e-9)
+    without_chains = share(rows.fractions, "Ba") < 0.1  # YBa2Cu3O6.5 is doped by its chains.
+    undoped = (holes < -0.2) | ((np.abs(holes) < 0.005) & without_chains)
+    return plain & is_cuprate(rows.fractions) & undoped
+
+
 CLEANING_RULES: tuple[Callable[[Compounds], np.ndarray], ...] = (
     _above_the_record,
     _mistyped_oxygen,
     _needs_pressure,
+    _doping_left_out,
 )
 
 
@@ -113,9 +126,20 @@ def presumed_negatives() -> Compounds:
     return Compounds.parse(formulas, np.zeros(len(formulas)))
 
 
+def without_a_transition() -> Compounds:
+    """SuperCon's entries with no Tc, presumed not to superconduct.
+
+    Some surely do. But they are the only near relatives of superconductors among the negatives,
+    and without them every parent compound and both ends of every doping dome score high.
+    """
+    table = _read(fetch_dataset("supercon_stanev")).query("Tc == 0")
+    unsure = UNRELIABLE_READINGS | {"oxygen_estimated", "variable_assumed"}
+    return Compounds.parse(table["name"], table["Tc"], unsure)
+
+
 def public_compounds() -> Compounds:
-    """What the shipped model trains on. A presumed negative that is in SuperCon is a positive."""
-    return (supercon_measurements() + presumed_negatives()).merged()
+    """What the shipped model trains on. A presumed negative with a Tc anywhere is a positive."""
+    return (supercon_measurements() + presumed_negatives() + without_a_transition()).merged()
 
 
 def hosono() -> Compounds:
