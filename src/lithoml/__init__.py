@@ -32,6 +32,7 @@ _HOMES = {
     "perovskite.validate": ("validate_perovskite",),
     "report.inspection": ("inspect_table",),
     "report.result": ("Result",),
+    "screening.screen": ("screen",),
     "supercon.predict": ("predict_supercon",),
     "supercon.train": ("train_supercon",),
     "supercon.validate": ("validate_supercon",),

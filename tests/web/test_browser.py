@@ -174,6 +174,19 @@ def test_materials_gives_three_answers_for_formulas_templates_and_cifs(page):
     expect(page.locator("figure")).to_have_count(1)
 
 
+def test_screen(page):
+    page.goto("/tools/screen")
+    page.get_by_label("Templates").fill("{Ca|Sr|Ba|Pb}{Ti|Zr|Nb}O3")
+    page.get_by_label("Is it a perovskite?").check()
+    page.get_by_label("Leave out").fill("Pb")
+    page.get_by_label("Keep the best").fill("5")
+    run(page)
+    table = pd.read_csv(download(page, "CSV"))
+    assert len(table) == 5
+    assert {"score", "p_superconductor", "p_perovskite"} <= set(table)
+    assert not table["formula"].str.contains("Pb").any()
+
+
 def test_a_proposed_crystal_by_keyboard_alone(page):
     page.goto("/tools/proposal")
     page.get_by_label("Space group").focus()

@@ -14,8 +14,8 @@ from lithoml.io.materials import input_kind
 from lithoml.io.read_options import ReadOptions
 from lithoml.progress import Progress
 from lithoml.report.result import Result
+from lithoml.web.spec import Field, Tool
 from lithoml.web.store import Run, Values
-from lithoml.web.tools import Field, Tool
 
 FAULTS = (LithomlError, click.UsageError)
 """What a user can mend."""
@@ -98,18 +98,24 @@ def _switches(field: Field, option: click.Option, values: Values) -> Iterator[st
     elif field.widget == "meanings":
         given = [f"{column}={meaning}" for column, meaning in meanings(values).items()]
     elif field.widget in CHECKLISTS:
-        ticked, unticked = changes(values, field.name)
-        if unticked and not given:
-            raise InputError(f"Tick at least one of {flag}.")
-        if field.widget == "features" and not ticked:
-            flag, given = "--exclude", unticked
-        elif not ticked and not unticked:
-            given = []
+        flag, given = _ticks(field, flag, values)
+        if given and not option.multiple:
+            given = [",".join(given)]
     for value in given:
         if option.is_flag:
             yield flag
         elif value != default_text(option):
             yield f"{flag}={value}"
+
+
+def _ticks(field: Field, flag: str, values: Values) -> tuple[str, list[str]]:
+    """Return the option and the values that say most briefly what a checklist has ticked."""
+    added, removed = changes(values, field.name)
+    if removed and not values.get(field.name):
+        raise InputError(f"Tick at least one of {flag}.")
+    if field.widget == "features" and not added:
+        return "--exclude", removed
+    return flag, values[field.name] if added or removed else []
 
 
 def default_text(option: click.Option) -> str:

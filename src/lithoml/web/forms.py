@@ -17,8 +17,9 @@ from lithoml.report.inspection import describe_column, describe_table
 from lithoml.thermo.reading import analyses_in, read_crystals
 from lithoml.web import commands
 from lithoml.web.results import grid
+from lithoml.web.spec import Field, Step, Tool
 from lithoml.web.store import Store, Values
-from lithoml.web.tools import QUESTIONS, Field, Step, Tool
+from lithoml.web.tools import QUESTIONS
 
 _PREVIEW_ROWS = 5
 _MOST_CLASSES = 300
@@ -97,9 +98,7 @@ class Form:
 
     def label(self) -> str:
         """Return a few words by which to know the run in a list."""
-        typed = [
-            x for name in ("inputs", "template", "site") for x in commands.lines(self.values, name)
-        ]
+        typed = [x for name in ("inputs", "site") for x in commands.lines(self.values, name)]
         tables = [name for upload, name in self.uploads.items() if not upload.endswith(".lithoml")]
         words = [*typed, *tables] or ["The synthetic example"]
         more = f" and {len(words) - 3:,} more" if len(words) > 3 else ""
@@ -123,7 +122,7 @@ class Form:
                 analyses_in(self.table, use_liquid=not self.value("no_liquid"))
             return
         self.table = read_table(source, self.reading)
-        if "supercon" in self.tool.commands:
+        if any(each.name == "column" for each in self.tool.fields):
             self.table, _ = read_formula_table(source, self.value("column") or None, self.reading)
 
     def _named(self, text: str) -> str:
@@ -213,7 +212,8 @@ class Form:
             case "models":
                 return [Choice(name, _WORDS[name], default=True) for name in MODELS]
             case _:
-                return [Choice(name, QUESTIONS[name], default=True) for name in self.tool.commands]
+                asked = self.default(each) or self.tool.commands
+                return [Choice(k, words, default=k in asked) for k, words in QUESTIONS.items()]
         return [Choice(name, name) for name in names]
 
     def ticked(self, each: Field, choices: list[Choice]) -> set[str]:

@@ -18,8 +18,9 @@ from lithoml.io.output import staged
 from lithoml.web import commands, guard, results
 from lithoml.web.forms import Form
 from lithoml.web.jobs import Jobs
+from lithoml.web.spec import Tool
 from lithoml.web.store import NotFoundError, Run, Store, Values
-from lithoml.web.tools import HOME, TOOLS, Tool
+from lithoml.web.tools import HOME, TOOLS
 
 router = APIRouter()
 _templates = Environment(

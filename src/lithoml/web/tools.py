@@ -1,56 +1,9 @@
-"""The forms: for each tool, its steps and the command-line options that each step offers.
-
-A field's type, default, choices and help come from its option, so they are declared only there.
-"""
-
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from pathlib import Path
+"""The forms: for each tool, its steps and the command-line options that each step offers."""
 
 from lithoml.automl.examples import COMPOUNDS, ROCKS
 from lithoml.report.inspection import EXAMPLE as MESSY_TABLE
 from lithoml.thermo.predict import EXAMPLE as CRYSTALS
-
-
-@dataclass(frozen=True)
-class Field:
-    """An option, or an argument if its `widget` is "file", "files" or "formulas" and it has none.
-
-    Other widgets are "column", "target", "group", "sheet", "features", "classes", "models",
-    "meanings", "tools" and "lines"; by default, the option's type decides.
-    """
-
-    name: str
-    label: str
-    widget: str = ""
-    hint: str = ""
-
-
-@dataclass(frozen=True)
-class Step:
-    """One screen of a form. The `more` fields are folded away until wanted."""
-
-    title: str
-    fields: tuple[Field, ...]
-    more: tuple[Field, ...] = ()
-
-
-@dataclass(frozen=True)
-class Tool:
-    """A form, the commands that it runs, and its example: a file, some values, or both."""
-
-    title: str
-    blurb: str
-    commands: tuple[str, ...]
-    steps: tuple[Step, ...]
-    example_file: Path | None = None
-    example: Mapping[str, list[str]] = field(default_factory=dict)
-
-    @property
-    def fields(self) -> list[Field]:
-        """Every field, in order."""
-        return [each for step in self.steps for each in (*step.fields, *step.more)]
-
+from lithoml.web.spec import Field, Step, Tool
 
 _TABLE = Field("file", "Your table", "file", "Excel, ODS, CSV or text, just as you have it.")
 _DATA = Step("Data", (_TABLE,))
@@ -69,6 +22,9 @@ _READING = Step(
         Field("encoding", "Encoding"),
         Field("keep_negatives", "Keep negative numbers"),
     ),
+)
+_READING_FORMULAS = Step(
+    _READING.title, (Field("column", "Formulas are in", "column"), *_READING.fields), _READING.more
 )
 _FEATURES = Step("Features", (Field("features", "Learn from", "features"),))
 _GAPS = Step("Gaps and scale", (Field("impute", "Gaps"), Field("transform", "Scale")))
@@ -266,15 +222,44 @@ TOOLS = {
                     Field("prior", "Share of superconductors"),
                 ),
             ),
-            Step(
-                _READING.title,
-                (Field("column", "Formulas are in", "column"), *_READING.fields),
-                _READING.more,
-            ),
+            _READING_FORMULAS,
         ),
         example={
             "inputs": ["MgB2\nYBa2Cu3O7\nSrTiO3\nCsPbI3\nLiFePO4\nNaCl3\nBa{1-x}K{x}BiO3"],
             "step": ["0.1"],
+        },
+    ),
+    "screen": Tool(
+        "Screen a space",
+        "Search thousands or millions of compositions for the best.",
+        ("screen",),
+        (
+            Step(
+                "Space",
+                (
+                    Field(
+                        "inputs",
+                        "Templates",
+                        "formulas",
+                        "One a line, such as {Ca|Sr|Ba}{transition_metals}O3 or La{2-x}Sr{x}CuO4.",
+                    ),
+                    Field("step", "Step"),
+                    Field("with", "Questions", "tools"),
+                    Field("exclude", "Leave out"),
+                    Field("top", "Keep the best"),
+                    Field("min", "Least scores", "lines"),
+                    Field("charge_balanced", "Charge-balanced only"),
+                    Field("in_domain", "Familiar chemistry only"),
+                    Field("new_only", "New compounds only"),
+                ),
+                (Field("rank_by", "Rank by"), Field("files", "A table of formulas", "files")),
+            ),
+            _READING_FORMULAS,
+        ),
+        example={
+            "inputs": ["{alkaline_earths}{transition_metals}O3"],
+            "with": ["synth", "supercon", "perovskite"],
+            "with.default": ["synth", "supercon"],
         },
     ),
     "proposal": Tool(
@@ -319,7 +304,7 @@ HOME = (
         "Whole rocks, glasses, or any table of numbers",
         ("classify", "regress", "cluster", "pu", "predict", "inspect"),
     ),
-    ("Formulas", "Typed, pasted, in a table, or as a template", ("materials",)),
+    ("Formulas", "Typed, pasted, in a table, or as a template", ("materials", "screen")),
     ("Crystal structures", "CIF files, or a structure in mind", ("materials", "proposal")),
 )
 """What a user may have, and the tools for it."""
