@@ -13,6 +13,7 @@ from lithoml.learning.steps import Step, require, require_shape
 LEAF = -1
 MAX_DEPTH = 2000
 _WALKERS = 32768  # (tree, row) pairs walked together: their working arrays fit the CPU's cache
+_LATER_LEVELS = 4
 _LARGEST = np.finfo(np.float32).max
 
 
@@ -23,7 +24,38 @@ class _Links(NamedTuple):
     column: np.ndarray
     threshold: np.ndarray
     leaf_number: np.ndarray
-    checkpoints: list[int]
+    first_levels: int
+
+    def shortened(self, x: np.ndarray) -> _Links:
+        """Skip the splits that send all of `x` one way, as most do when its rows are alike."""
+        all_right = x.min(axis=0).take(self.column) > self.threshold
+        some_right = x.max(axis=0).take(self.column) > self.threshold
+        parts_rows = some_right & ~all_right
+        stand_in = np.where(parts_rows, np.arange(len(self.left)), self.left + all_right)
+        while not np.array_equal(further := stand_in.take(stand_in), stand_in):
+            stand_in = further
+        share = int(parts_rows.sum()) / max(int((self.leaf_number < 0).sum()), 1)
+        arrays = (self.left, self.column, self.threshold, self.leaf_number)
+        left, column, threshold, leaf_number = (array.take(stand_in) for array in arrays)
+        return _Links(left, column, threshold, leaf_number, round(self.first_levels * share))
+
+    def walk(self, roots: np.ndarray, cells: np.ndarray, starts: np.ndarray) -> np.ndarray:
+        """Return the leaf that each row ends at in each tree; a row's cells begin at its start."""
+        left, column, threshold, leaf_number, levels = self
+        node, start = np.repeat(roots, len(starts)), np.tile(starts, len(roots))
+        ends, walking = np.empty_like(node), np.arange(len(node))
+        while len(node):
+            for _level in range(levels):
+                cell = column.take(node, mode="wrap")
+                cell += start
+                right = cells.take(cell, mode="wrap") > threshold.take(node, mode="wrap")
+                node = left.take(node, mode="wrap")
+                node += right
+            # Dropping finished rows costs more than a level of walking, so it is done sparingly.
+            ends[walking] = leaves = leaf_number.take(node, mode="wrap")
+            going, levels = np.flatnonzero(leaves < 0), _LATER_LEVELS
+            node, start, walking = node.take(going), start.take(going), walking.take(going)
+        return ends
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,39 +86,21 @@ class Trees(Step):
     def leaves(self, x: np.ndarray) -> np.ndarray:
         """Return, as (trees, rows), the row of `values` that each row of `x` ends at."""
         x = np.clip(x, -_LARGEST, _LARGEST).astype(np.float32, copy=False)
-        column = self._links.column
+        links = self._links
         if np.isnan(x).any():
-            # NaN compares as "not above". Splits that send it right read a copy with infinity.
-            column = column.copy()
-            column[self.feature != LEAF] += self.missing_right * x.shape[1]
-            x = np.hstack([x, np.where(np.isnan(x), np.inf, x)])
+            # NaN is "not above". Splits that send it right read a copy with infinity in its place.
+            links, gaps = links._replace(column=links.column.copy()), np.isnan(x)
+            links.column[self.feature != LEAF] += self.missing_right * x.shape[1]
+            x = np.hstack([np.where(gaps, -np.inf, x), np.where(gaps, np.inf, x)])
+        if len(self.feature) < self.count * len(x):  # Else it costs more than it saves.
+            links = links.shortened(x)
         cells, starts = x.ravel(), np.arange(len(x)) * x.shape[1]
         together = max(1, _WALKERS // len(x))
         ends = [
-            self._walk(np.arange(first, min(first + together, self.count)), cells, starts, column)
+            links.walk(np.arange(first, min(first + together, self.count)), cells, starts)
             for first in range(0, self.count, together)
         ]
-        return self._links.leaf_number.take(np.concatenate(ends)).reshape(self.count, len(x))
-
-    def _walk(
-        self, roots: np.ndarray, cells: np.ndarray, starts: np.ndarray, column: np.ndarray
-    ) -> np.ndarray:
-        left, _, threshold, leaf_number, checkpoints = self._links
-        node, start = np.repeat(roots, len(starts)), np.tile(starts, len(roots))
-        ends, walking = np.empty_like(node), np.arange(len(node))
-        for levels in checkpoints:
-            for _level in range(levels):
-                cell = column.take(node, mode="wrap")
-                cell += start
-                right = cells.take(cell, mode="wrap") > threshold.take(node, mode="wrap")
-                node = left.take(node, mode="wrap")
-                node += right
-            ends[walking] = node
-            going = np.flatnonzero(leaf_number.take(node, mode="wrap") < 0)
-            if not len(going):
-                break
-            node, start, walking = node.take(going), start.take(going), walking.take(going)
-        return ends
+        return np.concatenate(ends).reshape(self.count, len(x))
 
     @cached_property
     def _links(self) -> _Links:
@@ -96,10 +110,8 @@ class Trees(Step):
         threshold[split] = self.threshold
         leaf_number = np.where(split, -1, np.cumsum(~split) - 1)
         column = np.where(split, self.feature, 0).astype(np.intp)
-        # Dropping finished rows costs more than a level of walking, so it is done sparingly.
-        depth = self._depth()
-        first = min(depth, round(np.log2(len(self.values) / self.count)) + 4)
-        return _Links(left, column, threshold, leaf_number, [first] + [4] * -((first - depth) // 4))
+        first = min(self._depth(), round(np.log2(len(self.values) / self.count)) + _LATER_LEVELS)
+        return _Links(left, column, threshold, leaf_number, first)
 
     def _depth(self) -> int:
         start, stop = 0, self.count
