@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from lithoml.report.style import Canvas
 
 _PERIOD_ENDS = (0, 2, 10, 18, 36, 54, 86, 118)
-_LABELLED = 6
 
 
 def screen_figures(tally: Tally, best: pd.DataFrame) -> list[Figure]:
@@ -66,7 +65,7 @@ def _spread_out(points: np.ndarray) -> list[int]:
     for row, point in enumerate(points):
         if (abs(points[chosen] - point) > (0.3, 0.06)).any(axis=1).all():
             chosen.append(row)
-    return chosen[:_LABELLED]
+    return chosen
 
 
 def cell_of(symbol: str) -> tuple[int, int]:

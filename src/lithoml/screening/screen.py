@@ -18,7 +18,7 @@ from lithoml.errors import InputError, OutputError
 from lithoml.io.materials import Input
 from lithoml.io.output import EXCEL_ROWS, TABLE_SUFFIXES, check_target, staged, write_csv
 from lithoml.io.read_options import DEFAULT_READING, ReadOptions
-from lithoml.learning.parallel import on_cluster, workers
+from lithoml.learning.parallel import Workers, on_cluster, workers
 from lithoml.progress import Progress, silent
 from lithoml.report.result import Result
 from lithoml.screening.criteria import (
@@ -95,14 +95,9 @@ def screen(
     job = _Job(formulas, criteria, records, as_csv)
     keeping = open_journal(journal_path(target, job.identity)) if target else nullcontext()
     with on_cluster(scheduler), keeping as journal:
-        tally, task = Tally(criteria, top or BEST_ROWS), f"Screening {formulas.size:,} formulas"
         if journal:
             announce(f"Resuming a run that had finished {len(journal):,} chunks.")
-        progress(task, 0, formulas.size)
-        for chunk in job.scored_chunks(journal, jobs):
-            tally.add(chunk)
-            progress(task, tally.kept + tally.dropped.total(), formulas.size)
-        progress(task, formulas.size, formulas.size)
+        tally = job.run(Tally(criteria, top or BEST_ROWS), journal, jobs, progress)
         result = findings(tally, formulas, criteria, records, inputs)
         if target:
             _write(target, result, None if top else journal, as_csv)
@@ -121,22 +116,32 @@ class _Job:
         """All that decides what a chunk holds."""
         return self.space.identity, self.criteria, self.records.present, self.as_csv
 
-    def scored_chunks(self, journal: Journal | None, jobs: int | None) -> Iterator[Scored]:
+    def run(
+        self, tally: Tally, journal: Journal | None, jobs: int | None, progress: Progress
+    ) -> Tally:
+        """Add the whole space to the tally."""
+        size = self.space.size
+        task = f"Screening {size:,} formulas"
+        progress(task, 0, size)
+        with closing(Seen()) as seen, workers(jobs, math.ceil(size / CHUNK_ROWS)) as pool:
+            for chunk in self._chunks(journal, seen, pool):
+                tally.add(chunk)
+                progress(task, tally.kept + tally.dropped.total(), size)
+        progress(task, size, size)
+        return tally
+
+    def _chunks(self, journal: Journal | None, seen: Seen, pool: Workers) -> Iterator[Scored]:
         """Every chunk in order: those in the journal, then the rest, which are added to it."""
-        with (
-            closing(Seen()) as seen,
-            workers(jobs, math.ceil(self.space.size / CHUNK_ROWS)) as pool,
-        ):
-            for chunk in journal.chunks() if journal else ():
-                seen.add(chunk.keys)
-                yield chunk
-            rest = islice(self.space.chunks(), len(journal or ()), None)
-            read = pool.stream(read_chunk, ((chunk, self.space.labels) for chunk in rest))
-            new = map(self.records.marked, map(seen.without_repeats, read))
-            for chunk in pool.stream(score_chunk, ((n, self.criteria, self.as_csv) for n in new)):
-                if journal is not None:
-                    journal.append(chunk)
-                yield chunk
+        for chunk in journal.chunks() if journal else ():
+            seen.add(chunk.keys)
+            yield chunk
+        rest = islice(self.space.chunks(), len(journal or ()), None)
+        read = pool.stream(read_chunk, ((chunk, self.space.labels) for chunk in rest))
+        new = map(self.records.marked, map(seen.without_repeats, read))
+        for chunk in pool.stream(score_chunk, ((n, self.criteria, self.as_csv) for n in new)):
+            if journal is not None:
+                journal.append(chunk)
+            yield chunk
 
 
 def _checked_output(output: str | Path, inputs: Iterable[Path], rows: int) -> Path:
