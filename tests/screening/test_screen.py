@@ -99,7 +99,7 @@ def test_a_filter_that_nothing_passes_leaves_a_header(run, tmp_path):
     ("header", "line"),
     [("", "{1}"), ("Formula\n", '"{1}"'), ("Runs\n\nid;formula;x\n", "{0};{1};2,5")],
 )
-def test_a_long_file_is_streamed_to_the_same_answer(header, line, monkeypatch, tmp_path):
+def test_a_long_file_is_streamed_to_the_same_answer(header, line, run, monkeypatch, tmp_path):
     formulas = [f"Ca{1 + n / 8}TiO3" for n in range(40)] + ["(Mg,Fe)O", "what", "CaTiO3", "EsO"]
     path = tmp_path / "list.csv"
     path.write_text(header + "\n".join(line.format(f"={n}a", f) for n, f in enumerate(formulas)))
@@ -107,10 +107,10 @@ def test_a_long_file_is_streamed_to_the_same_answer(header, line, monkeypatch, t
     monkeypatch.setattr(long_lists, "LONG_BYTES", 1)
     monkeypatch.setattr(long_lists, "_HEAD_LINES", 30)
     monkeypatch.delattr("lithoml.screening.space.read_materials")
-    result, streamed = screened(tmp_path / "streamed.csv", path, "synth")
-    pd.testing.assert_frame_equal(streamed, whole)
-    assert streamed["flags"].tolist()[-3:] == ["shared_site", "bad_formula", "unsupported_element"]
-    assert "what" in result.notes[1]
+    done = run("screen", path, "--with", "synth", "-o", tmp_path / "streamed.csv")
+    assert (tmp_path / "streamed.csv").read_bytes() == (tmp_path / "whole.csv").read_bytes()
+    assert whole["flags"].tolist()[-3:] == ["shared_site", "bad_formula", "unsupported_element"]
+    assert "what" in done.err
 
 
 def test_an_input_is_never_overwritten(tmp_path):

@@ -16,9 +16,11 @@ def connect(scheduler: str) -> Iterator[tuple[Executor, int]]:
     """Yield an executor for the cluster at this address, and its number of cores."""
     try:
         from distributed import Client, KilledWorker
+        from distributed.comm import get_address_host_port
     except ImportError as error:
         raise InputError('--scheduler needs Dask: pip install "lithoml[cluster]".') from error
     try:
+        get_address_host_port(scheduler)  # A client with a misspelt address hangs on closing.
         client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
         raise InputError(

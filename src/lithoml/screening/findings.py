@@ -28,7 +28,10 @@ def findings(
     scores = [tool.score for tool in tools]
     wanted = {"name", "formula", MERIT, *scores, tally.rank_by, *tally.trade_off[:2], "flags"}
     shown = [name for name in best if name in wanted or (name == "known" and any(records.present))]
-    funnel = _funnel(tally, space.size)
+    tables = {
+        "Trade-off front": tally.front[shown].reset_index(drop=True),
+        "Filters": _funnel(tally, space.size),
+    }
     flags = {code: text for tool in tools for code, text in tool.flags.items()}
     notes = [*space.notes, *tally.faults]
     if not all(records.present):
@@ -42,7 +45,7 @@ def findings(
             f"{MERIT} is {' times '.join(scores)}. It ranks candidates, and is not a probability.",
         ],
         notes=notes,
-        tables={"Trade-off front": tally.front[shown].reset_index(drop=True), "Filters": funnel},
+        tables={title: table for title, table in tables.items() if len(table)},
         figures=screen_figures(tally, best),
         flags=materials.FLAGS | flags | _SHARED_FLAGS,
         methods=" ".join(

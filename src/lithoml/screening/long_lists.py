@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 from lithoml.errors import InputError
 from lithoml.io.formula_column import read_formula_table
-from lithoml.io.read_options import DEFAULT_READING, ReadOptions
+from lithoml.io.read_options import ReadOptions
 
 LONG_BYTES = 500_000
 _HEAD_LINES = 1000
@@ -40,21 +40,22 @@ class LongList:
 def as_long_list(path: Path, column: str | None, reading: ReadOptions) -> LongList | None:
     """Return None for a file that is short, or that only the table reader can make sense of."""
     is_text = path.suffix.lower() in _SUFFIXES and path.is_file()
-    if not is_text or path.stat().st_size < LONG_BYTES or reading != DEFAULT_READING:
+    needs_reader = reading.encoding or reading.missing or reading.skip_rows or reading.keep_rows
+    if needs_reader or not is_text or path.stat().st_size < LONG_BYTES:
         return None
     try:
-        found = _match_head(path, column)
+        found = _match_head(path, column, reading)
         return found and replace(found, size=sum(1 for _ in found))
     except (UnicodeError, csv.Error, OSError, InputError):
         return None
 
 
-def _match_head(path: Path, column: str | None) -> LongList | None:
+def _match_head(path: Path, column: str | None, reading: ReadOptions) -> LongList | None:
     """Find the cells that the table reader takes for the formulas of the first lines."""
     with path.open(encoding="utf-8-sig") as lines, TemporaryDirectory() as folder:
         head, copy = list(islice(lines, _HEAD_LINES)), Path(folder, path.name)
         copy.write_text("".join(head), encoding="utf-8")
-        table, name = read_formula_table(copy, column, DEFAULT_READING)
+        table, name = read_formula_table(copy, column, reading)
     formulas = list(filter(None, table.text(name)))
     for separator in _SEPARATORS:
         for position in range(head[-1].count(separator) + 1):
