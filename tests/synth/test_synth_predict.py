@@ -119,3 +119,11 @@ def test_the_real_table_is_searched():
     recorded = entries.is_recorded_as_made(plain_fractions(["BaTiO3", "Ba7Ti2O93"]))
     assert np.array_equal(recorded, [True, False])
     assert predict_synth("mp-aaaaaaft").table["formula"].tolist() == ["Si"]
+
+
+def test_well_known_solid_solutions_are_makeable_at_simple_ratios_too():
+    known = ["La0.75Sr0.25MnO3", "La0.6Sr0.4Co0.2Fe0.8O3", "Ba0.5Sr0.5TiO3", "Ce0.75Zr0.25O2"]
+    table = predict_synth([*known, "LaMnO3"]).table
+    assert table["makeable"].all()
+    assert table["score_host"][0] == table["score"][4]
+    assert table["score_host"].isna().tolist() == [False] * 4 + [True]

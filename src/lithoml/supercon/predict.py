@@ -73,7 +73,7 @@ def predict_supercon(
     table = materials.beside(results.drop(columns="flags"), results["flags"].tolist())
     ranked = table.loc[rank.dropna().sort_values().index]
     best = ranked.head(_BEST_SHOWN)
-    names = _naming_columns(materials, table)
+    names = materials.naming_columns(table)
     extra = ["closest_known"] if known and not minerals else []
     shown = [*(["rank"] if minerals else []), *names, *_SHOWN, *extra, "flags"]
     labels = best[names[0] if minerals and names else "formula"]
@@ -121,14 +121,6 @@ def _answers(
         block.loc[fractions.any(axis=1) & ~supported, "flags"] = "unsupported_element"
         blocks.append(block)
     return pd.concat(blocks, ignore_index=True)
-
-
-def _naming_columns(materials: Materials, table: pd.DataFrame) -> list[str]:
-    """The input columns that tell rows apart: a template's variables, or a table's first."""
-    kept = table.columns[: materials.columns.shape[1]]
-    if materials.sweeps and not materials.paths:
-        return list(kept)
-    return [name for name in kept[:1] if table[name].tolist() != materials.texts]
 
 
 def _shortlists(ranked: pd.DataFrame, shown: list[str], unsorted: bool) -> dict[str, pd.DataFrame]:

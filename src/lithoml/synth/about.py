@@ -12,8 +12,8 @@ METHOD = (
     "charge balance. One tells made from unlabeled compounds, by positive-unlabeled "
     "bagging of boosted trees and by neural networks. The other tells made compounds from copies "
     "with one element swapped. Doped compositions and complex oxides of kinds that the Materials "
-    "Project lacks are scored by the second alone. The score ranks candidates, and is not a "
-    "probability of success."
+    "Project lacks are scored by the second alone, and a solid solution may inherit the score of "
+    "its host oxide. The score ranks candidates, and is not a probability of success."
 )
 
 CITATIONS = (

@@ -8,12 +8,14 @@ from pathlib import Path
 
 import numpy as np
 
-from lithoml.chemistry.balance import charge_imbalance
+from lithoml.chemistry.balance import charge_imbalance, is_charge_balanced
+from lithoml.chemistry.keys import composition_keys
 from lithoml.errors import ModelFileError
 from lithoml.learning.model import Model, load_model
 from lithoml.learning.steps import BLOCK_ROWS, logistic
 from lithoml.progress import Progress, silent
 from lithoml.synth.features import features, has_f_block
+from lithoml.synth.variants import end_members, is_ceramic
 
 TOOL = "synth"
 SHIPPED_MODEL = Path(__file__).parent / "models" / "synth.lithoml"
@@ -40,21 +42,39 @@ def estimate(
 ) -> dict[str, np.ndarray]:
     """Answer for each row of a fraction matrix, all of which must be `features.is_supported`.
 
-    Gives `score`, its parts `score_pu`, `score_swap`, `beyond_mp` and `charge_imbalance`, the
-    hull energy `e_hull_eV`, and the mask `out_of_domain`.
+    Gives `score`, its parts `score_pu`, `score_swap`, `beyond_mp`, `score_host` and
+    `charge_imbalance`, the hull energy `e_hull_eV`, and the mask `out_of_domain`.
     """
     model = model or shipped_model()
     blocks = []
     for start in range(0, max(len(fractions), 1), BLOCK_ROWS):
         block = fractions[start : start + BLOCK_ROWS]
         try:
-            blocks.append(_answer(block, model))
+            blocks.append(_with_hosts(block, model))
         except (LookupError, ValueError) as error:
             raise ModelFileError(
                 f"The model is incomplete or damaged ({error}). Copy or train it again."
             ) from error
         progress("Predicting", start + len(block), len(fractions))
     return {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
+
+
+def _with_hosts(fractions: np.ndarray, model: Model) -> dict[str, np.ndarray]:
+    """Answer, and let a solid solution inherit from its host.
+
+    At simple ratios, as in La0.5Sr0.5MnO3, it looks to the classifiers like one of the Materials
+    Project's many hypothetical ordered cells, however common it is in the laboratory.
+    """
+    answer, of_host = _answer(fractions, model), np.full(len(fractions), np.nan)
+    rows = np.flatnonzero(is_ceramic(fractions))
+    rows = rows[is_charge_balanced(fractions[rows])]
+    hosts = end_members(fractions[rows])
+    mixed = (hosts != fractions[rows]).any(axis=1)
+    if mixed.any():  # Many rows of a series share one host.
+        _, first, same = np.unique(composition_keys(hosts[mixed]), True, True)
+        of_host[rows[mixed]] = _answer(hosts[mixed][first].round(9), model)["score"][same]
+    inherited = model.arrays["beyond_ceiling"] * answer["score_swap"] * of_host
+    return answer | {"score": np.fmax(answer["score"], inherited), "score_host": of_host}
 
 
 def _answer(fractions: np.ndarray, model: Model) -> dict[str, np.ndarray]:

@@ -8,6 +8,7 @@ import pandas as pd
 from lithoml.learning.pu import cross_validate_bags
 from lithoml.progress import Progress, silent
 from lithoml.report.result import Result
+from lithoml.report.targets import against_target
 from lithoml.synth import data
 from lithoml.synth.about import CITATIONS, METHOD
 from lithoml.synth.compounds import NO_COMPOUNDS, Compounds
@@ -30,14 +31,14 @@ _UNLABELED, _SWAPS = "made against unlabeled", "made against swaps"
 _CERAMICS = "literature oxides against swaps"
 _LATER, _MAX = f"discovered from {CUT_YEAR}", "pu on the MAX phases"
 _WHOLE = "score"
-TARGETS = {
-    (_UNLABELED, _WHOLE, "AUC"): ("at least", 0.90),
-    (_UNLABELED, _WHOLE, U_PLUS_AT_TPR): ("at most", 0.29),
-    (_SWAPS, _WHOLE, "AUC"): ("at least", 0.85),
-    (_LATER, _WHOLE, "AUC"): ("at least", 0.81),
-    (_MAX, _WHOLE, "AUC"): ("at least", 0.94),
+TARGETS: dict[tuple[str, str, str], tuple[float | None, float | None]] = {
+    (_UNLABELED, _WHOLE, "AUC"): (0.90, None),
+    (_UNLABELED, _WHOLE, U_PLUS_AT_TPR): (None, 0.29),
+    (_SWAPS, _WHOLE, "AUC"): (0.85, None),
+    (_LATER, _WHOLE, "AUC"): (0.81, None),
+    (_MAX, _WHOLE, "AUC"): (0.94, None),
 }
-"""The bound on a figure, by test, variant and measure."""
+"""The least and the most that a figure should be, by test, variant and measure."""
 
 _HULL_EV = 0.5
 _VARIANTS: dict[str, Callable[[Scored], np.ndarray]] = {
@@ -119,9 +120,5 @@ def _named(test: str, measures: dict[str, float]) -> Figures:
 
 
 def _row(test: str, variant: str, measure: str, value: float) -> dict[str, object]:
-    row = {"test": test, "variant": variant, "measure": measure, "value": round(value, 3)}
-    if (test, variant, measure) not in TARGETS:
-        return row | {"target": "", "met": None}
-    side, bound = TARGETS[test, variant, measure]
-    met = value >= bound if side == "at least" else value <= bound
-    return row | {"target": f"{side} {bound:g}", "met": met}
+    bounds = TARGETS.get((test, variant, measure), ())
+    return {"test": test, "variant": variant, "measure": measure} | against_target(value, *bounds)

@@ -16,6 +16,7 @@ _DOPANT_SHARES = (0.01, 0.02, 0.03, 0.05, 0.05, 0.08, 0.1, 0.1, 0.15, 0.2, 0.2, 
 _WITH_ANOTHER_DOPANT = (1, 0.45, 0.15)
 _MOST_HOST_ELEMENTS = 5
 _CUPRATE_APPEAL = 1 / 3  # SuperCon already supplies thousands of doped cuprates.
+_LEAST_LIKENESS = 0.25  # La and Sr just pass.
 _SIZE_MISMATCH, _PER_UNIT_OF_CHARGE = 0.17, 0.4
 
 
@@ -88,6 +89,24 @@ def _doped(oxides: np.ndarray, frequency: np.ndarray, rng: np.random.Generator) 
     result = _moved(oxides, host, dopant, share)
     result[:, OXYGEN] += (result - oxides) @ _CHARGES / 2 * rng.integers(2, size=len(oxides))
     return result / result.sum(axis=1, keepdims=True)
+
+
+def end_members(oxides: np.ndarray) -> np.ndarray:
+    """Undo substitutions: give the share of each cation to a commoner one that is much like it.
+
+    The likest pair goes first, so La0.6Sr0.4Co0.2Fe0.8O3 becomes La0.6Sr0.4FeO3, then LaFeO3.
+    """
+    rows = np.arange(len(oxides))
+    for _ in _WITH_ANOTHER_DOPANT:
+        cations = np.where(np.arange(len(SYMBOLS)) == OXYGEN, 0, oxides)
+        ranked = np.argsort(-cations, axis=1, kind="stable")[:, : _MOST_HOST_ELEMENTS + 1]
+        pairs = np.triu_indices(ranked.shape[1], 1)
+        host, dopant = ranked[:, pairs[0]], ranked[:, pairs[1]]
+        likeness = _likeness()[host, dopant] * (np.take_along_axis(cations, dopant, axis=1) > 0)
+        best = likeness.argmax(axis=1)
+        alike = likeness[rows, best] > _LEAST_LIKENESS
+        oxides = _moved(oxides, dopant[rows, best], host[rows, best], alike)
+    return oxides
 
 
 @cache
