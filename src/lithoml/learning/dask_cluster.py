@@ -16,7 +16,7 @@ def connect(scheduler: str) -> Iterator[tuple[Executor, int]]:
     """Yield an executor for the cluster at this address, and its number of cores."""
     try:
         from distributed import Client, KilledWorker
-        from distributed.comm import get_address_host_port
+        from distributed.comm.addressing import get_address_host_port
     except ImportError as error:
         raise InputError('--scheduler needs Dask: pip install "lithoml[cluster]".') from error
     try:
