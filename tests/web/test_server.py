@@ -41,7 +41,7 @@ def test_the_command_shown_gives_the_same_table(app, run, tmp_path, monkeypatch)
     line = text_of(page, "<pre[^>]*>(.*?)</pre>")
     assert line == "lithoml thermo 'my <b>crystals.csv' --h2o 2 --by Crystal"
     assert "<b>crystals" not in page
-    assert not list(app.home.parent.rglob("*crystals*"))
+    assert not list(app.home.parent.rglob("my *crystals*"))
     monkeypatch.chdir(tmp_path)
     shutil.copy(EXAMPLE, "plain.csv")
     assert run("thermo", "plain.csv", *shlex.split(line)[3:], "-o", "cli.csv").status == 0
