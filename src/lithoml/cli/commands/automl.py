@@ -18,6 +18,7 @@ from lithoml.cli.options import (
     presents_result,
     require_one_input,
     save_option,
+    scheduler_option,
     seed_option,
 )
 from lithoml.cli.reading import reading_options
@@ -63,6 +64,7 @@ def _table_command(kind: type, target: str = "") -> Callable[[Command], Command]
             for name, each in settings.choices(kind).items()
         ),
         json_option,
+        *([scheduler_option] if target else []),
         *_COMMON,
     )
 
