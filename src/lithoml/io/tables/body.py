@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -34,8 +35,11 @@ class Body:
     further_headers: tuple[int, ...] = ()
 
 
-def read_body(grid: Grid, header: int | None) -> Body:
-    """Return what stands under the row index `header`; None means that there is no header."""
+def read_body(grid: Grid, header: int | None, as_text: Collection[str] = ()) -> Body:
+    """Return what stands under the row index `header`; None means that there is no header.
+
+    The columns named in `as_text` keep their digits as written, whatever they look like.
+    """
     start = 0 if header is None else header + 1
     head = grid.head if start < HEAD_ROWS / 2 else grid.top(start + HEAD_ROWS)
     if start > len(head):
@@ -44,7 +48,9 @@ def read_body(grid: Grid, header: int | None) -> Body:
     if header is not None:
         labels, depth = read_labels(head[:header], head[header], head[start:])
         start += depth
-    columns = grid.columns(start, _text_columns(labels, head[start:]))
+    asked = {name.casefold() for name in as_text}
+    named = {place for place, label in enumerate(labels) if label.text.casefold() in asked}
+    columns = grid.columns(start, named | _text_columns(labels, head[start:]))
     if not columns or not len(columns[0]):
         raise NoTableError("The table has a header but no rows of data.")
     labels += [Label()] * (len(columns) - len(labels))

@@ -29,7 +29,8 @@ def read_grid(grid: Grid, options: ReadOptions, path: Path | None, transposed: b
     if transposed:
         grid = TurnedGrid(grid)
     header = _header_index(grid, options)
-    body = read_body(grid, header)
+    texts = [name for name, meaning in options.read_as.items() if meaning.casefold() == "text"]
+    body = read_body(grid, header, [*texts, *filter(None, [options.id_column])])
     fields = make_fields(body, options)
 
     positions = grid.positions(body.rows)
