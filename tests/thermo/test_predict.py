@@ -76,6 +76,38 @@ def test_impossible_water_costs_only_its_own_row(cpx):
     assert found["T_C"][2] == table([cpx])["T_C"][0]
 
 
+def test_not_determined_is_not_zero_for_water_or_a_main_oxide(cpx):
+    found = table(
+        [cpx | {"H2O": water} for water in (3, 0, "<0.1", "n.d.", "2-4")]
+        + [cpx | {"Al2O3": "n.d."}]
+    )
+    assert found["H2O_used"].fillna(-1).tolist() == [3, 0, 0, -1, -1, -1]
+    assert found["flags"].tolist() == ["", "", "", "", "bad_water", "missing_oxide"]
+
+
+@pytest.mark.parametrize("header", ["{} (MI)", "{}_MI", "{} glass"])
+def test_other_names_for_the_melt(header, cpx, liquid, pair):
+    row = cpx | {header.format(oxide): value for oxide, value in liquid.items()}
+    assert table([row])[RESULTS].equals(table([pair])[RESULTS])
+
+
+def test_a_second_analysis_of_unknown_phase_is_named_in_a_note(cpx, liquid):
+    row = cpx | {f"{oxide} (host)": value for oxide, value in liquid.items()}
+    assert "'SiO2 (host)' and the oxides beside it" in predict_thermo(pd.DataFrame([row])).notes[-1]
+
+
+def test_by_keeps_labels_as_written_and_unlabelled_rows_apart(crystals, tmp_path):
+    crystals.head(5).assign(S=["1.1", "1.10", "", "1.1", ""]).to_csv(
+        tmp_path / "a.csv", index=False
+    )
+    found = predict_thermo(tmp_path / "a.csv", by="S").table
+    assert found[["S", "n_analyses", "flags"]].to_numpy().tolist() == [
+        ["1.1", 2, ""],
+        ["1.10", 1, ""],
+        *[["", 1, "no_label"]] * 2,
+    ]
+
+
 def test_unmeasured_chromium_cannot_move_the_default_and_is_flagged_elsewhere(crystals):
     sparse = crystals.drop(columns=["Cr2O3", "MnO"])
     assert table(sparse)[RESULTS].equals(table(crystals)[RESULTS])

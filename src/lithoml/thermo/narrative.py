@@ -35,10 +35,11 @@ FLAGS = {
     "kd_disequilibrium": "Crystal and melt fail the Fe-Mg exchange test.",
     "dihd_disequilibrium": "The crystal's diopside-hedenbergite is not what this melt would grow.",
     "enfs_disequilibrium": "The crystal's enstatite-ferrosilite is not what this melt would grow.",
-    "bad_water": "H2O is over 20 wt%, and was taken as unknown.",
+    "bad_water": "H2O is unreadable or over 20 wt%, and was taken as unknown.",
     "pressure_at_zero": "The method gave zero or less; the pressure is reported as zero.",
     "wide_iqr": "The trees disagree: their pressure IQR is over 7 kbar, or over --max-iqr.",
     "gaia_check": "Fails one of GAIA's quality checks; the check_ columns say which.",
+    "no_label": "This analysis has no label to be averaged by, so it stands alone.",
     "analyses_left_out": "Some of this group's analyses got no estimate, and are not in its mean.",
 }
 

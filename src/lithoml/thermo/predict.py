@@ -1,7 +1,5 @@
 """`lithoml thermo`: a table of clinopyroxenes in, pressures and temperatures out."""
 
-from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,8 +12,9 @@ from lithoml.progress import Progress, silent
 from lithoml.report.flags import join_flags
 from lithoml.report.result import Result
 from lithoml.thermo import figures, narrative
-from lithoml.thermo.analyses import OXIDES, Analyses
+from lithoml.thermo.analyses import Analyses
 from lithoml.thermo.answers import Answerer, Answers
+from lithoml.thermo.averages import by_label
 from lithoml.thermo.putirka import KD_LIMIT
 from lithoml.thermo.reading import (
     MAX_WATER,
@@ -64,7 +63,7 @@ def predict_thermo(
     _check_options(method, liquid, matching, h2o, density, kd_limit, max_iqr)
     trained = open_model(model, method)
     answerer = Answerer(trained, method, kd_limit, max_iqr)
-    table = read_crystals(source, reading)
+    table = read_crystals(source, reading, labelled_by=by)
     analyses, notes = analyses_in(table, answerer.without, liquid and not matching)
     analyses, bad_water = _settle_water(analyses, h2o, notes)
     if source is EXAMPLE:
@@ -89,9 +88,8 @@ def predict_thermo(
     spot_figures = figures.Spots(spots.columns, analyses.cpx, table.ids, labels, km_per_kbar)
     kept, names = table.frame, table.ids
     if by:
-        kept, means = _average(table, by, analyses, spots)
-        answers, names = answer(means), kept.iloc[:, 0].tolist()
-        _explain_empty_groups(answers, spots, table.text(by), names)
+        kept, answers = by_label(_group_labels(table, by), analyses, spots, answer)
+        names = kept.iloc[:, 0].tolist()
     columns = _finished(answers, km_per_kbar)
     output = beside_input(kept, columns)
     first = 0 if by or not table.id_column else table.columns.index(table.id_column)
@@ -189,45 +187,6 @@ def _group_labels(table: Table, column: str | None) -> pd.Series:
             if few and len(given) >= 0.9 * len(labels):
                 return labels
     return pd.Series(["All"] * len(table))
-
-
-def _average(
-    table: Table, by: str, analyses: Analyses, spots: Answers
-) -> tuple[pd.DataFrame, Analyses]:
-    """Average each group's answered analyses; return the group's own columns and those means."""
-    codes, names = pd.factorize(np.array(table.text(by), dtype=object))
-
-    def mean(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        means = pd.DataFrame(values[rows]).groupby(codes[rows]).mean()
-        return means.reindex(range(len(names))).to_numpy()
-
-    used = spots.answered
-    means = replace(
-        analyses,
-        cpx=mean(analyses.cpx, used),
-        liquid=mean(analyses.liquid, used & (spots.columns["mode"] != "cpx").to_numpy()),
-        water=mean(analyses.water, used)[:, 0],
-    )
-    kept = pd.DataFrame({table.column(by).name: names})
-    counts = np.bincount(codes[used], minlength=len(names))
-    oxides = pd.DataFrame(means.cpx, columns=OXIDES).dropna(axis=1, how="all").round(3)
-    scatter = spots.columns[["P_kbar", "T_C"]].groupby(codes).std().round(2)
-    scatter.columns = ["P_scatter", "T_scatter"]
-    described = pd.concat([pd.Series(counts, name="n_analyses"), oxides, scatter], axis=1)
-    return beside_input(kept, described), means
-
-
-def _explain_empty_groups(
-    answers: Answers, spots: Answers, labels: Sequence[str], names: Sequence[str]
-) -> None:
-    """Give a group with no usable analysis its members' reasons; mark groups that lost some."""
-    codes = pd.Index(names).get_indexer(labels)
-    empty = np.bincount(codes[spots.answered], minlength=len(names)) == 0
-    for code, rows in spots.raised.items():
-        raised_by_member = np.bincount(codes[rows], minlength=len(names)) > 0
-        answers.raised[code] = np.where(empty, raised_by_member, answers.raised.get(code, False))
-    lost = np.bincount(codes[~spots.answered], minlength=len(names)) > 0
-    answers.raised["analyses_left_out"] = lost & ~empty
 
 
 def _finished(answers: Answers, km_per_kbar: float) -> pd.DataFrame:

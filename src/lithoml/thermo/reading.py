@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
 
@@ -9,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from lithoml.errors import InputError
-from lithoml.io.tables import Measured, ReadOptions, Table, read_table
+from lithoml.io.tables import Measured, ReadOptions, Role, Table, read_table
 from lithoml.thermo.analyses import (
     CPX_NEEDS,
     LIQUID_NEEDS,
@@ -25,12 +26,21 @@ OPTIONAL = ("TiO2", "Cr2O3", "MnO", "Na2O", "K2O")
 """The oxides that a model can be trained without."""
 MAX_WATER = 20.0
 _WATER = re.compile(r"(?i)(melt.)?water(.content)?\W*(wt\W*)?")  # but not "Water depth"
+_ALWAYS_PRESENT = ("SiO2", "Al2O3", "FeOt", "MgO", "CaO")
 _TELLING = {"SiO2", "Al2O3", "MgO", "CaO"}
 
 
-def read_crystals(source: Source, options: ReadOptions) -> Table:
-    """Read a table, choosing in a workbook the sheet that holds clinopyroxenes."""
-    return read_table(source, options, fits=lambda table: _share_of_cpx(table, "cpx") > 0)
+def read_crystals(source: Source, options: ReadOptions, labelled_by: str | None = None) -> Table:
+    """Read a table, choosing in a workbook the sheet that holds clinopyroxenes.
+
+    The column `labelled_by` is read as text, so that the labels 1.1 and 1.10 stay apart.
+    """
+    table = read_table(source, options, fits=lambda table: _share_of_cpx(table, "cpx") > 0)
+    labels = table.column(labelled_by) if labelled_by else None
+    if labels is None or not labels.is_numeric or labels.analyte in OXIDES:
+        return table
+    read_as = {**options.read_as, labels.name: "text"}
+    return read_table(source, replace(options, sheet=table.sheet, read_as=read_as))
 
 
 def read_melts(source: Source, options: ReadOptions) -> Table:
@@ -70,12 +80,23 @@ def analyses_in(
     liquid, notes = np.full_like(cpx, np.nan), []
     if use_liquid and _holds(table, "liq"):
         liquid = _checked(table, "liq", "liquid", [o for o in LIQUID_NEEDS if o not in without])
-    elif use_liquid and tag and _holds(table, None):
+    elif use_liquid and (unused := _other_silica(table, tag)):
         notes.append(
-            "The oxides without a tag were not used. If they are the melt, "
+            f"{unused[0]!r} and the oxides beside it were not used. If they are the melt, "
             "head them SiO2_Liq, TiO2_Liq and so on."
         )
     return Analyses(cpx, liquid, water_in(table)), notes
+
+
+def _other_silica(table: Table, tag: str | None) -> list[str]:
+    """Return the columns that look like SiO2 of an analysis whose phase is not known."""
+    return [
+        column.name
+        for column in table.columns
+        if "sio2" in column.name.casefold()
+        and column.phase is None
+        and (column.role is Role.NUMBER or (column.role is Role.ANALYTE and tag))
+    ]
 
 
 def melts_in(table: Table, without: Sequence[str] = ()) -> np.ndarray:
@@ -83,24 +104,26 @@ def melts_in(table: Table, without: Sequence[str] = ()) -> np.ndarray:
     tag = "liq" if _holds(table, "liq") else None
     if _share_of_cpx(table, "liq") >= 0.5:
         raise InputError(
-            f"{_name(table)} holds clinopyroxenes, not melts. Name the melts' sheet with "
-            "--melts-sheet."
+            f"{_name(table)} holds mostly clinopyroxenes. Put the melts in a file of their own, "
+            "or on a sheet that --melts-sheet names."
         )
     return _checked(table, tag, "melt", [oxide for oxide in LIQUID_NEEDS if oxide not in without])
 
 
 def water_in(table: Table) -> np.ndarray:
-    """Return the melt's H2O in wt%, NaN where the table does not give it."""
+    """Return the melt's H2O in wt%: NaN where it is not given, infinite where it is unreadable."""
     named = [column.name for column in table.columns if _WATER.fullmatch(column.name)]
     found = [table.analyte("H2O", "liq"), table.analyte("H2O"), *map(table.numbers, named[:1])]
-    water = _amounts(next((m for m in found if m and not np.isnan(_amounts(m)).all()), None))
-    water = np.broadcast_to(water, len(table))
+    measured = next((m for m in found if m and (m.reported | m.unreadable).any()), None)
+    if measured is None:
+        return np.full(len(table), np.nan)
+    water = _amounts(measured, always_present=True)
     if (water > MAX_WATER).sum() > np.isfinite(water).sum() / 2:
         raise InputError(
             f"The water in {_name(table)} reaches {np.nanmax(water):g}, which cannot be wt% H2O in "
             "a melt. Give its unit (--read-as H2O=ppm), or leave it out (--read-as H2O=text)."
         )
-    return water
+    return np.where(measured.unreadable | measured.above, np.inf, water)
 
 
 def _checked(table: Table, tag: str | None, what: str, needs: Sequence[str]) -> np.ndarray:
@@ -147,19 +170,24 @@ def _stop_at_near_miss(table: Table) -> None:
 
 
 def _oxides(table: Table, tag: str | None) -> np.ndarray:
-    columns = {oxide: _amounts(table.analyte(oxide, tag)) for oxide in OXIDES}
+    columns = {
+        oxide: _amounts(table.analyte(oxide, tag), oxide in _ALWAYS_PRESENT) for oxide in OXIDES
+    }
     oxides = np.broadcast_to(oxide_array(columns), (len(table), len(OXIDES))).copy()
     # Templates fill what was not measured with zeros. In one or two rows a zero may be real.
     oxides[:, ~(oxides > 0).any(axis=0) & ((oxides == 0).sum(axis=0) > 2)] = np.nan
     return oxides
 
 
-def _amounts(measured: Measured | None) -> np.ndarray:
-    """Take a value below detection as zero, and one above the range as not measured."""
+def _amounts(measured: Measured | None, always_present: bool) -> np.ndarray:
+    """Take a value below detection as zero, and one above the range as not measured.
+
+    Of what is `always_present`, "n.d." with no limit can only mean "not determined".
+    """
     if measured is None:
         return np.array([np.nan])
     values = np.where(measured.above, np.nan, np.maximum(measured.values, 0))
-    return np.where(measured.below, 0, values)
+    return np.where(measured.below & ~(always_present & np.isnan(values)), 0, values)
 
 
 def _name(table: Table) -> str:

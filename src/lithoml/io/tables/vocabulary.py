@@ -26,7 +26,7 @@ _OTHER_UNIT = re.compile(
 
 _PHASE_NAMES = {
     "cpx": "cpx clinopyroxene augite diopside",
-    "liq": "liq liquid melt glass gl",
+    "liq": "liq liquid melt glass gl mi",
     "opx": "opx orthopyroxene",
     "ol": "ol oliv olivine",
     "plag": "plag plg pl plagioclase",
