@@ -72,6 +72,8 @@ def parse_formula(text: str, *, rare_earth: str = "Ce") -> Formula:
         raise FormulaError(text, MAX_LENGTH + 1, f"the limit is {MAX_LENGTH} characters")
     if _SHORTHAND.fullmatch(text.strip()):
         raise FormulaError(text, 1, "it looks like a short name or a typo; write the formula out")
+    if by_weight := re.search(r"wt\.? ?%", text):
+        raise FormulaError(text, by_weight.start() + 1, "give proportions of atoms, not of weight")
     amounts, flags = _read_simple(text) or _read_in_full(text, rare_earth)
     amounts = {symbol: amount for symbol, amount in amounts.items() if amount > 1e-9}
     if not amounts:

@@ -8,10 +8,16 @@ from typing import TYPE_CHECKING
 import click
 
 from lithoml.cli.groups import cli
-from lithoml.cli.options import PATH, example_option, presents_result, require_one_input
+from lithoml.cli.options import (
+    PATH,
+    example_option,
+    jobs_option,
+    presents_result,
+    require_one_input,
+    seed_option,
+)
 from lithoml.cli.reading import reading_options
 from lithoml.io.read_options import ReadOptions
-from lithoml.progress import Progress
 
 if TYPE_CHECKING:
     from lithoml.report.result import Result
@@ -20,9 +26,11 @@ if TYPE_CHECKING:
 @cli.command()
 @click.argument("file", type=PATH, required=False)
 @example_option
+@seed_option
+@jobs_option
 @reading_options
 @presents_result
-def inspect(file: Path | None, example: bool, reading: ReadOptions, progress: Progress) -> Result:
+def inspect(file: Path | None, example: bool, reading: ReadOptions, **_unused: object) -> Result:
     """Show how a table is read; -o writes it clean.
 
     FILE is a csv, tsv, txt, xlsx, xls or ods file, as it came from the laboratory, the database
