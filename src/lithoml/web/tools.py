@@ -225,7 +225,7 @@ TOOLS = {
             _READING_FORMULAS,
         ),
         example={
-            "inputs": ["MgB2\nYBa2Cu3O7\nSrTiO3\nCsPbI3\nLiFePO4\nNaCl3\nBa{1-x}K{x}BiO3"],
+            "inputs": ["MgB2\nYBa2Cu3O7\nSrTiO3\nCsPbI3\nBaTiO3\nNaCl3\nBa{1-x}K{x}BiO3"],
             "step": ["0.1"],
         },
     ),
