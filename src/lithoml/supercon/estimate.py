@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lithoml.errors import InputError, ModelFileError, suggestion
+from lithoml.errors import InputError, suggestion
+from lithoml.learning.blocks import answer_in_blocks
 from lithoml.learning.model import Model, load_model
-from lithoml.learning.steps import BLOCK_ROWS, Pipeline, logistic
+from lithoml.learning.steps import Pipeline, logistic
 from lithoml.progress import Progress, silent
 from lithoml.supercon.deepset import Sets, member_outputs
 from lithoml.supercon.families import is_polyhydride
@@ -160,21 +161,16 @@ def estimate(
     """
     check_options(method, prior)
     model = model or shipped_model()
-    blocks = []
-    for start in range(0, max(len(fractions), 1), BLOCK_ROWS):
-        batch = Batch(fractions[start : start + BLOCK_ROWS])
-        try:
-            blocks.append(
-                {"p_superconductor": probability(model, batch, method, prior)}
-                | temperatures(model, batch, method)
-                | domain_flags(model, batch)
-            )
-        except (LookupError, ValueError) as error:
-            raise ModelFileError(
-                f"The model is incomplete or damaged ({error}). Copy or train it again."
-            ) from error
-        progress("Predicting", start + len(batch.fractions), len(fractions))
-    return {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
+
+    def answer(block: np.ndarray) -> dict[str, np.ndarray]:
+        batch = Batch(block)
+        return (
+            {"p_superconductor": probability(model, batch, method, prior)}
+            | temperatures(model, batch, method)
+            | domain_flags(model, batch)
+        )
+
+    return answer_in_blocks(answer, fractions, progress)
 
 
 def check_options(method: str, prior: float | None) -> None:

@@ -10,9 +10,9 @@ import numpy as np
 
 from lithoml.chemistry.balance import charge_imbalance, is_charge_balanced
 from lithoml.chemistry.keys import composition_keys
-from lithoml.errors import ModelFileError
+from lithoml.learning.blocks import answer_in_blocks
 from lithoml.learning.model import Model, load_model
-from lithoml.learning.steps import BLOCK_ROWS, logistic
+from lithoml.learning.steps import logistic
 from lithoml.progress import Progress, silent
 from lithoml.synth.features import features, has_f_block
 from lithoml.synth.variants import end_members, is_ceramic
@@ -46,17 +46,7 @@ def estimate(
     `charge_imbalance`, the hull energy `e_hull_eV`, and the mask `out_of_domain`.
     """
     model = model or shipped_model()
-    blocks = []
-    for start in range(0, max(len(fractions), 1), BLOCK_ROWS):
-        block = fractions[start : start + BLOCK_ROWS]
-        try:
-            blocks.append(_with_hosts(block, model))
-        except (LookupError, ValueError) as error:
-            raise ModelFileError(
-                f"The model is incomplete or damaged ({error}). Copy or train it again."
-            ) from error
-        progress("Predicting", start + len(block), len(fractions))
-    return {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
+    return answer_in_blocks(lambda block: _with_hosts(block, model), fractions, progress)
 
 
 def _with_hosts(fractions: np.ndarray, model: Model) -> dict[str, np.ndarray]:
