@@ -7,7 +7,7 @@ import secrets
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import pandas as pd
@@ -68,7 +68,7 @@ def beside_input(inputs: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([kept, results.reset_index(drop=True)], axis=1)
 
 
-def csv_ready(table: pd.DataFrame) -> pd.DataFrame:
+def _csv_ready(table: pd.DataFrame) -> pd.DataFrame:
     """Spell booleans `true` and `false`, and put ' before text that a spreadsheet would run."""
     ready = table.set_axis([_csv_cell(name) for name in table.columns], axis=1)
     for position, dtype in enumerate(table.dtypes):
@@ -84,9 +84,9 @@ def _csv_cell(value: Any) -> Any:
     return str(value).lower() if isinstance(value, bool | np.bool_) else value
 
 
-def write_csv(path: Path, table: pd.DataFrame) -> None:
+def write_csv(target: Path | BinaryIO, table: pd.DataFrame, header: bool = True) -> None:
     """Write a table as UTF-8 CSV. Lines end in CRLF, so that any line break in a cell is quoted."""
-    csv_ready(table).to_csv(path, index=False, lineterminator="\r\n")
+    _csv_ready(table).to_csv(target, header=header, index=False, lineterminator="\r\n")
 
 
 def write_xlsx(path: Path, sheets: Mapping[str, pd.DataFrame]) -> None:

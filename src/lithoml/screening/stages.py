@@ -1,5 +1,6 @@
 """What a worker does with a chunk: read it and, once repeats are removed, filter and score it."""
 
+import io
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -11,7 +12,7 @@ from lithoml.chemistry.balance import is_charge_balanced
 from lithoml.chemistry.composition import fraction_matrix
 from lithoml.chemistry.elements import INDEX, SYMBOLS
 from lithoml.chemistry.keys import composition_keys
-from lithoml.io.output import beside_input, csv_ready
+from lithoml.io.output import beside_input, write_csv
 from lithoml.report.flags import join_flags
 from lithoml.screening.criteria import MERIT, Criteria, score_columns
 from lithoml.screening.space import Chunk
@@ -88,11 +89,11 @@ def score_chunk(new: Candidates, criteria: Criteria, as_csv: bool) -> Scored:
     columns = ["formula", "composition", *score_columns(criteria.judges), *KNOWN_COLUMNS]
     results = left.table[[*columns, "outside_domain_of", "flags"]].round({MERIT: 4})
     table = beside_input(left.labels, results)
-    csv = (
-        csv_ready(table).to_csv(header=False, index=False, lineterminator="\r\n") if as_csv else ""
-    )
+    csv = io.BytesIO()
+    if as_csv:
+        write_csv(csv, table, header=False)
     elements = _by_element(left.fractions, table[criteria.rank_by].to_numpy())
-    return Scored(table, csv.encode(), new.keys, elements, new.faults, left.dropped)
+    return Scored(table, csv.getvalue(), new.keys, elements, new.faults, left.dropped)
 
 
 def _prefiltered(left: Candidates, criteria: Criteria) -> Candidates:
