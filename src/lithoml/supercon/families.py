@@ -25,9 +25,3 @@ def is_polyhydride(fractions: np.ndarray) -> np.ndarray:
     """Compounds such as H3S and LaH10: mostly hydrogen, with little of it in water or organics."""
     hydrogen = share(fractions, "H")
     return (hydrogen > 0.66) & (share(fractions, "C", "N", "O") < hydrogen / 4)
-
-
-def family_names(fractions: np.ndarray) -> np.ndarray:
-    """Name each row "cuprate", "iron-based" or "other"."""
-    masks = [is_cuprate(fractions), is_iron_based(fractions)]
-    return np.select(masks, ["cuprate", "iron-based"], "other")
