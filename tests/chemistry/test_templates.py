@@ -53,3 +53,13 @@ def test_other_braces_are_not_templates(text):
 def test_a_faulty_template_is_refused(text, step, message):
     with pytest.raises(InputError, match=message):
         Template(text, step)
+
+
+def test_end_members_make_a_series():
+    formulas = Template("{1-x}BiFeO3-{x}BaTiO3", step=0.5).points().formulas
+    readings = [str(parse_formula(text)) for text in formulas]
+    assert readings == ["Bi1 Fe1 O3", "Bi0.5 Fe0.5 O3 Ba0.5 Ti0.5", "O3 Ba1 Ti1"]
+
+
+def test_latex_is_not_a_template():
+    assert not is_template(r"Fe\textsubscript{1-x}S")

@@ -3,10 +3,11 @@
 import re
 from dataclasses import dataclass
 
-from lithoml.chemistry import notation
+from lithoml.chemistry import notation, remarks
 from lithoml.chemistry.charges import balancing_oxygen
 from lithoml.chemistry.elements import INDEX, SYMBOLS
 from lithoml.chemistry.grammar import Amounts, Reader
+from lithoml.chemistry.markup import strip_markup
 from lithoml.chemistry.notation import Draft, FormulaError
 from lithoml.chemistry.variables import take_stated_ranges
 
@@ -24,17 +25,20 @@ FLAGS = {
     "oxygen_count_missing": "a cuprate ends in a bare O, which was read as one atom",
     "rare_earth_assumed": "REE, RE or Ln was read as one rare earth",
     "valence_assumed": "a digit after a plus sign could be a valence or a count",
-    "dot_assumed": "a full stop or a space was read as the dot of a hydrate or adduct",
+    "dot_assumed": "a full stop, a dash or a space was read as the dot of a hydrate or adduct",
+    "dopant_left_out": "a dopant with no stated site was left out",
+    "note_ignored": "a closing note in brackets was ignored",
     "deuterium": "D was read as H",
     "doubtful_formula": "the formula carries a question mark",
 }
 
 _SIMPLE_UNIT = re.compile(r"([A-Z][a-z]?)((?:0|[1-9][0-9]{0,5})(?:\.[0-9]+)?)?")
 _SIMPLE = re.compile(rf"(?:{_SIMPLE_UNIT.pattern} ?)+")
-_LOOKS_SIMPLE_ONLY = re.compile(r"OY$|II|[. ]\d+ ?(?:H2O|NH3)|O\d*\.\d+[A-Z][a-z]?\d?O")
+_LOOKS_SIMPLE_ONLY = re.compile(r"OY$|II|[. 34]\d+ ?(?:H2O|NH3)|O\d*\.\d+[A-Z][a-z]?\d?O")
 # Trade names that would pass for formulas, and a zero typed for O, as in Al203.
 _SHORTHAND = re.compile(
-    r"YBCO|NBCO|BSC?CO|HBC?CO|[NP]CCO|B[KP]BO|(?:Y|YBCO)\d{3}|[A-Z][a-z](?!100$)\d{3,}"
+    r"YBCO|NBCO|BSC?CO|HBC?CO|[NP]CCO|B[KP]BO|[BCN]FO|B[SV]O|BSCF|KNN|SBN|(?:MA|FA)PI3?"
+    r"|(?:Y|YBCO)\d{3}|[A-Z][a-z](?!100$)\d{3,}"
 )
 _CONSTITUENTS = re.compile(r"\s*\[\w+(?:,\s*\w+)+\]\s*")
 _HOLES_PER_COPPER = 0.25  # Cuprates as made are doped: YBa2Cu3Ox is near O6.9, not O6.5.
@@ -99,13 +103,19 @@ def _read_simple(text: str) -> tuple[Amounts, list[str]] | None:
 
 def _read_in_full(text: str, rare_earth: str) -> tuple[Amounts, list[str]]:
     draft = Draft(text)
-    notation.strip_markup(draft)
+    strip_markup(draft)
+    remarks.strip_notes(draft)
+    remarks.fill_placeholders(draft)
     ranges = take_stated_ranges(draft)
-    notation.strip_remarks(draft)
+    notation.settle_decimals(draft)
+    remarks.strip_remarks(draft)
+    remarks.strip_dopants(draft)
     notation.expand_cations(draft)
     if _CONSTITUENTS.fullmatch(draft.text):
         raise draft.fault(0, "it lists constituents but no amounts")
+    notation.settle_brackets(draft)
     notation.settle_dots(draft)
+    notation.join_end_members(draft)
     notation.settle_unknowns(draft)
     notation.strip_valences(draft)
     reader = Reader(draft, ranges, rare_earth)

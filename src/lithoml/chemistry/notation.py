@@ -4,9 +4,7 @@ What comes out has no markup, charges or remarks, and `·` as its only adduct do
 remembers where it stood in the original, so that a fault can be pointed at.
 """
 
-import html
 import re
-import unicodedata
 from collections.abc import Callable
 
 from lithoml.chemistry.charges import is_usual_valence
@@ -57,50 +55,76 @@ class Draft:
         return FormulaError(self.original, origin + 1, reason)
 
 
-def strip_markup(draft: Draft) -> None:
-    """Turn Unicode, HTML, LaTeX and RRUFF sub- and superscripts into plain text."""
-    draft.rewrite(r"&#?\w{1,8};", lambda match: html.unescape(match[0]))
-    draft.rewrite(r"Â?[·•∙⋅・･*×]|\\cdot", "·")
-    draft.rewrite(r"[‐-―−]", "-")
-    draft.rewrite(r"\\delta|delta|[∂𝛿ẟΔ]", "δ")
-    draft.rewrite(r"\[box\]|\[ ?\]|[☐◻▢⬜]", VACANCY)
-    # A superscript is a charge or a mass number, and changes no amount.
-    draft.rewrite(r"(?i:<sup>[^<]*</sup>)|\^\{[^{}]*\}|\^[\dIV+-]*\^|\^\d?[+-]|[⁰¹²³⁴-⁻]+", "")
-    draft.rewrite(r"(?:(?<=[₀-₉])|(?<=</sub>))\.(?=[0-9])", "·")
-    draft.rewrite(r"_\{[^{}]*\}", lambda match: match[0][2:-1])
-    draft.rewrite(r"(?i:</?(?:sub|i|em|b)>)|[_$\u200b\ufeff]", "")
-    draft.rewrite(r"[0-9]*[¼-¾⅐-⅞]", _decimal)
-    draft.rewrite(r"ᵧ", "y")
-    draft.rewrite(r"[^\x00-\x7f]", lambda match: unicodedata.normalize("NFKC", match[0]))
-    draft.rewrite(r"−", "-")
-    draft.rewrite(r"(?<![\d.])\d+,\d+(?![.+\d])", lambda match: match[0].replace(",", "."))
-
-
-def _decimal(match: re.Match[str]) -> str:
-    return str(int(match[0][:-1] or 0) + unicodedata.numeric(match[0][-1]))
+_CATIONS = {"MA": "CH3NH3", "FA": "CH(NH2)2"}
+# Outside a metal halide, these would more likely be capitals typed for Ba or Ga.
+_HALIDE_CATIONS = {
+    "DMA": "(CH3)2NH2", "EA": "C2H5NH3", "BA": "C4H9NH3", "PEA": "C6H5C2H4NH3", "GA": "C(NH2)3",
+    "GUA": "C(NH2)3",
+}  # fmt: skip
 
 
 def expand_cations(draft: Draft) -> None:
-    """Write out methylammonium and formamidinium, as in MAPbI3 and FA0.9Cs0.1PbI3."""
-    draft.rewrite(r"MA(?![a-wz])", "(CH3NH3)")
-    draft.rewrite(r"FA(?![a-wz])", "(CH(NH2)2)")
+    """Write out the organic cations of hybrid perovskites, as in FA0.9Cs0.1PbI3 and (PEA)2PbI4."""
+    is_halide = re.search(r"(?:Pb|Sn|Ge|Bi|Sb|Cu).*(?:I|Br|Cl)", draft.text)
+    cations = _CATIONS | _HALIDE_CATIONS if is_halide else _CATIONS
+    draft.rewrite(rf"(?:{'|'.join(cations)})(?![a-w])", lambda match: f"({cations[match[0]]})")
 
 
-def strip_remarks(draft: Draft) -> None:
-    """Drop what says nothing of the amounts: polytypes, states, site totals and uncertainties."""
-    draft.rewrite(r"\(\?\)|\?\s*$", "", "doubtful_formula")
-    draft.rewrite(r"^\s*(?:\d+[THRMC][a-d]?|[α-ω]|alpha|beta|gamma|kappa|[achot])['′\"]*-", "")
-    draft.rewrite(r"\((?:s|l|g|aq|cr)\)\s*$", "")
-    draft.rewrite(r"[Σ∑]\s*=?\s*\d+(?:\.\d+)?", "")
-    draft.rewrite(r"\.\d+\(\d+\)", lambda match: match[0].partition("(")[0])
-    draft.rewrite(r"±\s*\d+(?:\.\d+)?|[~≈](?=\s*\d)", "")
-    draft.rewrite(r"±|\+/?-", "+")
+def settle_brackets(draft: Draft) -> None:
+    """Read (Br/I) as a shared site, drop Strunz's bars in [OH|PO4], and open La(2/3)-x."""
+    draft.rewrite(r"\([A-Za-z]+(?:/[A-Z][A-Za-z]*)+\)", lambda match: match[0].replace("/", ","))
+    draft.rewrite(r"\|(?=[^\[]*\])", " ")
+    draft.rewrite(r"\(\d/\d\)(?=[+-])", lambda match: match[0][1:-1])
 
 
 _END_OF_PART = r"(?=\s*(?:$|[.·)\]]))"
 _SOLVENT = rf"(?:[HD]2O2?|NH3|\(H2O\)){_END_OF_PART}"
 _OXIDE = rf"(?:SiO2|TiO2|CO2|SO3|Al2O3|Fe2O3|B2O3|P2O5|CaO|MgO|Na2O|K2O){_END_OF_PART}"
 _COEFFICIENT = r"(?:\d+(?:[./-]\d+)?|[nx])"
+
+
+_ANIONS = frozenset(("H", "N", "O", "F", "S", "Cl", "Se", "Br", "Te", "I"))
+
+
+def settle_decimals(draft: Draft) -> None:
+    """Restore decimal points that print or a PDF gives as in La0·7Sr0·3MnO3 and La0:7Sr0:3MnO3."""
+
+    def point(match: re.Match[str]) -> str:
+        rest = draft.text[match.end() :]
+        # The parts of an adduct end in an anion or a bracket, and a molecule follows the number.
+        ends_part = match["host"] in _ANIONS or not match["host"]
+        is_adduct = re.match(rf"\d+(?:-[\d.]+)?\s*{_SOLVENT}", rest) or (
+            ends_part and not re.match(r"\d+(?:$|[)\]]|[+-][a-zδ]|[A-Z][a-z]?0[·.])", rest)
+        )
+        return match[0] if is_adduct and match["whole"] != "0" else match[0][:-1] + "."
+
+    draft.rewrite(r"(?P<host>[A-Z][a-z]?)?(?<![\d.])(?P<whole>\d+)·(?=\d+(?![\d.]|·\d))", point)
+    if re.search(r"[A-Za-z]0:\d", draft.text):
+        draft.rewrite(r"(?<=\d):(?=\d)", ".")
+
+
+_SHARE = r"(?:\d+(?:\.\d+)?[xyz]?|[xyz]|\([\d.]+(?:\s*-\s*[\d.]*[xyz]?)+\))\s*(?=[A-Z(\[])"
+_NEXT_MEMBER = rf"\s*[+-]\s*(?={_SHARE})"
+
+
+def join_end_members(draft: Draft) -> None:
+    """Read the dash of 0.7BiFeO3-0.3BaTiO3 as joining two compounds, and not as a minus."""
+
+    def join(match: re.Match[str]) -> str:
+        before, after = draft.text[: match.start()], draft.text[match.end() :]
+        is_inside = len(re.findall(r"[(\[{]", before)) > len(re.findall(r"[)\]}]", before))
+        is_amount = re.search(r"[A-Za-z]1$|·[\d.\s]+$", before) or re.match(
+            r"[\d.]*[xyz][A-Z][a-z]?[\d.]*[xyz]", after
+        )
+        return match[0] if is_inside or is_amount else "·"
+
+    if re.match(_SHARE, draft.text):
+        draft.rewrite(_NEXT_MEMBER, join)
+    elif found := re.search(
+        rf"(?<=O[2-9]){_NEXT_MEMBER}{_SHARE}[(\[]?(?![HOFN][^a-z])[A-Z][^·]*O\d*$", draft.text
+    ):
+        reason = "give every end member its share, as in 0.7BiFeO3-0.3BaTiO3"
+        raise draft.fault(found.start(), reason)
 
 
 def settle_dots(draft: Draft) -> None:
@@ -114,7 +138,11 @@ def settle_dots(draft: Draft) -> None:
         draft.flags.append("dot_assumed")
         return f"{count}·{molecule}"
 
-    draft.rewrite(rf"\s+x\s+(?={_COEFFICIENT}\s*{_SOLVENT})|\s\.\s*|\.\s*(?=[A-Z(\[])", "·")
+    draft.rewrite(rf"(?:\s+x\s+|x(?=\d))(?={_COEFFICIENT}\s*{_SOLVENT})", "·")
+    draft.rewrite(r"\s\.\s*|\.\s*(?=[A-Z(\[])", "·")
+    water = r"(?P<molecule>[1-9]\d?(?:\.\d+)?\s*H2O$)"
+    draft.rewrite(rf"(?<=[A-Za-z)\]])(?P<count>\d*)\s*[-+,]\s*{water}", join)
+    draft.rewrite(rf"(?<=[A-Za-z]O)(?P<count>[34]){water}", join)  # A PDF lost the dot.
     draft.rewrite(rf"(?<=O)(?P<count>\d*)\.(?P<molecule>\d+{_OXIDE})", join)
     draft.rewrite(rf"(?P<count>\d*)(?:\.\s*|\s+)(?P<molecule>{_COEFFICIENT}\s*{_SOLVENT})", join)
 
@@ -134,6 +162,7 @@ _VARIABLE_NEXT = re.compile(r"\s*[\d.]*\s*[xyznmdδ]")
 def strip_valences(draft: Draft) -> None:
     """Drop charges typed on the line, as in Fe2+Fe3+2O4, but leave amounts such as Al4+2x."""
     draft.rewrite(r"(?<=[A-Za-z])(?:\((?:I{1,3}|IV|VI{0,3})\)|I{2,3}(?![a-z]))", "")
+    draft.rewrite(r"(?<=[A-Za-z])\+{2,}", "")
     draft.rewrite(_CHARGE, lambda match: _without_charge(match, draft))
 
 

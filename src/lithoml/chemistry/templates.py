@@ -29,7 +29,8 @@ _SLOT = re.compile(rf"(?<![_^])\{{({_CHOICE.pattern}|{_AMOUNT})\}}")
 
 def is_template(text: str) -> bool:
     """Whether the text has an amount to sweep or a choice to make."""
-    return len(text) <= MAX_TEMPLATE_LENGTH and _SLOT.search(text) is not None
+    is_latex = "\\" in text
+    return len(text) <= MAX_TEMPLATE_LENGTH and not is_latex and _SLOT.search(text) is not None
 
 
 @dataclass(frozen=True)
@@ -123,8 +124,11 @@ class Template:
 
     def _check(self) -> None:
         """Refuse a faulty template once, rather than each of its formulas."""
+        # In {1-x}BiFeO3-{x}BaTiO3, the dash joins two compounds.
+        has_shares = not self._fixed[0] and 0 not in self._choices
+        part_of_amount = r"[\d.]$" if has_shares else r"[\d.-]$"
         for i, before in enumerate(self._fixed[:-1]):
-            if i not in self._choices and re.search(r"[\d.-]$", before):
+            if i not in self._choices and re.search(part_of_amount, before):
                 raise InputError(
                     f"In the template {self.text!r}, put the whole amount inside the braces, "
                     "as in O{7-x}."

@@ -22,7 +22,8 @@ _CONDITIONS = re.compile(
     rf"(?:{_VALUE}\s*[<≤≈=]+\s*)?[a-zδ](?:max)?\s*[=≈~<>≤≥]"
 )
 _EQUALS = re.compile(
-    rf"{_NAME}\s*[=≈~]\s*(?P<low>{_VALUE})(?:\s*(?:-|to|\.\.)\s*(?P<high>{_VALUE}))?"
+    rf"(?<![a-z])(?P<name>[a-zδ](?:\s*=\s*[a-zδ])*)\s*[=≈~]\s*"
+    rf"(?P<low>{_VALUE})(?:\s*(?:-|to|\.\.)\s*(?P<high>{_VALUE}))?"
     r"(?P<more>\s*(?:[,;-]|and|or)?\s*[\d.]+(?![\d.]*\s*[<≤]))?"
 )
 _BETWEEN = re.compile(rf"(?P<low>{_VALUE})\s*(?:<=?|≤)\s*{_NAME}\s*(?:<=?|≤)\s*(?P<high>{_VALUE})")
@@ -79,7 +80,8 @@ def take_stated_ranges(draft: Draft) -> dict[str, tuple[float, float]]:
     for match in (*_BETWEEN.finditer(draft.text, start), *_EQUALS.finditer(draft.text, start)):
         if match.groupdict().get("more"):
             raise draft.fault(match.start("more"), f"give {match['name']} one value or one range")
-        ranges[match["name"]] = (_number(match["low"]), _number(match["high"] or match["low"]))
+        bounds = (_number(match["low"]), _number(match["high"] or match["low"]))
+        ranges |= dict.fromkeys(names_in(match["name"]), bounds)
     draft.rewrite(rf"(?s)(?<=^.{{{start}}}).+", "")
     return ranges
 
