@@ -146,3 +146,35 @@ def test_the_user_can_say_what_a_column_is(read):
     assert (table.ids, table.analytes("cpx")) == (["7"], ("SiO2",))
     with pytest.raises(InputError, match="cannot be read as 'gold dust'"):
         read(text, read_as={"Au": "gold dust"})
+
+
+@pytest.mark.parametrize(
+    ("text", "analyte", "value"),
+    [
+        ("Result type,Oxide %\nSample,Si,Mg,Ca\nA,52,16,22", "MgO", 16),
+        ("Sample,Ox%(Si),Ox%(Fe)\nA,52,6", "FeOt", 6),
+        ("Sample,XRF_Sr,XRF_Zr,XRF_Nb\nA,300,90,8", "Zr", 90),
+        ("Sample,C_Al,C_Fe,C_Zn\n,wt. %,wt. %,mg/kg\nA,4,2,60\nB,5,3,70\nC,6,4,80", "Fe", 20000),
+        ("Sample,Ni,Zr_Y,Zr_Nb,Zr_Hf\nA,50,3,9,40", "Nb", None),
+        ("Sample,Os (ppb),Ir,Pt,Cu\nA,1,2,5,60", "Pt", 0.005),
+        ("Sample,Os (ppb),Ir,Pt,Cu\nA,1,2,5,60", "Cu", 60),
+        ("Sample,Ni,Co²,Rb/ppm\nA,90,40,7", "Co", 40),
+        ("Sample,Ni,Co²,Rb/ppm\nA,90,40,7", "Rb", 7),
+        ("Sample,SiO²,MgO¹,CO²\nA,50,7,2", "MgO", 7),
+        ("Sample,SiO²,MgO¹,CO²\nA,50,7,2", "CO2", 2),
+        ("Sample,w(SiO2)/%,w(Au)/10-9\nA,50,4", "Au", 0.004),
+        ("Sample,63 Cu [ He ] Conc. [ ppb ],Ni\nA,500,3", "Cu", 0.5),
+        ("Sample,SiO2_rim,Al2O3_rim,FeO_rim,MgO_rim,CaO_rim\nA,50,4,7,15,22", "MgO", 15),
+        ("Sample,MgO,CaO,Ca,Mg,Fe\nA,15,22,45,44,11", "FeOt", None),
+        ("Sample,SiO2,Sr,Or,Ab,An,Ne,C\nA,50,300,5,22,27,1,0.5", "C", None),
+        ("Sample,SiO2,Fe2O3*,FeO\nA,50,2,5", "FeOt", 6.8),
+        ("Sample,SiO2,Fe2O3*,FeO*\nA,50,2,5", "FeOt", 6.8),
+        ("Sample,SiO2,Fe2O3*,FeO\nA,50,10,5", "FeOt", 9),
+        ("Sample,SiO2,Al2O3,Fe2O3,FeO,CaO\nA,55,20,10,7,15", "FeOt", 9),
+        ("Sample,SiO2,Al2O3,Fe2O3,FeO,CaO\nA,55,13,10,7,15", "FeOt", 16),
+        ("Sample,Al %,Fe %,FeO %\nA,7,7.773,2", "FeOt", 10),
+    ],
+)
+def test_what_a_row_of_headers_gives(read, text, analyte, value):
+    found = read(text + "\n").analyte(analyte)
+    assert (found and found.values[0]) == (value and pytest.approx(value, rel=1e-3))

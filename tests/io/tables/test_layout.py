@@ -18,6 +18,10 @@ def values(table, name, phase=None, block=0):
         "Analysed for,SiO2,MgO\nDate,2024-01-31\nRows,3\n" + HEADER + ROWS,
         ",XRF,XRF,XRF\n" + HEADER + ",wt%,wt%,wt%\n" + ROWS,
         HEADER + ",-,-,-\n" + ROWS,
+        HEADER + "Standard,Diopside,Olivine,Calcite\nCount time (s),20,20,20\n" + ROWS,
+        HEADER + "D.L. (ppm),200,150,180\nMol. wt,60.08,40.3,56.08\n" + ROWS,
+        ",Analyses (wt%) and cations per 6 oxygens\n" + HEADER + ROWS,
+        ",Mean and SD\n" + HEADER + ROWS,
         "Sample,Si O2,Mg O,Ca O\n" + ROWS,
         "Sample,Si,Mg,Ca\n,SiO2,MgO,CaO\n" + ROWS,
         ",,,,\n" + "".join(f",{line}\n" for line in (HEADER + ROWS).splitlines()),
@@ -250,3 +254,77 @@ def test_a_second_row_of_names_gives_aliases(read):
     assert table.text("element") == table.text("Chemical Formula") == ["MgB2", "Nb"]
     with pytest.raises(InputError, match="Did you mean 'number'"):
         table.column("numbre")
+
+
+@pytest.mark.parametrize("top", ["Analysis,{}", ",{}", "Mineral,cpx,cpx\nSpot,{}", "wt%,{}"])
+def test_a_turned_table_is_continued_under_any_label(read, top):
+    first = top.format("a1,a2") + "\nSiO2,50,51\nMgO,15,16\nCaO,21,22\n"
+    second = top.format("a3,a4") + "\nSiO2,52,53\nMgO,17,18\nCaO,19,20\n"
+    table = read(f"Table 1\n{first}\nTable 1 (continued)\n{second}")
+    assert table.ids == ["a1", "a2", "a3", "a4"]
+    assert values(table, "MgO") == [15, 16, 17, 18]
+
+
+def test_blocks_of_errors_and_limits_do_not_fill_in_concentrations(read):
+    blocks = {
+        "Concentrations": "<0.5",
+        "1 sigma error.": "0.2",
+        "Minimum detection limits (99% confidence).": "0.5",
+        "Trace element concentrations normalised to chondrite.": "0.1",
+    }
+    table = read(
+        "".join(
+            f"{title}\nElement,a1,a2\nSr88,{cell},9\nLa139,3,4\nZr90,5,6\n\n"
+            for title, cell in blocks.items()
+        )
+    )
+    assert table.analyte("Sr").below.tolist() == [True, False]
+
+
+@pytest.mark.parametrize("separator", ["\t", "   "])
+def test_a_probe_summary_with_a_page_of_cations(read, separator):
+    text = """
+        Mass percent
+        No.|SiO2|MgO|CaO|Total|Comment
+        1|52.1|17.2|22.0|91.3|grain 1 core
+        2|51.0|16.1|23.0|90.1|grain 1 rim
+        No. of data 2
+
+        Cation Total O = 6.0
+        No.|Si|Mg|Ca|Total|Comment
+        1|1.95|0.96|0.88|3.79|grain 1 core
+        2|1.94|0.91|0.94|3.79|grain 1 rim
+    """
+    table = read(text.replace("|", separator), separator=separator[0])
+    assert table.ids == ["grain 1 core", "grain 1 rim"]
+    assert values(table, "MgO") == [17.2, 16.1]
+
+
+def test_a_footnote_on_cations_hides_no_further_samples(read):
+    table = read(HEADER + ROWS + "Cations were not calculated\n" + HEADER + "B1,49,8,12\n")
+    assert table.ids == [*IDS, "B1"]
+
+
+@pytest.mark.parametrize("errors", ["0.4,0.2,0.1,0.1,0.2", "-0.4,-0.2,-0.1,-0.1,-0.2"])
+def test_nameless_rows_of_errors_are_no_samples(read, errors):
+    rows = "".join(f"{name},50,16,10,8,12\n,{errors}\n" for name in IDS)
+    assert read("Sample,SiO2,Al2O3,FeO,MgO,CaO\n" + rows).ids == IDS
+
+
+@pytest.mark.parametrize("corner", ["Analyte Symbol", "SITEID"])
+def test_sample_numbers_in_the_first_column_are_names(read, corner):
+    assert read(f"{corner},SiO2,MgO\n1001,50,7\n1004,52,6\n").ids == ["1001", "1004"]
+
+
+def test_a_heading_of_location_is_not_one_of_cations(read):
+    table = read(",Location,,\nSample,Site,SiO2,MgO\nA1,Quarry,50,7\n")
+    assert values(table, "MgO") == [7]
+
+
+def test_oxides_under_a_heading_of_moles_are_no_analytes(read):
+    assert read(",Composition (mol%)\n" + HEADER + ROWS).analytes() == ()
+
+
+def test_a_phase_may_stand_under_the_names(read):
+    table = read("Sample,SiO2,MgO,SiO2,MgO\n,Cpx,Cpx,Melt,Melt\nA1,52,16,50,7\n")
+    assert (values(table, "MgO", "cpx"), values(table, "MgO", "liq")) == ([16], [7])

@@ -27,6 +27,7 @@ def approx(expected):
         ],
         *[(t, Kind.BELOW, 0.01) for t in ("<0.01", "< 0,01", "≤.01", "<LOD: 0.01")],
         *[(t, Kind.BELOW, nan) for t in ("b.d.l.", "BDL", "n.d.", "<LOD", "< d.l.", "tr")],
+        *[(t, Kind.BELOW, nan) for t in ("≤ DL", "<LQ", "bql", "bdl*", "<NWG")],
         (">10000", Kind.ABOVE, 10000),
         *[(t, Kind.MISSING, nan) for t in ("-", "–", "n.a.", "N/A", "NaN", "Not analyzed")],
         *[

@@ -15,8 +15,7 @@ from lithoml.chemistry.oxides import (
     usual_unit,
 )
 from lithoml.io.tables.column import Column
-from lithoml.io.tables.column_values import Floats
-from lithoml.io.tables.iron import total_iron_as_feo, whole_iron_column
+from lithoml.io.tables.iron import Excess, total_iron_as_feo, whole_iron_column
 from lithoml.io.tables.measured import Measured, most_telling
 from lithoml.io.tables.species import ELEMENTS
 
@@ -75,7 +74,10 @@ class Analysis:
     def _sources(self, name: str) -> list[str]:
         """The forms in the file from which `name` can be had, the nearest first."""
         if name in (*TOTAL_IRON, "Fe"):
-            related = list(_IRON)
+            # Among major elements given as elements, FeO is the titrated part of Fe.
+            given = self._by_form.keys()
+            is_part = {"Fe", "Al"} <= given and not {"Al2O3", "Fe2O3"} & given
+            related = [form for form in _IRON if form != "FeO" or not is_part]
         elif name == "H2O":
             related = [name, "H2O+"]
         elif name in _NOT_CONVERTED:
@@ -92,9 +94,11 @@ class Analysis:
         )
 
     @cached_property
-    def _excess(self) -> Floats | None:
-        if self.total is None or not {"FeO", "Fe2O3"} <= self._by_form.keys():
+    def _excess(self) -> Excess | None:
+        if not {"FeO", "Fe2O3"} <= self._by_form.keys():
             return None
         oxides = [self._given(f) for f in self._by_form if f not in {*ELEMENTS, *TOTAL_IRON}]
         summed = sum(np.where(oxide.detected, oxide.values, 0.0) for oxide in oxides)
-        return summed - self._read(self.total.name).values
+        if self.total is None:
+            return Excess(np.subtract(summed, 100), tolerance=1.5)
+        return Excess(summed - self._read(self.total.name).values, tolerance=0.25)

@@ -4,19 +4,21 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from lithoml.chemistry.oxides import element_of
 from lithoml.io.tables.column import Role
 from lithoml.io.tables.fields import Field, analytes_of
 from lithoml.io.tables.headers import read_header
-from lithoml.io.tables.species import ELEMENTS
-from lithoml.io.tables.vocabulary import fold, phase_named, split_unit
+from lithoml.io.tables.species import ELEMENTS, usual_oxide
+from lithoml.io.tables.vocabulary import fold, phase_named, says_oxide, split_unit
 
 _NOT_BY_WEIGHT = re.compile(
-    r"cations?\b|a?\.?p\.?f\.?u\b|formula unit|structural formula|\b\d+ oxygens?|\bmol(?:e|ar|\b)"
-    r"|\bat(?:omic|\.)? ?%|chondrite.normali",
+    r"\bcations?\b|a?\.?p\.?f\.?u\b|formula unit|structural formula|\b\d+ oxygens?|\bmol(?:e|ar|\b)"
+    r"|\bat(?:omic|\.)? ?%|(?:chondrite|mantle).normali|normali[sz]ed to (?:chon|prim)|\bcps\b",
     re.IGNORECASE,
 )
+_IN_MOLES = re.compile(r"(?!.*\bwt).*\bmol(?:e|ar)?\.? ?(?:%|per|frac|prop).*", re.IGNORECASE)
 _LEAST_BLOCK = 3
-_LONGEST_HEADING = 60
+_LONGEST_HEADING = 80
 
 Section = tuple[str, list[Field]]
 
@@ -27,9 +29,21 @@ def apply_headings(fields: list[Field]) -> None:
         headings = ["".join(field.label.above[level : level + 1]) for field in fields]
         _apply(fields, headings, may_name_phase=True)
     # An empty column with a header is a heading too, as it is once a table has been turned.
-    in_line = ["" if f.header.role or f.filled.any() else f.label.text for f in fields]
+    in_line = [f.label.text if _is_heading(fields, place) else "" for place, f in enumerate(fields)]
     is_repeated = len(_runs([f for f in analytes_of(fields) if not f.column.phase])) > 1
     _apply(fields, in_line, may_name_phase=is_repeated)
+
+
+def _is_heading(fields: list[Field], place: int) -> bool:
+    """An empty "1 sigma error" is a heading if the analytes start again after it."""
+    field = fields[place]
+    if field.filled.any() or field.header.analyte:
+        return False
+    if not field.header.role:
+        return True
+    following = {f.column.analyte for f in analytes_of(fields[place:])[:_LEAST_BLOCK]}
+    is_repeated = following <= {f.column.analyte for f in analytes_of(fields[:place])}
+    return is_repeated and field.header.role in (Role.UNCERTAINTY, Role.DETECTION_LIMIT)
 
 
 def _apply(fields: list[Field], headings: list[str], may_name_phase: bool) -> None:
@@ -38,8 +52,17 @@ def _apply(fields: list[Field], headings: list[str], may_name_phase: bool) -> No
             for field in members:
                 if field.column.is_numeric and field.column.role is not Role.NUMBER:
                     field.update(phase=field.column.phase or phase_named(heading))
+    counts = Counter(map(_element, analytes_of(fields)))
     for heading, members in _sections(fields, headings):
-        _apply_quantity(heading, [f for f in analytes_of(members) if not f.column.unit])
+        _name_oxides(heading, analytes_of(members))
+        own = [field for field in analytes_of(members) if not field.column.unit]
+        elsewhere = counts - Counter(_element(field) for field in analytes_of(members))
+        is_repeat = 2 * sum(_element(field) in elsewhere for field in own) > len(own)
+        _apply_quantity(heading, own, is_repeat)
+
+
+def _element(field: Field) -> str:
+    return element_of(field.column.analyte or "")
 
 
 def _sections(fields: list[Field], headings: list[str]) -> Iterator[Section]:
@@ -62,12 +85,25 @@ def _phase_sections(fields: list[Field], headings: list[str]) -> list[Section]:
     return sections
 
 
-def _apply_quantity(heading: str, members: list[Field]) -> None:
-    """A heading can give a unit, or say that its columns are errors, limits or atoms."""
+def _name_oxides(heading: str, members: list[Field]) -> None:
+    """Under "Oxide %", a probe may head each oxide with its element alone."""
+    analytes = {field.column.analyte for field in members}
+    if says_oxide(heading) and "Si" in analytes and analytes <= ELEMENTS:
+        for field in members:
+            if not field.settled and field.column.unit in (None, "wt%") and field.typical < 101:
+                field.update(analyte=usual_oxide(field.column.analyte or ""))
+
+
+def _apply_quantity(heading: str, members: list[Field], is_repeat: bool) -> None:
+    """A heading can give a unit, or say that its columns are errors, limits or atoms.
+
+    Over the only columns of their analytes, it is more likely a caption that mentions those too.
+    """
     unit, _ = split_unit(fold(heading))
-    role = read_header(heading).role if len(members) >= _LEAST_BLOCK else None
-    by_atoms = bool(_NOT_BY_WEIGHT.search(heading))
+    role = read_header(heading).role if is_repeat and len(members) >= _LEAST_BLOCK else None
     has_oxides = any(field.column.analyte not in ELEMENTS for field in members)
+    is_caption = has_oxides and not is_repeat and not _IN_MOLES.fullmatch(heading)
+    by_atoms = bool(_NOT_BY_WEIGHT.search(heading)) and not is_caption
     for field in members:
         # Under one heading with oxides, "wt%" says nothing of Sr, nor "ppm" of SiO2.
         is_element = field.column.analyte in ELEMENTS

@@ -11,7 +11,15 @@ from numpy.typing import NDArray
 
 from lithoml.errors import InputError
 from lithoml.io.tables.decimal_marks import may_hide_separators
-from lithoml.io.tables.grid import HEAD_ROWS, Cells, Grid, TextRows, cell_text, is_filled
+from lithoml.io.tables.grid import (
+    HEAD_ROWS,
+    Cells,
+    Grid,
+    TextRows,
+    cell_text,
+    column_text,
+    is_filled,
+)
 from lithoml.io.tables.header_row import count_analytes
 from lithoml.io.tables.headers import names_analyte, read_header
 from lithoml.io.tables.identifiers import id_rank, names_codes
@@ -20,6 +28,11 @@ from lithoml.io.tables.limits import check_shape
 
 _LETTERS = re.compile(r"[a-df-zA-DF-Z]")
 _DIGITS_OF_A_NAME = re.compile(r"\n(?:0\d+|\d{16,}|\d+E\d+)\n")
+_OTHER_QUANTITY = re.compile(
+    r"(?:cations?|atom(?:ic)?|mol(?:e|ar)?|k.?ra(?:w|tio)|net|norm(?:ali[sz]ed)?|apfu|errors?"
+    r"|[12] ?(?:sigma|σ|s[de])|standard deviations?|detection limits?|[sd]\.[dl])\b",
+    re.IGNORECASE,
+)
 
 
 class NoTableError(InputError):
@@ -33,6 +46,8 @@ class Body:
     rows: NDArray[np.intp]
     """The index in the grid of each row."""
     further_headers: tuple[int, ...] = ()
+    restated: tuple[int, ...] = ()
+    """The rows of further tables that give the same samples as cations, counts or errors."""
 
 
 def read_body(grid: Grid, header: int | None, as_text: Collection[str] = ()) -> Body:
@@ -119,7 +134,23 @@ def _split(body: Body, restarts: list[int]) -> list[Body]:
         labels, depth = read_labels([], names, below)
         labels = [_continued(new, old) for new, old in zip(labels, body.labels, strict=True)]
         parts.append(part(labels, index + 1 + depth, stop, (int(body.rows[index]),)))
+    for place, index in enumerate(restarts, start=1):
+        lines = [" ".join(row).strip() for row in _text_rows(body, index - 3, index)]
+        title = next(filter(None, reversed(lines)), "")
+        if _OTHER_QUANTITY.match(title) and _names_again(parts[place], parts[:place]):
+            rows = parts[place].rows[np.any(list(map(is_filled, parts[place].columns)), axis=0)]
+            parts[place] = Body([], [], rows[:0], parts[place].further_headers, tuple(rows))
     return parts
+
+
+def _names_again(part: Body, earlier: list[Body]) -> bool:
+    """Whether the first row of a table has the names of a row in an earlier one."""
+
+    def names(body: Body) -> list[tuple[str, ...]]:
+        named = (i for i, label in enumerate(body.labels) if id_rank(label.text) is not None)
+        return list(zip(*(column_text(body.columns[place]) for place in named), strict=True))
+
+    return any(first in names(body) for first in names(part)[:1] for body in earlier)
 
 
 def _continued(new: Label, first: Label) -> Label:
@@ -144,11 +175,12 @@ def _joined(parts: list[Body]) -> Body:
             if key not in columns:
                 check_shape(len(rows), len(columns) + 1)
                 labels[key], columns[key] = label, np.full(len(rows), "", dtype=object)
-            filled = is_filled(cells)
+            filled = is_filled(cells) | (cells.dtype == object)
             columns[key][start : start + len(cells)][filled] = cells[filled]
         start += len(part.rows)
     headers = tuple(row for part in parts for row in part.further_headers)
-    return Body(list(labels.values()), list(columns.values()), rows, headers)
+    restated = tuple(row for part in parts for row in part.restated)
+    return Body(list(labels.values()), list(columns.values()), rows, headers, restated)
 
 
 def _meaning(label: Label) -> object:

@@ -31,12 +31,12 @@ class Reading(NamedTuple):
 
 # Markers are compared in lower case, without their points, slashes and spaces.
 _BELOW = re.compile(
-    r"<|[<b]?(?:dl|ld|lod|loq|lld|mdl|rl)|bd|nd|tr|traces?|notdetected|undetected"
-    r"|below(?:detection(?:limit)?|dl|lod|loq)|u?dl"
+    r"<|[<≤b]?(?:dl|ld|lod|loq|lld|mdl|rl)|[<b](?:ql|ll?q|lloq|lor)|bd|nd|tr|traces?|notdetected|undetected"
+    r"|below(?:detection(?:limit)?|dl|lod|loq)|u?dl|<?nwg"
 )
 _ABOVE = re.compile(r">|>(?:dl|ul|udl|uld|lod|max)|over(?:range|limit)|adl")
 _MISSING = re.compile(
-    r"[-–—_?*]*|#?na|nan|null|none|nm|nr|ns|nss|is|ins|lnr|missing|nodata|unknown|<na>"
+    r"[-‒–—_?*]*|#?na|nan|null|none|nm|nr|ns|nss|is|ins|lnr|missing|nodata|unknown|<na>"
     r"|not(?:analy[sz]ed|measured|determined|reported|available|applicable)"
 )
 _SIGNS = str.maketrans("−–＋－．，＜＞’", "--+-.,<>'")
@@ -115,7 +115,7 @@ def marker_key(text: str) -> str:
 
 
 def _marker_kind(text: str) -> Kind:
-    key = marker_key(text)
+    key = marker_key(text).rstrip("*†")
     for pattern, kind in ((_BELOW, Kind.BELOW), (_ABOVE, Kind.ABOVE), (_MISSING, Kind.MISSING)):
         if pattern.fullmatch(key):
             return kind

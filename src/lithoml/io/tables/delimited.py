@@ -24,6 +24,7 @@ _NAMED_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semi
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*(?=\n)', re.IGNORECASE)
 _NUMBER = re.compile(r"\s*[<>-]?\d*[.,]?\d+\s*")
 _SHORT_BRACKETS = re.compile(r"\([^()\n]{1,40}\)")
+_ENDS_IN_COMMENT = re.compile(r"(?im)^.+ comments?$")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _OTHER_FORMAT = re.compile(r"\s*(%PDF|<\?xml|<!doctype|<html|<table|\{\\rtf|\[?\s*\{\s*\")", re.I)
 
@@ -62,6 +63,7 @@ class DelimitedGrid(Grid):
         self.separator = _chosen_separator(options.separator) or declared or _guess_separator(text)
         if self.separator == " ":
             text = re.sub(r"(?m)^ +|(?<! ) +$", "", text.replace("\t", " "))
+            text = _with_quoted_comments(text)
         self._data = text.encode(errors="replace")
         self._widths = [len(row) for row in islice(self._records(), HEAD_ROWS)]
         self._ragged = False
@@ -151,6 +153,23 @@ class DelimitedGrid(Grid):
                 f"The file is cut short: its last row ({len(widths)}) stops after {widths[-1]} "
                 f"of {width} cells. Copy it again, or leave that row out with --skip-rows."
             )
+
+
+def _with_quoted_comments(text: str) -> str:
+    """A probe that aligns its columns by spaces puts spaces in its titles and last column too."""
+    header = _ENDS_IN_COMMENT.search(text[:100_000])
+    if not header or '"' in text:
+        return text
+    before = len(header[0].split()) - 1
+
+    def quoted(line: str) -> str:
+        cells = line.split(maxsplit=before)
+        is_prose = 2 * sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) < before
+        if line and is_prose and not _ENDS_IN_COMMENT.match(line):
+            cells = [line]
+        return " ".join(f'"{cell}"' for cell in cells)
+
+    return "\n".join(map(quoted, text.split("\n")))
 
 
 def _chosen_separator(typed: str | None) -> str | None:

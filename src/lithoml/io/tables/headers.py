@@ -6,8 +6,8 @@ from functools import lru_cache
 
 from lithoml.chemistry.oxides import TOTAL_IRON
 from lithoml.io.tables.column import Role
-from lithoml.io.tables.species import ELEMENTS, species_named, species_resembled
-from lithoml.io.tables.vocabulary import PHASES, fold, split_unit, words
+from lithoml.io.tables.species import ELEMENTS, species_named, species_resembled, usual_oxide
+from lithoml.io.tables.vocabulary import PHASES, fold, says_oxide, split_unit, words
 
 
 @dataclass(frozen=True)
@@ -43,10 +43,15 @@ _TOTAL_WORDS = frozenset({"t", "tot", "total"})
 _TOTAL = re.compile(r"totals?|tot|sum|summe|suma|somme|σ")
 _COORDINATE = re.compile(r"lat|latitude?|lon|long|longitude?|easting|northing|utm[enxy]?")
 _GLUED_SUFFIX = re.compile(r"(?<=\w)(ppm|ppb|pct|wt|cpx|opx|liq)(?![a-z])", re.IGNORECASE)
+# CO² is mistyped carbon dioxide, but Co² is cobalt with a footnote.
+_FOOTNOTE_MARK = re.compile(r"(?<!\bCO)(?<=\w)[¹²³⁴-⁹ᵃᵇᶜᵈᵉᶠ]+(?= |$)")
 _RESPELLINGS = [
     (re.compile(pattern, re.IGNORECASE), replacement)
     for pattern, replacement in [
-        (r"^l\.o\.i\.?|^loss on ignition|^loi(?=\d)", "LOI "),
+        (r"^l\.o\.i\.?|^loss on ignition|^loi(?=\d)|^烧失量|^glühverlust|^perte au feu", "LOI "),
+        (r"^[wω] ?\((\w+)\)$", r"\1"),
+        (r"^(\d{1,3}) +([a-z]{1,2})\b(?=.*\bconc)", r"\1\2"),
+        (r"[\[(] ?(?:he|h2|no ?gas|ked|[lmh]r) ?[\])]", " "),
         (r"h2o ?\(?\+\)?(?! ?[a-z]+\d)", "H2Op "),
         (r"h2o ?\(?-\)?(?![a-z\d])", "H2Om "),
         (r"\b(si|ti|al|fe|cr|na|k|p|h) ?(2?) ?O(?: ?([235]t?|t))?\b(?!\.\d)", r"\1\2O\3"),
@@ -65,7 +70,12 @@ def read_header(text: str) -> Header:
     """Read a header such as "SIO2(WT%)", "cpx_FeO*", "88Sr ppm" or "Mg Error 1s"."""
     if len(text) > _LONGEST_HEADER:
         return Header()
+    unmarked = _FOOTNOTE_MARK.sub("", text)
+    if unmarked != text and (header := read_header(unmarked)).analyte:
+        return header
     unit, rest = split_unit(_GLUED_SUFFIX.sub(r" \1", fold(text)))
+    if unit:
+        rest = rest.rstrip("/ ")  # as in "Rb/ppm"
     for pattern, replacement in _RESPELLINGS:
         rest = pattern.sub(replacement, rest.strip())
     parts = words(rest)
@@ -74,7 +84,10 @@ def read_header(text: str) -> Header:
     header = Header(unit=unit, phase=min(phases, default=None))
     if not parts or len(phases) > 1 or re.search(r"[/+#]", rest):
         return replace(header, role=_role_of(parts), unit=None, phase=None)
-    return _read_words(parts, header)
+    header = _read_words(parts, header)
+    if header.analyte in ELEMENTS and says_oxide(text):
+        return replace(header, analyte=usual_oxide(header.analyte))
+    return header
 
 
 def _read_words(parts: list[str], header: Header) -> Header:
@@ -140,6 +153,16 @@ def _role_of(parts: list[str]) -> Role | None:
         return Role.COORDINATE
     telling = [key for key in keys if not _NEUTRAL.fullmatch(key) and key != "oxides"]
     return Role.TOTAL if len(telling) == 1 and _TOTAL.fullmatch(telling[0]) else None
+
+
+def without_prefix(text: str, has_unit: bool) -> tuple[str, Header] | None:
+    """Split a header such as "XRF_Sr" or "Top5_Al" into its prefix and what the rest says."""
+    prefix, _, rest = text.partition("_")
+    header, key = read_header(rest), prefix.casefold()
+    if read_header(text).role or header.role is not Role.ANALYTE:
+        return None
+    is_amount = (has_unit or header.unit) and not _NOT_A_CONCENTRATION.fullmatch(key)
+    return (prefix, header) if is_amount or _is_neutral(prefix, header.analyte) else None
 
 
 def names_analyte(text: str) -> bool:

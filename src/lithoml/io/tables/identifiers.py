@@ -23,7 +23,7 @@ _RANKED_NAMES = [
 ]
 _LAST_SURE_RANK = 2
 _CELLS_COMPARED = 2000
-_CODE_NAMES = re.compile(r"(?:(?:\b|_)(?i:id)|[a-z]ID)$")
+_CODE_NAMES = re.compile(r"(?:(?:\b|_)(?i:id)|[a-z]ID|^(?i:site|hole|station)ID)$")
 _FORMULA_NAMES = re.compile(r"formula|compound|composition|material|matter|chemistry", re.I)
 
 

@@ -1,6 +1,7 @@
 """Total iron from whichever iron columns a table has, each atom counted once."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,11 +10,15 @@ from lithoml.io.tables.column_values import Floats
 from lithoml.io.tables.measured import Measured, most_telling
 
 
-def total_iron_as_feo(forms: Mapping[str, Measured], excess: Floats | None) -> Measured:
-    """Return FeOt from iron columns in wt%: a stated total, else FeO with Fe2O3, else Fe.
+class Excess(NamedTuple):
+    """How far the sum of all oxides exceeds the table's own total, or else 100 wt%."""
 
-    `excess` is how far the sum of all oxides exceeds the table's own total, if it gives one.
-    """
+    values: Floats
+    tolerance: float
+
+
+def total_iron_as_feo(forms: Mapping[str, Measured], excess: Excess | None) -> Measured:
+    """Return FeOt from iron columns in wt%: a stated total, else FeO with Fe2O3, else Fe."""
     as_feo = {name: form.scaled(mass_factor(name, "FeO")) for name, form in forms.items()}
     parts = [as_feo[name] for name in ("FeO", "Fe2O3") if name in forms]
     if len(parts) == 2:
@@ -23,7 +28,7 @@ def total_iron_as_feo(forms: Mapping[str, Measured], excess: Floats | None) -> M
     return most_telling([*totals, *parts, *([as_feo["Fe"]] if "Fe" in forms else [])])
 
 
-def whole_iron_column(feo: Measured, fe2o3: Measured, excess: Floats | None) -> str | None:
+def whole_iron_column(feo: Measured, fe2o3: Measured, excess: Excess | None) -> str | None:
     """Return "FeO" or "Fe2O3" if that column already holds the iron of the other."""
     both = feo.detected & fe2o3.detected & (feo.values > 0.3) & (fe2o3.values > 0.3)
     if not both.any():
@@ -33,9 +38,12 @@ def whole_iron_column(feo: Measured, fe2o3: Measured, excess: Floats | None) -> 
         return "FeO"
     if excess is not None:
         # A laboratory leaves out of its total the column that it has counted already.
-        for whole, part in (("Fe2O3", ferrous), ("FeO", ferric)):
-            if _mostly_equal(excess[both], part, np.minimum(0.25, 0.3 * part)):
-                return whole
+        is_ferric_more = np.median(ferric * mass_factor("Fe2O3", "FeO") - ferrous) > 0
+        whole, part = ("Fe2O3", ferrous) if is_ferric_more else ("FeO", ferric)
+        is_telling = np.median(part) > 2 * excess.tolerance
+        tolerance = np.minimum(excess.tolerance, 0.3 * part)
+        if is_telling and _mostly_equal(excess.values[both], part, tolerance):
+            return whole
     return None
 
 

@@ -12,9 +12,11 @@ from lithoml.io.tables.vocabulary import is_unit, looks_like_formula, unit_named
 
 _ABOUT_THE_COLUMNS = re.compile(
     r"(?:analysis |analytical )?method(?: code)?|units?(?: symbol)?|scheme|[lm]?dl|lo[dq]|lld|lor"
-    r"|(?:lower |upper )?(?:detection|det\.?|reporting)(?: limits?)?|(?:lower|upper) limits?",
+    r"|(?:lower |upper )?(?:detection|det\.?|reporting)(?: limits?)?|(?:lower|upper) limits?"
+    r"|d\.l\.?|count(?:ing)? times?|(?:mol\.?|molecular|molar) (?:wt\.?|weights?|mass)",
     re.IGNORECASE,
 )
+_UNIT_AFTER = re.compile(r" ?\([^()]{1,8}\)$")
 MOST_HEADER_ROWS = 8
 
 
@@ -57,7 +59,9 @@ def read_labels(above: TextRows, names: list[str], below: TextRows) -> tuple[lis
 def _continues_header(row: list[str], valued: set[int]) -> bool:
     cells = [row[place] for place in valued if row[place]]
     others = [cell for place, cell in enumerate(row) if cell and place not in valued]
-    if any(_ABOUT_THE_COLUMNS.fullmatch(cell.rstrip(":.")) for cell in others[:1]):
+    if any(
+        _ABOUT_THE_COLUMNS.fullmatch(_UNIT_AFTER.sub("", cell).rstrip(":.")) for cell in others[:1]
+    ):
         return bool(cells)
     if not cells:
         return any(id_rank(cell) == 0 and not re.search(r"\d", cell) for cell in others)

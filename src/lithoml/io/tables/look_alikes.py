@@ -3,10 +3,13 @@
 import re
 from itertools import product
 
-from lithoml.chemistry.oxides import element_of
+import numpy as np
+
+from lithoml.chemistry.oxides import MAJOR_OXIDES, TOTAL_IRON, element_of, mass_factor
 from lithoml.io.tables.column import Role
 from lithoml.io.tables.fields import Field, analytes_of
 from lithoml.io.tables.species import ELEMENTS
+from lithoml.io.tables.units import sums_to_hundred
 
 _VOLATILES = {"F", "Cl", "S"}
 _FRAMEWORK = {"Si", "Al", "Mg", "Ca", "Fe"}
@@ -25,11 +28,13 @@ def resolve_look_alikes(fields: list[Field]) -> None:
                 field.demote()
         return
     _demote_cations(fields)
+    _demote_end_members(fields)
     _resolve_carbon_monoxide(fields)
     for field in _bare_elements(fields):
         if role := _other_meaning(field, fields):
             field.demote(role)
     _prefer_plain_headers(fields)
+    _resolve_starred_iron(fields)
     _mark_axes(fields)
 
 
@@ -46,6 +51,8 @@ def _is_chemical(fields: list[Field]) -> bool:
     """Features named B, C, F or V50 are no elements unless something else is chemistry."""
     bare = _bare_elements(fields)
     if any(f not in bare and not f.header.qualified for f in analytes_of(fields)):
+        return True
+    if len({field.column.analyte for field in analytes_of(fields)} & set(MAJOR_OXIDES)) >= 4:
         return True
     symbols = {f.header.spelling for f in bare if len(f.column.analyte or "") == 2}
     if symbols & ELEMENTS or len(symbols) >= 3:
@@ -73,6 +80,20 @@ def _demote_cations(fields: list[Field]) -> None:
     }
     if len(telling & _FRAMEWORK) >= 2:
         for field in small:
+            field.demote()
+
+
+def _demote_end_members(fields: list[Field]) -> None:
+    """Beside oxides, Ca + Mg + Fe = 100 places a pyroxene; Ne and C by Ab and An are a norm."""
+    bare = _bare_elements(fields)
+    corners = [field for field in bare if field.column.analyte in ("Ca", "Mg", "Fe")]
+    has_oxides = any(field.column.analyte == "MgO" for field in fields)
+    if has_oxides and len(corners) == 3 and sums_to_hundred(corners):
+        for field in corners:
+            field.demote()
+    for field in bare:
+        place = fields.index(field) if field.name in ("Ne", "C") else None
+        if place and {"Ab", "An"} <= {f.name for f in fields[max(place - 4, 0) : place + 5]}:
             field.demote()
 
 
@@ -124,6 +145,22 @@ def _prefer_plain_headers(fields: list[Field]) -> None:
     for field in analytes:
         if field.header.qualified and (field.column.analyte, field.column.phase) in plain:
             field.demote()
+
+
+def _resolve_starred_iron(fields: list[Field]) -> None:
+    """A star on the lesser of two irons marks a footnote, "calculated", and not a total."""
+    irons = [f for f in analytes_of(fields) if f.column.analyte in (*TOTAL_IRON, "FeO", "Fe2O3")]
+    for phase in {field.column.phase for field in irons}:
+        pair = {f: f.column.analyte or "" for f in irons if f.column.phase == phase}
+        if sorted(form.removesuffix("t") for form in pair.values()) != ["Fe2O3", "FeO"]:
+            continue
+        first, second = (f.values.numbers * mass_factor(form, "FeO") for f, form in pair.items())
+        both = (first > 0) & (second > 0)
+        starred = [f for f in pair if "*" in f.name and not f.settled]
+        for field, own, other in zip(pair, (first, second), (second, first), strict=True):
+            if field in starred and both.any() and np.median(own[both] / other[both]) < 0.8:
+                for part in starred:
+                    part.update(analyte=pair[part].removesuffix("t"))
 
 
 def _mark_axes(fields: list[Field]) -> None:

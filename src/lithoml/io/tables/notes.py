@@ -7,8 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from lithoml.io.tables.cell_values import Kind, marker_key
+from lithoml.io.tables.column import Role
 from lithoml.io.tables.fields import Field, analytes_of
 from lithoml.io.tables.grid import column_text
+from lithoml.io.tables.spans import carried_down
 from lithoml.io.tables.table import Table
 from lithoml.io.tables.units import has_unusual_unit
 from lithoml.io.tables.wording import counted, listing, shortened
@@ -83,6 +85,9 @@ def _skipped_rows(table: Table) -> Iterator[str]:
 def _assumptions(table: Table, fields: list[Field]) -> Iterator[str]:
     if any(field.decimal == "," for field in fields):
         yield "Read commas in numbers as decimal marks."
+    for field in fields:
+        if field.column.role is Role.ID and carried_down(field.cells) is not None:
+            yield f"Samples with no {field.name!r} take the name before them."
     for unit in ("wt%", "ppm"):
         names = [f.name for f in fields if f.column.unit == unit and has_unusual_unit(f)]
         if names:

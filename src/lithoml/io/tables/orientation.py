@@ -1,6 +1,6 @@
 """Recognise a table whose samples stand in columns, and turn it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from lithoml.chemistry.oxides import MAJOR_OXIDES
 from lithoml.io.tables.cell_values import is_value, is_words
-from lithoml.io.tables.grid import Cell, Grid, TextRows, cell_text
+from lithoml.io.tables.grid import HEAD_ROWS, Cell, Grid, TextRows, cell_text
 from lithoml.io.tables.header_row import count_analytes
 from lithoml.io.tables.headers import names_analyte, read_header
 from lithoml.io.tables.identifiers import id_rank, names_formulas
@@ -57,8 +57,8 @@ class TurnedGrid(Grid):
         padded = [[*row, *[""] * (width - len(row))] for row in rows]
         lines: list[Sequence[Cell]] = []
         self._positions: list[int] = []
-        for start, stop in pairwise([0, *_restarts(padded), len(rows)]):
-            columns = list(zip(*padded[start:stop], strict=True))
+        for part in _parts(padded) if rows else ():
+            columns = list(zip(*part, strict=True))
             order = _units_after_names(columns)
             lines += [columns[place] for place in order]
             self._positions += [place + 1 for place in order]
@@ -81,9 +81,44 @@ def _units_after_names(columns: Sequence[Sequence[Cell]]) -> list[int]:
     return order
 
 
-def _restarts(rows: list[list[Cell]]) -> list[int]:
-    """Find the rows that carry the label of the first row of sample names, over other names."""
-    labels = [cell_text(next((cell for cell in row if cell != ""), "")) for row in rows]
-    label = next((label for label in labels if id_rank(label) == 0), None)
-    found = [index for index, other in enumerate(labels) if other == label]
-    return [new for old, new in pairwise(found) if new > old + 2 and rows[new] != rows[old]]
+def _parts(rows: list[list[Cell]]) -> Iterator[list[list[Cell]]]:
+    """Split where the row of names comes again with other names, and line the parts up by it."""
+    labels = _row_labels(rows)
+    found = _rows_of_names(rows, labels)
+    blank: list[Cell] = [""] * len(rows[0])
+    start, padding = 0, 0
+    for old, new in pairwise(found):
+        if new > old + 2 and rows[new] != rows[old]:
+            # Rows such as "Mineral" may stand over the names in each part.
+            lead = 0
+            while lead < found[0] and "" != labels[new - lead - 1] == labels[found[0] - lead - 1]:
+                lead += 1
+            yield [blank] * padding + rows[start : new - lead]
+            start, padding = new - lead, found[0] - lead
+    yield [blank] * padding + rows[start:]
+
+
+def _row_labels(rows: list[list[Cell]]) -> list[str]:
+    """Return the first text of each row, as far right as the column of analytes."""
+    columns = zip(*(row[:_LABEL_COLUMNS] for row in rows[:HEAD_ROWS]), strict=True)
+    counts = [
+        count_analytes([cell for cell in cells if isinstance(cell, str)]) for cells in columns
+    ]
+    width = counts.index(max(counts)) + 1 if counts else 0
+    return [next(filter(None, map(cell_text, row[:width])), "") for row in rows]
+
+
+def _rows_of_names(rows: list[list[Cell]], labels: list[str]) -> list[int]:
+    """Find the rows labelled "Sample", or else those that are labelled like the top row."""
+    if label := next((label for label in labels if id_rank(label) == 0), None):
+        return [index for index, other in enumerate(labels) if other == label]
+    wide = [index for index, row in enumerate(rows) if len(row) - row.count("") > 1]
+    if not wide or names_analyte(labels[wide[0]]):
+        return []
+    # A blank corner is known by the label under it.
+    depth = 1 if labels[wide[0]] else 2
+    found = [i for i in wide if labels[i : i + depth] == labels[wide[0] : wide[0] + depth]]
+    # Where each part has the same "Mineral" on top, the names are in the next row.
+    is_alike = all(rows[index] == rows[found[0]] for index in found)
+    is_above_names = is_alike and id_rank("".join(labels[wide[0] + 1 : wide[0] + 2])) is not None
+    return [index + 1 for index in found if index + 1 < len(rows)] if is_above_names else found

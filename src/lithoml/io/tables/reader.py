@@ -1,6 +1,7 @@
 """From one grid to a `Table`: the steps of reading, in order."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,7 @@ from lithoml.io.tables.notes import reading_notes
 from lithoml.io.tables.orientation import TurnedGrid
 from lithoml.io.tables.roles import guess_role, make_fields, mark_id
 from lithoml.io.tables.sample_rows import find_other_rows
+from lithoml.io.tables.spans import uncovered
 from lithoml.io.tables.table import Layout, Skipped, Table
 from lithoml.io.tables.units import settle_units
 from lithoml.io.tables.wording import shortened
@@ -43,6 +45,8 @@ def read_grid(grid: Grid, options: ReadOptions, path: Path | None, transposed: b
     ]
     if not is_sample.all():
         fields = [field.at(is_sample) for field in fields]
+    if grid.sheet is not None:
+        fields = [replace(field, cells=uncovered(field.cells, transposed)) for field in fields]
 
     _settle_meanings(fields, options.id_column)
     empty = [field.label.text for field in fields if not _is_kept(field, transposed)]
@@ -82,9 +86,11 @@ def _choose_rows(
 
 
 def _skipped_around(grid: Grid, header: int | None, body: Body) -> list[Skipped]:
-    """The rows above the data, and the headers of further tables stacked below."""
+    """The rows above the data, and what is not read of further tables stacked below."""
     further = grid.positions(body.further_headers).tolist()
     skipped = [Skipped(row, "further headers", "") for row in further]
+    restated = grid.positions(body.restated).tolist()
+    skipped += [Skipped(row, "the same samples in other terms", "") for row in restated]
     for index, row in enumerate(grid.head[: body.rows[0]]):
         if header is not None and index != header and any(row):
             reason = "above the header" if index < header else "units or methods"

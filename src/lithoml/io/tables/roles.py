@@ -1,6 +1,8 @@
 """Give each column a role, from its header, its cells and the user's word."""
 
 import re
+from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,24 +13,27 @@ from lithoml.io.tables.cell_values import is_words
 from lithoml.io.tables.column import Column, Role
 from lithoml.io.tables.column_values import read_values, share_of_values, spread_sample
 from lithoml.io.tables.decimal_marks import decimal_marks
-from lithoml.io.tables.fields import Field, find_column, unique_names
-from lithoml.io.tables.headers import Header, read_header
+from lithoml.io.tables.fields import Field, analytes_of, find_column, unique_names
+from lithoml.io.tables.headers import Header, read_header, without_prefix
 from lithoml.io.tables.identifiers import find_id_column, id_rank, names_codes
 from lithoml.io.tables.labels import Label
 from lithoml.io.tables.species import ELEMENTS
 from lithoml.io.tables.vocabulary import is_unit, phase_named, unit_named
 
 _CODE = re.compile(r"0\d+|\d{16,}")
+# The first cell of a header may be blank, or describe its own row instead of the names below it.
+_CORNER = re.compile(r"|analytes?(?: symbol)?|elements?|oxides?", re.IGNORECASE)
 
 
 def make_fields(body: Body, options: ReadOptions) -> list[Field]:
     """Return a field for each column of the body, with a first guess at its role."""
     names = unique_names(label.text for label in body.labels)
     fields = []
-    for name, label, cells in zip(names, body.labels, body.columns, strict=True):
+    headers = _headers_of(body.labels)
+    for name, label, header, cells in zip(names, body.labels, headers, body.columns, strict=True):
         aliases = tuple(text for text in label.below if is_words(text) and not is_unit(text))
         column = Column(name, Role.TEXT, aliases=aliases)
-        field = Field(column, label, _header_of(label), cells, missing=tuple(options.missing))
+        field = Field(column, label, header, cells, missing=tuple(options.missing))
         guess_role(field, only_samples=False)
         fields.append(field)
     for typed, meaning in options.read_as.items():
@@ -39,6 +44,26 @@ def make_fields(body: Body, options: ReadOptions) -> list[Field]:
     for field in fields:
         field.decimal = options.decimal or marks.get(field.name, ".")
     return fields
+
+
+def _headers_of(labels: list[Label]) -> list[Header]:
+    """Read the names. A prefix that several elements share, as "XRF_" may be, is decoration."""
+    splits = [without_prefix(label.text, bool(label.unit)) for label in labels]
+    counts = Counter(split[0] for split in splits if split)
+    headers = [
+        split[1] if split and counts[split[0]] >= 3 else _header_of(label)
+        for label, split in zip(labels, splits, strict=True)
+    ]
+    # A row under the names gives phases only if it has one for every analyte: standards do not.
+    phases = {
+        place: header.phase or next(filter(None, map(phase_named, labels[place].below)), None)
+        for place, header in enumerate(headers)
+        if header.role is Role.ANALYTE
+    }
+    if all(phases.values()):
+        for place, phase in phases.items():
+            headers[place] = replace(headers[place], phase=phase)
+    return headers
 
 
 def _header_of(label: Label) -> Header:
@@ -129,8 +154,10 @@ def mark_id(fields: list[Field], typed: str | None) -> None:
     """Give the role of id to the column that the user names, or else to the likeliest."""
     free = [f for f in fields if f.column.role in (Role.TEXT, Role.NUMBER) and not f.settled]
     name = typed or find_id_column({field.name: field.cells for field in free})
-    is_blank_corner = not fields[0].label.text and any(field.label.text for field in fields)
-    if not name and is_blank_corner and fields[0] in free and _is_index(fields[0]):
+    corner = fields[0].label.text
+    is_corner = _CORNER.fullmatch(corner) or (names_codes(corner) and analytes_of(fields))
+    is_headed = is_corner and any(field.label.text for field in fields)
+    if not name and is_headed and fields[0] in free and _is_index(fields[0]):
         name = fields[0].name
     if name:
         _field_named(fields, name).update(

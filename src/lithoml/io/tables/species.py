@@ -42,6 +42,11 @@ _ISOTOPE = re.compile(r"([1-9]\d{0,2})([a-z]{1,2})|([a-z]{1,2})([1-9]\d{0,2})")
 _LOOK_ALIKES = str.maketrans("0оο1iаеск", "ooollaeck")
 _BY_LOOK = {key.translate(_LOOK_ALIKES): name for key, name in _OXIDES.items() if key != "co1"}
 _MAJOR_BY_ELEMENT = {element_of(oxide).casefold(): oxide for oxide in (*MAJOR_OXIDES, "Cr2O3")}
+_USUAL_OXIDES = {element_of(oxide): oxide for oxide in reversed(OXIDES)} | {
+    "Fe": "FeO",
+    "S": "SO3",
+    "C": "CO2",
+}
 
 
 def species_named(word: str) -> str | None:
@@ -64,6 +69,11 @@ def _element_of_isotope(key: str) -> str | None:
         return None
     excess = int(match[1] or match[4]) - atomic_weight(element)
     return element if abs(excess) <= min(8.0, 0.11 * atomic_weight(element)) + 0.2 else None
+
+
+def usual_oxide(element: str) -> str:
+    """Return the oxide in which a probe reports an element, or the element if there is none."""
+    return _USUAL_OXIDES.get(element, element)
 
 
 def species_resembled(word: str) -> str | None:

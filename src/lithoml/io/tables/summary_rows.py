@@ -5,11 +5,13 @@ import string
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lithoml.io.tables.column import Role
 from lithoml.io.tables.column_values import Floats, Mask
 from lithoml.io.tables.fields import Field, analytes_of
 from lithoml.io.tables.grid import column_text
+from lithoml.io.tables.species import ELEMENTS
 
 _NAMES = {
     "mean": "mean means average averages avg ave av aver media promedio moyenne mittelwert",
@@ -19,7 +21,7 @@ _NAMES = {
     "sum": "total totals sum subtotal",
     "count": "n count",
     "spread": "sd stdev stddev std dev deviation sigma σ s se sem esd rsd error err variance "
-    "unc uncertainty uncertainties ±",
+    "unc uncertainty uncertainties ± stabw standardabweichung écart desviación desvío",
     "range": "range",
     "limit": "lod loq dl mdl lld detection",
 }
@@ -53,13 +55,13 @@ def find_summary_rows(fields: list[Field], candidates: Mask) -> list[int]:
     numeric = analytes or [field for field in fields if field.column.is_numeric]
     rows = np.flatnonzero(candidates)
     claims = _claims(fields, candidates) if numeric else {}
+    found = _unlabelled_errors(fields, rows)
     if not claims:
-        return []
+        return list(rows[sorted(found)].tolist())
     numbers = np.column_stack([field.values.numbers[rows] for field in numeric])
     # Where most rows are means, the means are the samples.
     means = sum(claim.statistic == "mean" for claim in claims.values())
     has_single_analyses = len(rows) - len(claims) >= 2 * means
-    found = set()
     start = stop = after_claim = 0
     for place, claim in sorted(claims.items()):
         if place > after_claim:
@@ -76,6 +78,29 @@ def find_summary_rows(fields: list[Field], candidates: Mask) -> list[int]:
         if claim.is_whole_name and not may_be_sample and found & {place - 1, place + 1}:
             found.add(place)
     return list(rows[sorted(found)].tolist())
+
+
+def _unlabelled_errors(fields: list[Field], rows: NDArray[np.intp]) -> set[int]:
+    """Find the nameless rows of small numbers that papers print under whole analyses.
+
+    A spreadsheet turns their "(0.12)" into -0.12.
+    """
+    oxides = [f for f in analytes_of(fields) if f.column.analyte not in ELEMENTS]
+    named = [field.filled[rows] for field in fields if not field.column.is_numeric]
+    if len(oxides) < 5 or not named:
+        return set()
+    is_named = np.any(named, axis=0)
+    places = np.flatnonzero(is_named[:-1] & ~is_named[1:]) + 1
+    pairs = rows[np.column_stack([places - 1, places])]
+    numbers = np.abs(np.stack([field.values.numbers[pairs] for field in oxides], axis=-1))
+    above, own = np.nansum(numbers, axis=-1).T
+    small = np.flatnonzero((above > 85) & (own < 0.1 * above))
+    # A row that holds only the minor oxides of another sample has no number under the main one.
+    return {
+        int(places[i])
+        for i in small
+        if _has_small_copy(numbers[i], 1) and numbers[i, 1, np.nanargmax(numbers[i, 0])] > 0
+    }
 
 
 def _claims(fields: list[Field], candidates: Mask) -> dict[int, _Claim]:

@@ -19,6 +19,7 @@ from lithoml.io.tables.column import Column, Role
 from lithoml.io.tables.fields import Field, find_column
 from lithoml.io.tables.grid import Cells, column_text
 from lithoml.io.tables.measured import Measured
+from lithoml.io.tables.spans import carried_down
 from lithoml.io.tables.species import species_named
 from lithoml.io.tables.wording import column_letters, positions
 
@@ -94,7 +95,7 @@ class Table:
     def ids(self) -> list[str]:
         """The samples' names; "1", "2" and so on when no column names them."""
         if self.id_column:
-            return self.text(self.id_column.name)
+            return self.labels(self.id_column.name)
         return [str(number) for number in range(1, len(self) + 1)]
 
     @property
@@ -110,6 +111,11 @@ class Table:
     def text(self, name: str) -> list[str]:
         """Return any column as text, with "" for blanks."""
         return list(column_text(self._field(name).cells))
+
+    def labels(self, name: str) -> list[str]:
+        """Return a column that names samples or groups. A name written once holds for its rows."""
+        carried = carried_down(column_text(self._field(name).cells))
+        return self.text(name) if carried is None else list(carried)
 
     def numbers(self, name: str) -> Measured:
         """Return any column as numbers, in the unit that the file has."""

@@ -1,6 +1,7 @@
 """Settle the unit of each analyte whose header gives none."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -13,11 +14,16 @@ from lithoml.io.tables.vocabulary import unit_named
 
 _ROCK_FORMING = {"Si", "Al", "Fe", "Mg", "Ca", "Na", "K"}
 _MINOR = {"Ti", "Mn", "P", "S", "C"}
+_PRECIOUS = {"Os", "Ir", "Ru", "Rh", "Pt", "Pd", "Re", "Au"}
 _BESIDE_OXIDES = {"F", "Cl", "S", "C"}
 
 
 def settle_units(fields: list[Field]) -> None:
     """Use a column of units if there is one, and else the usual unit or the size of the numbers."""
+    for before, field in pairwise(analytes_of(fields)):
+        # Papers give the unit once, as in "Os (ppb), Ir, Ru".
+        if not field.column.unit and {before.column.analyte, field.column.analyte} <= _PRECIOUS:
+            field.update(unit=before.column.unit)
     unknown = [field for field in analytes_of(fields) if not field.column.unit]
     if not unknown or _apply_row_units(fields, unknown):
         return
@@ -52,7 +58,7 @@ def _apply_row_units(fields: list[Field], unknown: list[Field]) -> bool:
 def _elements_in_percent(elements: list[Field], analytes: list[Field]) -> list[Field]:
     possible = [field for field in elements if not (field.values.numbers > 101).any()]
     oxides = [field for field in analytes if field.column.analyte not in ELEMENTS]
-    if not oxides and len(possible) == len(elements) > 1 and _sums_to_hundred(elements):
+    if not oxides and len(possible) == len(elements) > 1 and sums_to_hundred(elements):
         return elements
     majors = [field for field in possible if field.column.analyte in _ROCK_FORMING]
     all_majors = [field for field in elements if field.column.analyte in _ROCK_FORMING]
@@ -75,7 +81,7 @@ def _typical_sum(fields: list[Field]) -> float:
     return float(np.nansum([field.typical for field in fields]))
 
 
-def _sums_to_hundred(fields: list[Field]) -> bool:
+def sums_to_hundred(fields: list[Field]) -> bool:
     """Sulfides and metals are reported as elements in wt%."""
     sums = np.nansum([field.values.numbers for field in fields], axis=0)
     return bool((np.abs(sums - 100) < 4).mean() >= 0.7)

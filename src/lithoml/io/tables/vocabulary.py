@@ -7,8 +7,9 @@ from lithoml.chemistry.elements import SYMBOLS
 
 _UNIT_SPELLINGS = {
     "ppm": r"ppmw?|(?:[μu]g|mcg) ?(?:/ ?g|[ ._]g(?:-1)?)|mg ?(?:/ ?kg|[ ._]?kg(?:-1)?)|g ?/ ?t"
-    r"|gpt|parts per million",
-    "ppb": r"ppbw?|ng ?(?:/ ?g|[ ._]g(?:-1)?)|[μu]g ?(?:/ ?kg|[ ._]kg(?:-1)?)|mg ?/ ?t",
+    r"|gpt|parts per million|(?<![\d.])[x×]?10-6",
+    "ppb": r"ppbw?|ng ?(?:/ ?g|[ ._]g(?:-1)?)|[μu]g ?(?:/ ?kg|[ ._]kg(?:-1)?)|mg ?/ ?t"
+    r"|(?<![\d.])[x×]?10-9",
     "ppt": r"ppt|pg ?/ ?g|ng ?/ ?kg",
     "g/kg": r"g ?/ ?kg|mg ?/ ?g",
     "wt%": r"(?:wt|weight|mass|gew|(?<=.)w|ox)[ ._-]*(?:%|pct|per ?cent|perc)|wt|pct|per ?cents?",
@@ -48,6 +49,10 @@ PHASES = {
 _HEADING_FILLER = re.compile(
     r"compositions?|analys[ie]s|data|oxides?|majors?|trace|elements?|phase|host|matrix|in|of|"
     r"inclusions?|phenocrysts?|crystals?|cores?|rims?|coexisting|equilibrium|measured|epma|\d+"
+)
+
+_AS_OXIDE = re.compile(
+    r"\b(?:ox|oxides?|compound)[ .(]*(?:wt\.? ?)?(?:%|percent)|^oxides?$", re.IGNORECASE
 )
 
 _FORMULA = re.compile(
@@ -90,6 +95,11 @@ def phase_named(heading: str) -> str | None:
     _, rest = split_unit(fold(heading).casefold())
     found = {PHASES.get(word) for word in words(rest) if not _HEADING_FILLER.fullmatch(word)}
     return found.pop() if len(found) == 1 else None
+
+
+def says_oxide(text: str) -> bool:
+    """Whether text says that numbers are by weight of oxide, as "Ox%(Si)" and "Oxide" do."""
+    return bool(_AS_OXIDE.search(text))
 
 
 def looks_like_formula(text: str) -> bool:

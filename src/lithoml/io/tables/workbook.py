@@ -11,6 +11,7 @@ from python_calamine import (
     CalamineError,
     CalamineWorkbook,
     CellError,
+    MergedCellsNotSupported,
     PasswordError,
     SheetTypeEnum,
     SheetVisibleEnum,
@@ -19,6 +20,7 @@ from python_calamine import (
 from lithoml.errors import InputError, suggestion
 from lithoml.io.tables import limits
 from lithoml.io.tables.grid import Grid, to_cell
+from lithoml.io.tables.spans import cover
 from lithoml.io.tables.wording import column_number, listing
 
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -101,9 +103,14 @@ def _sheet_names(book: CalamineWorkbook, wanted: str | None) -> list[str]:
 
 
 def _grid(book: CalamineWorkbook, name: str) -> Grid:
-    rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(
-        skip_empty_area=False, preserve_errors=True
-    )
-    return Grid(
-        [[c.value if isinstance(c, CellError) else to_cell(c) for c in row] for row in rows], name
-    )
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        spans = sheet.merged_cell_ranges
+    except MergedCellsNotSupported:  # ods
+        sheet, spans = book.get_sheet_by_name(name, load_merged_cells=False), []
+    rows = [
+        [cell.value if isinstance(cell, CellError) else to_cell(cell) for cell in row]
+        for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    ]
+    cover(rows, spans)
+    return Grid(rows, name)
