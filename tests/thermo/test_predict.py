@@ -223,3 +223,33 @@ def test_two_untagged_blocks_are_ambiguous_unless_they_are_one_analysis(cpx, liq
 def test_every_flag_is_in_the_manual():
     manual = (Path(__file__).parents[2] / "docs" / "thermobarometry.md").read_text(encoding="utf-8")
     assert [code for code in FLAGS if f"`{code}`" not in manual] == []
+
+
+@pytest.mark.parametrize(
+    ("columns", "is_used"),
+    [
+        ({"H2O+": 0.4}, False),
+        ({"H2O (ppm)": 200}, False),
+        ({"H2O": 0, "Total": 100}, False),
+        ({"H2O": 3, "Total": 100}, True),
+        ({"Total": 100, "H2O": 0}, True),
+        ({"H2O_Liq": 0, "Total": 100}, True),
+    ],
+)
+def test_a_crystals_own_water_is_not_the_melts(cpx, columns, is_used):
+    assert ("H2O_used" in table([cpx | columns])) == is_used
+
+
+def test_a_second_crystal_beside_the_first_is_not_passed_over(cpx):
+    def beside(other):
+        return pd.DataFrame([[*cpx.values(), *other.values()]], columns=[*cpx, *other])
+
+    normalised = {oxide: round(value * 0.99, 2) for oxide, value in cpx.items()}
+    assert table(beside(normalised))["P_kbar"].equals(table([cpx])["P_kbar"])
+    with pytest.raises(InputError, match="one set under the other"):
+        table(beside(cpx | {"MgO": 15.2, "CaO": 23.1}))
+
+
+def test_by_takes_a_label_that_is_written_once(crystals):
+    found = table(crystals.head(5).assign(Grain=["a", "", "", "b", ""]), by="Grain")
+    assert found["n_analyses"].tolist() == [3, 2]

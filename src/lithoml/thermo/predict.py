@@ -178,7 +178,7 @@ def _offered_melts(
 def _group_labels(table: Table, column: str | None) -> pd.Series:
     """Label each row by `column`, or by the first text column that makes a few large groups."""
     if column:
-        return pd.Series(table.text(column), name=table.column(column).name)
+        return pd.Series(table.labels(column), name=table.column(column).name)
     for candidate in table.columns:
         if candidate.role in (Role.ID, Role.TEXT):
             labels = pd.Series(table.text(candidate.name), name=candidate.name)

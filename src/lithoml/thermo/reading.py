@@ -18,6 +18,7 @@ from lithoml.thermo.analyses import (
     Analyses,
     oxide_array,
     positions,
+    ratio,
 )
 from lithoml.thermo.screening import is_usable
 
@@ -26,6 +27,7 @@ OPTIONAL = ("TiO2", "Cr2O3", "MnO", "Na2O", "K2O")
 """The oxides that a model can be trained without."""
 MAX_WATER = 20.0
 _WATER = re.compile(r"(?i)(melt.)?water(.content)?\W*(wt\W*)?")  # but not "Water depth"
+_RESTATED = re.compile(r"(?i)k.?ra[wt]|norm|mol|cation|\bnet\b|cps")
 _ALWAYS_PRESENT = ("SiO2", "Al2O3", "FeOt", "MgO", "CaO")
 _TELLING = {"SiO2", "Al2O3", "MgO", "CaO"}
 
@@ -85,7 +87,32 @@ def analyses_in(
             f"{unused[0]!r} and the oxides beside it were not used. If they are the melt, "
             "head them SiO2_Liq, TiO2_Liq and so on."
         )
-    return Analyses(cpx, liquid, water_in(table)), notes
+    water = water_in(table)
+    if not tag and _is_in_the_crystal(table, water, is_usable(np.nan_to_num(cpx))):
+        water = np.full(len(table), np.nan)
+        notes.append(
+            "The H2O is part of the crystals' analyses, so it was not taken for the melt's. "
+            "If it is the melt's, head it H2O_Liq."
+        )
+    return Analyses(cpx, liquid, water), notes
+
+
+def _is_in_the_crystal(table: Table, water: np.ndarray, is_cpx: np.ndarray) -> bool:
+    """Say whether `water` is the minerals' own, and not that of their melt.
+
+    It is if given as H2O+, or if the clinopyroxenes have only traces, which are in ppm, stand
+    before the total, or stand beside the percents of other minerals.
+    """
+    analysis = table.analyses[None, 0]
+    own = [column for column in analysis.columns if column.analyte in ("H2O", "H2O+", "H2O-")]
+    if not own or "liq" in table.phases or np.isnan(water[is_cpx]).all():
+        return False
+    place = table.columns.index
+    is_summed = analysis.total is not None and place(own[0]) < place(analysis.total)
+    is_own = is_summed or own[0].unit == "ppm" or (water[~is_cpx] > 1).any()
+    return bool(is_own and np.nanmax(water[is_cpx]) < 0.1) or any(
+        column.analyte != "H2O" for column in own
+    )
 
 
 def _other_silica(table: Table, tag: str | None) -> list[str]:
@@ -95,6 +122,7 @@ def _other_silica(table: Table, tag: str | None) -> list[str]:
         for column in table.columns
         if "sio2" in column.name.casefold()
         and column.phase is None
+        and not _RESTATED.search(column.name)
         and (column.role is Role.NUMBER or (column.role is Role.ANALYTE and tag))
     ]
 
@@ -131,7 +159,8 @@ def _checked(table: Table, tag: str | None, what: str, needs: Sequence[str]) -> 
     if table.blocks(tag) > 1 and _is_another_analysis(table, tag):
         raise InputError(
             f"{_name(table)} has the oxides more than once, and nothing says which are the "
-            f"{what}. Head them SiO2_Cpx and SiO2_Liq, and so on."
+            f"{what}. Head them SiO2_Cpx and SiO2_Liq, and so on; or, if both are crystals, "
+            "put one set under the other."
         )
     oxides = _oxides(table, tag)
     missing = [oxide for oxide in needs if np.isnan(oxides[:, positions([oxide])]).all()]
@@ -149,15 +178,15 @@ def _checked(table: Table, tag: str | None, what: str, needs: Sequence[str]) -> 
 
 def _is_another_analysis(table: Table, tag: str | None) -> bool:
     """Tell a second phase from the same analysis again (normalised, say), which is harmless."""
-    first, second = (table.analyte("MgO", tag, block) for block in (0, 1))
-    if first is None or second is None or not 85 < np.nanmedian(_total(table, tag, 1)) < 110:
-        return False
-    return not np.allclose(first.values, second.values, rtol=0.08, atol=0.05, equal_nan=True)
-
-
-def _total(table: Table, tag: str | None, block: int) -> np.ndarray:
-    found = (table.analyte(oxide, tag, block) for oxide in OXIDES)
-    return np.nansum([measured.values for measured in found if measured], axis=0)
+    first, second = (_oxides(table, tag, block) for block in (0, 1))
+    main = positions(["SiO2", "MgO", "CaO"])
+    shares = [
+        ratio(each[:, main], each[:, main].sum(axis=1, keepdims=True)) for each in (first, second)
+    ]
+    is_whole = np.abs(np.nansum(second, axis=1) - 97.5) < 12.5
+    compared = is_whole & ~np.isnan(first[:, main] + second[:, main]).any(axis=1)
+    differs = np.abs(shares[0] - shares[1]).max(axis=1) > 0.001
+    return bool(differs[compared].sum() > compared.sum() / 2)
 
 
 def _stop_at_near_miss(table: Table) -> None:
@@ -169,9 +198,10 @@ def _stop_at_near_miss(table: Table) -> None:
             )
 
 
-def _oxides(table: Table, tag: str | None) -> np.ndarray:
+def _oxides(table: Table, tag: str | None, block: int = 0) -> np.ndarray:
     columns = {
-        oxide: _amounts(table.analyte(oxide, tag), oxide in _ALWAYS_PRESENT) for oxide in OXIDES
+        oxide: _amounts(table.analyte(oxide, tag, block), oxide in _ALWAYS_PRESENT)
+        for oxide in OXIDES
     }
     oxides = np.broadcast_to(oxide_array(columns), (len(table), len(OXIDES))).copy()
     # Templates fill what was not measured with zeros. In one or two rows a zero may be real.
