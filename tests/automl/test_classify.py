@@ -168,3 +168,20 @@ def test_an_interrupted_run_leaves_earlier_output_whole(run, tmp_path, monkeypat
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == dict.fromkeys(
         ["out.csv", "card.json"], "earlier"
     )
+
+
+def test_unknowns_are_answered_and_not_learned(rocks, quick):
+    classes = sorted(set(rocks["Setting"]))
+    rocks.loc[::10, "Setting"] = "Unknown"
+    result = classify(rocks, "Setting", **quick)
+    assert result.card["classes"] == classes
+    assert result.table["prediction"][::10].isin(classes).all()
+    named = classify(rocks, "Setting", classes=["Unknown", classes[0]], **quick)
+    assert "Unknown" in named.card["classes"]
+
+
+@pytest.mark.parametrize(("column", "group"), [("Sample", None), ("outcrop", "outcrop")])
+def test_a_name_written_once_keeps_its_rows_together(replicates, quick, column, group):
+    names = replicates.pop("outcrop")
+    replicates[column] = names.mask(names.duplicated())
+    assert classify(replicates, "kind", group=group, **quick).card["groups"] == 200

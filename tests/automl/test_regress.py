@@ -51,3 +51,9 @@ def test_targets_that_are_no_numbers_are_explained(rocks):
         regress(rocks.assign(Depth_km=3), "Depth_km")
     with pytest.raises(InputError, match="no logarithm"):
         regress(rocks, "Longitude", target_scale="log")
+
+
+def test_a_ratio_of_the_target_is_no_feature(rocks, quick):
+    rocks["Zr/Y"], rocks["La/Yb"] = rocks["Zr"] / rocks["Y"], rocks["La"] / rocks["Yb"]
+    features = regress(rocks, "Zr", all_numbers=True, **quick).card["features"]
+    assert {"Zr/Y", "La/Yb"} & {feature["name"] for feature in features} == {"La/Yb"}

@@ -145,7 +145,7 @@ def _asked_links(table: Table, settings: HoldoutSettings) -> dict[str, np.ndarra
 
 
 def _codes(table: Table, column: Column) -> np.ndarray:
-    labels = labels_of(table, column)
+    labels = labels_of(table, column, as_groups=True)
     return pd.factorize(labels.mask(labels == ""))[0]
 
 

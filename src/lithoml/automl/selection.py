@@ -24,6 +24,8 @@ from lithoml.errors import InputError
 from lithoml.io.formula_column import formula_columns
 from lithoml.io.tables import Column, Role, Table
 from lithoml.io.tables.identifiers import names_formulas
+from lithoml.io.tables.species import species_named
+from lithoml.io.tables.vocabulary import words
 from lithoml.io.tables.wording import listing
 
 MOST_FEATURES = 1000
@@ -206,9 +208,17 @@ def _gives_away(feature: Feature, values: np.ndarray, target: Target) -> bool:
     is_same = element_of(feature.source) == _element(column) and column.phase == feature.phase
     if both_analytes and is_same:
         return True
+    if feature.kind == NUMBER and column.analyte and _is_made_from(feature.source, column.analyte):
+        return True
     if not target.classes:
         return giveaways.restates_numbers(values, answers)
     return feature.kind == NUMBER and giveaways.restates_classes(values, answers)
+
+
+def _is_made_from(header: str, analyte: str) -> bool:
+    """Whether a header such as "Zr/Y" or "Mg#" names a form of the analyte."""
+    named = filter(None, (species_named(word) for word in words(header) if word[0].isupper()))
+    return any(sign in header for sign in "/+#*") and element_of(analyte) in map(element_of, named)
 
 
 def _default_formula(table: Table, selection: Selection) -> str | None:

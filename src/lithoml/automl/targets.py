@@ -1,5 +1,6 @@
 """The column to be learned: classes, numbers, or positive and unlabeled rows."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,6 +19,8 @@ from lithoml.io.tables.wording import counted, listing
 Source: TypeAlias = str | Path | pd.DataFrame
 
 MOST_CLASSES = 100
+# A bare NA or ND may be North America or North Dakota.
+_NO_CLASS = re.compile(r"[-–—?]+|#?n/a|n\.[ad]\.?|nan|null|unknowns?|-9999?", re.IGNORECASE)
 _POSITIVE = frozenset(("1", "true", "yes", "y", "p", "positive", "made", "+"))
 _UNLABELED = frozenset(
     ("", "0", "-1", "false", "no", "n", "u", "unlabeled", "unlabelled", "unknown", "?", "-")
@@ -51,9 +54,9 @@ def read_with_target(source: Source, target: str, reading: ReadOptions) -> tuple
     return table, column_meant(table, target)
 
 
-def labels_of(table: Table, column: Column) -> pd.Series:
+def labels_of(table: Table, column: Column, *, as_groups: bool = False) -> pd.Series:
     """Return a column as labels. "Basalt" and "basalt " are one label, but "A" and "a" are two."""
-    texts = pd.Series(table.text(column.name), dtype=object)
+    texts = pd.Series((table.labels if as_groups else table.text)(column.name), dtype=object)
     counts, spellings, usual = Counter(texts), {}, dict[str, str]()
     for text in sorted(counts, key=lambda text: (-counts[text], text)):
         tidy = " ".join(text.split())
@@ -64,10 +67,10 @@ def labels_of(table: Table, column: Column) -> pd.Series:
 
 
 def class_target(table: Table, column: Column, chosen: Sequence[str] = ()) -> Target:
-    """Read classes. A blank, or a class that is not among the `chosen`, is not known."""
+    """Read classes. A blank, "unknown", or a class that is not among the `chosen`, is not known."""
     labels = labels_of(table, column)
     found = sorted(set(labels) - {""})
-    classes = sorted(_chosen(chosen, found, column)) if chosen else found
+    classes = sorted(_chosen(chosen, found, column)) if chosen else _without_placeholders(found)
     if len(classes) < 2:
         held = f"only one class, {classes[0]!r}" if classes else "no classes"
         raise InputError(f"{column.name!r} gives {held}, and classifying takes at least two.")
@@ -79,9 +82,21 @@ def class_target(table: Table, column: Column, chosen: Sequence[str] = ()) -> Ta
             f"(at most {MOST_CLASSES}, of several rows each). {mend}."
         )
     merged = len({text for text in table.text(column.name) if text.strip()}) - len(found)
-    note = f"Merged {counted(merged, 'spelling')} of classes that differ in case or spacing."
+    notes = []
+    if merged:
+        notes.append(
+            f"Merged {counted(merged, 'spelling')} of classes that differ in case or spacing."
+        )
+    if not chosen and (unknown := [repr(label) for label in found if label not in classes]):
+        notes.append(f"Took {listing(unknown)} to mean no class; --classes can name it as one.")
     codes = pd.Index(classes).get_indexer(labels)
-    return Target(column, np.where(codes < 0, np.nan, codes), classes, [note] if merged else [])
+    return Target(column, np.where(codes < 0, np.nan, codes), classes, notes)
+
+
+def _without_placeholders(labels: list[str]) -> list[str]:
+    """Drop "unknown", "?" and the like, unless they are one of two classes or "-" stands by "+"."""
+    classes = [label for label in labels if not _NO_CLASS.fullmatch(label)]
+    return classes if len(classes) >= 2 and "+" not in classes else labels
 
 
 def number_target(table: Table, column: Column) -> Target:
