@@ -59,6 +59,11 @@ WHOLE_CELL = [*CUBIC, "O2 0.5 0 0.5 1", "O3 0.5 0.5 0 1"]
         "data_global\n_journal_year 2000\n" + cif(),
         cif(extra="_publ_author_name Ångström").encode("cp1252"),
         cif().encode("utf-8-sig"),
+        cif().replace("'", ""),
+        cif(group="", extra="loop_\n_symmetry_equiv_pos_as_xyz\nx, y, z\ny, z, x"),
+        cif(extra="_pd_instr_location D2B at ILL\n_publ_author_name 'O'Neil\n_journal_year"),
+        cif().replace("data_synthetic", "data_my sample\nRefined at 300 K"),
+        cif() + "loop_\n_geom_bond_atom_site_label_1\n_geom_bond_distance\nTi1 1.95\nSr1\n",
     ],
 )
 def test_a_cif_as_it_is_really_written_gives_the_same_crystal(read, text):
@@ -159,6 +164,18 @@ def test_a_folder_gives_a_row_for_each_block_and_a_broken_one_costs_only_its_own
     assert result.notes[0].startswith("a.cif: ")
     with pytest.raises(InputError, match="no file or folder"):
         read_materials(tmp_path / "absent.cif")
+
+
+@pytest.mark.parametrize(
+    ("atoms", "formula"),
+    [
+        (["Pb 0.05 0.05 0 0.0833", *CUBIC[1:]], "PbTiO3"),
+        (["C 0.1 0 0 0.1667", "N 0 0 0.4 0.1667", "Pb .5 .5 .5 1", "I 0 .5 .5 1"], "CNPbI3"),
+    ],
+)
+def test_the_formula_is_written_as_chemists_do(tmp_path, atoms, formula):
+    (tmp_path / "a.cif").write_text(cif(atoms, cell="6 6 6", formula=""))
+    assert read_materials(tmp_path / "a.cif").texts == [formula]
 
 
 @given(st.floats(-1e3, 1e3), st.sampled_from([".", ","]), st.sampled_from(["", "(12)"]))

@@ -18,6 +18,9 @@ from lithoml.errors import InputError
 GRAMS_PER_CM3 = 1.66053907
 """The density of one atomic mass unit in each cubic ångström."""
 _MAX_IMAGES = 20_000_000
+# Formulas run by electronegativity, except that custom has PbTiO3, BiFeO3 and CH6NPbI3.
+_HEAVY_CATIONS = dict.fromkeys(("Tl", "Pb", "Bi"), 1.28)
+_ORGANIC = dict.fromkeys("CHN", -1.0)
 
 Content = Mapping[str, float]
 """The occupancy of each element at one position."""
@@ -64,17 +67,21 @@ class Crystal:
     def formula_unit(self) -> dict[str, float]:
         """The atoms in the smallest share of the cell that holds whole positions, cations first."""
         kinds = Counter(tuple(sorted(content.items())) for content in self.contents)
-        units, pull = (
-            math.gcd(*kinds.values()),
-            np.nan_to_num(element_property("electronegativity")),
-        )
-        symbols = sorted(self.amounts, key=lambda symbol: (pull[INDEX[symbol]], symbol))
-        return {symbol: round(self.amounts[symbol] / units, 4) for symbol in symbols}
+        units = math.gcd(*kinds.values())
+        pull = np.nan_to_num(element_property("electronegativity"))
+        places = _HEAVY_CATIONS | (_ORGANIC if {"C", "N"} <= self.amounts.keys() else {})
+        symbols = sorted(self.amounts, key=lambda e: (places.get(e, pull[INDEX[e]]), e))
+        return {symbol: _tidy(self.amounts[symbol] / units) for symbol in symbols}
 
     @property
     def density(self) -> float:
         """In g/cm³."""
         return GRAMS_PER_CM3 * mass(self.amounts) / abs(float(np.linalg.det(self.lattice)))
+
+
+def _tidy(amount: float) -> float:
+    """Undo the rounding of occupancies: six positions at 0.1667 hold one atom."""
+    return float(round(amount) if abs(amount - round(amount)) < 5e-4 * amount else round(amount, 4))
 
 
 def mass(amounts: Content) -> float:

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +22,10 @@ _OPERATIONS = ("_space_group_symop_operation_xyz", "_symmetry_equiv_pos_as_xyz")
 _HALL = ("_space_group_name_Hall", "_symmetry_space_group_name_Hall")
 _SYMBOL = ("_space_group_name_H-M_alt", "_symmetry_space_group_name_H-M")
 _NUMBER = ("_space_group_IT_number", "_symmetry_Int_Tables_number")
+_STATEMENT = re.compile(r"(?im)^;(?s:.*?)^;|^[ \t]*(loop_(?:\s+_\S+|\s+#.*)*|_\S+)")
+_NEEDED = re.compile(r"(?i)_cell_(?:length|angle)_|_atom_site_fract|_xyz\b")
+_UNQUOTED = re.compile(r"(?im)^([ \t]*_\S*(?:H-M(?:_alt)?|Hall|formula_sum)[ \t]+)(-?\w[^#\n]*\w)")
+_TRIPLET = re.compile(r"(?im)^[-+xyz\d/. \t]+(?:,[-+xyz\d/. \t]+){2}$")
 _CELL = ("length_a", "length_b", "length_c", "angle_alpha", "angle_beta", "angle_gamma")
 
 
@@ -57,9 +62,29 @@ def _has_structure(text: str) -> bool:
     return re.search("(?i)_cell_length|_atom_site_fract", text) is not None
 
 
+def _parse(text: str) -> cif.Block:
+    """Parse a block, overlooking missing quotes and the faults of items that are not needed."""
+    text = _UNQUOTED.sub(r"\1'\2'", text)
+    text = _TRIPLET.sub(lambda line: re.sub(r"\s*,\s*", ",", line[0]), text)
+    with suppress(RuntimeError, ValueError):
+        return cif.read_string(text, check_level=0)[0]
+    starts = [mark.start() for mark in _STATEMENT.finditer(text) if mark[1]]
+    items = [text[start:stop] for start, stop in pairwise([*starts, len(text)])]
+    # Blank lines keep the numbers of the lines that follow.
+    kept = [item if _is_kept(item) else "\n" * item.count("\n") for item in items]
+    header = re.sub(r"(?m)^(?![ \t]*(?i:data_)).*", "", text[: min(starts, default=None)])
+    return cif.read_string(re.sub(r"(?<=\S)[ \t]", "_", header) + "".join(kept), check_level=0)[0]
+
+
+def _is_kept(item: str) -> bool:
+    with suppress(RuntimeError, ValueError):
+        return bool(cif.read_string(f"data_item\n{item}", check_level=0))
+    return _NEEDED.search(item) is not None
+
+
 def _structure(name: str, text: str) -> Structure:
     try:
-        block = cif.read_string(text, check_level=0)[0]
+        block = _parse(text)
     except (RuntimeError, ValueError) as error:
         fault = re.sub(r"^\w+:(\d+)\S*", r"line \1 of the block:", str(error))
         return Structure(name, flags=("bad_cif",), fault=fault)
