@@ -79,7 +79,7 @@ EXACT = {
     "Cu2 CO3 (OH)": "Cu2 C1 O4 H1",
     "P2-Na0.67MnO2": "Na0.67 Mn1 O2",
     "αFe2O3": "Fe2 O3",
-    "MgB2† [12],": "Mg1 B2",
+    "1. MgB2† [12],": "Mg1 B2",
 }
 ASSUMED = [
     ("CaSO4.2H2O", "Ca1 S1 O6 H4", "dot_assumed"),
@@ -108,6 +108,8 @@ ASSUMED = [
     ("FeSe (8 K)", "Fe1 Se1", "note_ignored"),
     ("BiFeO3 (BFO)", "Bi1 Fe1 O3", "note_ignored"),
     ("MgO(100)", "Mg1 O1", "note_ignored"),
+    ("BaZr0.8Y0.2O3-δ", "Ba1 Zr0.8 Y0.2 O2.9", "oxygen_estimated"),
+    ("La0.6Sr0.4CoO3-δ", "La0.6 Sr0.4 Co1 O3", "variable_assumed"),
     ("PdD", "Pd1 H1", "deuterium"),
     ("PbS (?)", "Pb1 S1", "doubtful_formula"),
 ]
@@ -122,6 +124,7 @@ FAULTS = {
     "[Pb,Cu,SO4] (?)": 1,
     "Si02": 3,
     "MAPI": 1,
+    "NbN\t16": 4,
     "BAO": 2,
     "Fe:Se": 3,
     "BaTiO3-0.06BiFeO3": 7,

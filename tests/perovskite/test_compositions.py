@@ -111,3 +111,9 @@ def test_the_label_corrections_and_the_mended_local_functions():
     assert 15 < np.sum(~crystals.authors_label & crystals.label) < 35
     weighted = crystals.multiplicities[:, :, None] * crystals.sites.sums
     np.testing.assert_allclose(weighted, np.swapaxes(weighted, 1, 2), rtol=0.25)
+
+
+def test_doped_ion_conductors_are_perovskites_under_their_nominal_formulas():
+    table = predict_perovskite(["BaZr0.8Y0.2O3", "La0.8Sr0.2Ga0.8Mg0.2O3-δ", "Ba2YZrO6"]).table
+    assert (table["p_perovskite"] > 0.9).tolist() == [True, True, False]
+    assert table["flags"].tolist()[::2] == ["nonstoichiometric", "not_charge_balanced"]

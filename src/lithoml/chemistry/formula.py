@@ -4,14 +4,16 @@ import re
 from dataclasses import dataclass
 
 from lithoml.chemistry import notation, remarks
-from lithoml.chemistry.charges import balancing_oxygen
+from lithoml.chemistry.charges import balancing_oxygen, is_usual_valence, usual_charge
 from lithoml.chemistry.elements import INDEX, SYMBOLS
 from lithoml.chemistry.grammar import Amounts, Reader
 from lithoml.chemistry.markup import strip_markup
 from lithoml.chemistry.notation import Draft, FormulaError
 from lithoml.chemistry.variables import take_stated_ranges
 
-__all__ = ["FLAGS", "MAX_LENGTH", "RARE_EARTHS", "Formula", "FormulaError", "parse_formula"]
+__all__ = [
+    "FLAGS", "MAX_LENGTH", "RARE_EARTHS", "Formula", "FormulaError", "is_formula", "parse_formula",
+]  # fmt: skip
 
 MAX_LENGTH = 500
 MAX_ATOMS = 1e9
@@ -78,6 +80,8 @@ def parse_formula(text: str, *, rare_earth: str = "Ce") -> Formula:
         raise FormulaError(text, 1, "it looks like a short name or a typo; write the formula out")
     if by_weight := re.search(r"wt\.? ?%", text):
         raise FormulaError(text, by_weight.start() + 1, "give proportions of atoms, not of weight")
+    if cells := re.search(r"\S *\t\s*\S", text):
+        raise FormulaError(text, cells.start() + 2, "a tab separates cells; give only the formula")
     amounts, flags = _read_simple(text) or _read_in_full(text, rare_earth)
     amounts = {symbol: amount for symbol, amount in amounts.items() if amount > 1e-9}
     if not amounts:
@@ -87,6 +91,14 @@ def parse_formula(text: str, *, rare_earth: str = "Ce") -> Formula:
     if text.rstrip().endswith("O") and _lacks_oxygen(amounts):
         flags.append("oxygen_count_missing")
     return Formula(amounts, tuple(dict.fromkeys(flags)))
+
+
+def is_formula(text: str) -> bool:
+    """Whether `parse_formula` can read the text."""
+    try:
+        return bool(parse_formula(text))
+    except FormulaError:
+        return False
 
 
 def _read_simple(text: str) -> tuple[Amounts, list[str]] | None:
@@ -124,7 +136,23 @@ def _read_in_full(text: str, rare_earth: str) -> tuple[Amounts, list[str]]:
         doping = amounts.get("Cu", 0.0) * _HOLES_PER_COPPER / 2
         amounts["O"] = amounts.get("O", 0.0) + max(balancing_oxygen(amounts) + doping, 0.0)
         draft.flags.append("oxygen_estimated")
+    elif reader.oxygen_deficient and 1e-6 < (excess := _excess_oxygen(amounts)) < amounts["O"] / 5:
+        amounts["O"] -= excess
+        draft.flags[draft.flags.index("variable_assumed")] = "oxygen_estimated"
     return amounts, draft.flags
+
+
+def _excess_oxygen(amounts: Amounts) -> float:
+    """The oxygen beyond what the other elements can balance, even in their highest valences."""
+    if "Cu" in amounts:  # A cuprate keeps its nominal oxygen, as in the training data of supercon.
+        return 0.0
+
+    def highest(symbol: str) -> int:
+        usual = usual_charge(symbol)
+        known = (charge for charge in range(9) if is_usual_valence(symbol, charge))
+        return usual if usual < 0 else max(known, default=0)
+
+    return -sum(highest(symbol) * count for symbol, count in amounts.items()) / 2
 
 
 def _lacks_oxygen(amounts: Amounts) -> bool:

@@ -25,6 +25,7 @@ _SUM = rf"{_TERM}(?:\s*[+-]\s*{_TERM})*"
 _AMOUNT = re.compile(rf"\s*(?:(?P<bare>{_SUM})|[({{]\s*(?P<bracketed>{_SUM})\s*[)}}])")
 _RANGE = re.compile(rf"({_NUMBER})\s*-\s*({_NUMBER})")
 _DEFICIT = re.compile(r"[1-9]\d*\s*-\s*0\.\d+")
+_LESS_UNKNOWN = re.compile(r"[\d.]+\s*-\s*([dδxy])")
 _SYMBOL = re.compile(r"REE?|Ln|[A-Z][a-z]?")
 _PROPORTION = re.compile(r"(?:\.\d+|/\d+|(?<![A-Z])[xyz]|[A-Z][xz])\s*$")
 _WATER = re.compile(r"\s*\(?H2O")
@@ -39,7 +40,7 @@ class Reader:
         self._draft, self._text = draft, draft.text
         self._ranges, self._rare_earth = ranges, rare_earth
         self._at = 0
-        self.oxygen_unknown = False
+        self.oxygen_unknown = self.oxygen_deficient = False
 
     def read(self) -> Amounts:
         """The amount of each element, in order of first appearance."""
@@ -137,6 +138,8 @@ class Reader:
         if symbol == "O" and written.isalpha() and written not in self._ranges:
             self.oxygen_unknown = True
             return 0.0
+        if symbol == "O" and (lacking := _LESS_UNKNOWN.fullmatch(written)):
+            self.oxygen_deficient |= lacking[1] not in self._ranges
         try:
             amount = evaluate(written, {name: self._value(name) for name in names_in(written)})
         except ValueError as error:

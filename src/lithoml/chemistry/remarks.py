@@ -21,8 +21,8 @@ _PLACEHOLDER = re.compile(
 
 
 def strip_notes(draft: Draft) -> None:
-    """Drop quotes and footnote marks, and a closing note such as (anatase) or (8 K)."""
-    draft.rewrite(r"""^[\s"“·]+|(?:[\s"”,;†‡]|(?<=\S)·|\s\[\d+\])+$""", "")
+    """Drop list numbers, quotes, footnote marks, and a closing note such as (anatase) or (8 K)."""
+    draft.rewrite(r"""^(?:[\s"“·]|\d+[.)]\s)+|(?:[\s"”,;†‡]|(?<=\S)·|\s\[\d+\])+$""", "")
     draft.rewrite(r"\((?:s|l|g|aq|cr)\)$", "")
     draft.rewrite(rf"\s*\((?![^()]*hydrat)(?:{_NOTE})\)$", "", "note_ignored")
     short = re.search(r"\s\((?:(?!OH\))([A-Z]{2,})|([A-Z])[a-z]?-?\d{3,4})\)$", draft.text)

@@ -76,7 +76,7 @@ def take_stated_ranges(draft: Draft) -> dict[str, tuple[float, float]]:
     start = opening.start()
     if stray := re.compile("[A-Z]").search(draft.text, start):
         raise draft.fault(stray.start(), "the values of variables must come last")
-    ranges = {}
+    ranges: dict[str, tuple[float, float]] = {}
     for match in (*_BETWEEN.finditer(draft.text, start), *_EQUALS.finditer(draft.text, start)):
         if match.groupdict().get("more"):
             raise draft.fault(match.start("more"), f"give {match['name']} one value or one range")

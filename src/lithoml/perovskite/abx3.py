@@ -19,7 +19,10 @@ from lithoml.perovskite.ions import (
 TAU_LIMIT = 4.18
 """Bartel et al. expect a perovskite below this value of tau."""
 T_RANGE = (0.825, 1.059)
-_CHARGE_TOLERANCE = 0.15
+_NEUTRAL = 0.15
+# Doped compounds are often named by their nominal formula, as BaZr0.8Y0.2O3 is, and make up the
+# charge with vacancies. A double perovskite that does not balance is out by 0.5 or more.
+_CHARGE_TOLERANCE = 0.45
 _ANION_COLUMNS = [INDEX[symbol] for symbol in ANIONS]
 _CNH = [INDEX[symbol] for symbol in "CNH"]
 
@@ -107,6 +110,7 @@ def assign_sites(fractions: np.ndarray) -> Abx3:
     states = np.nan_to_num(states)
     excess = (cations * states[:, :, 0]).sum(axis=1) + anion_charge
     balanced = np.abs(excess) <= _CHARGE_TOLERANCE
+    needs_vacancies = balanced & (np.abs(excess) > _NEUTRAL)
     # Where no states balance, the ladder has run to its end, and its sizes mean nothing.
     sizes = np.where(balanced[:, None], states[:, :, 1], np.nan_to_num(lowest_states()[ions, 1]))
     on_a, fits = _split(cations, sizes)
@@ -125,7 +129,7 @@ def assign_sites(fractions: np.ndarray) -> Abx3:
         radii=np.column_stack([mean(on_a, 2), mean(on_b, 1), anion_radius]).round(6),
         fits=fits,
         balanced=fits & balanced,
-        whole=np.abs(amounts.sum(axis=2) - [1, 1, 3]).max(axis=1) < 0.02,
+        whole=(np.abs(amounts.sum(axis=2) - [1, 1, 3]).max(axis=1) < 0.02) & ~needs_vacancies,
     )
 
 
