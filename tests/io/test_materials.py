@@ -133,3 +133,19 @@ def test_ids_are_found_in_tables(tmp_path, lines):
 
 def test_an_id_is_a_bad_formula_to_a_tool_that_takes_none():
     assert read_materials(["mp-149", "Si"]).readings[0].flags == ("bad_formula",)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "La0,7Sr0,3MnO3\nLa0,5Sr0,5MnO3\n",
+        "Formula\nLa1-xSrxMnO3, x=0.3\nLa1-xSrxMnO3, x=0.5\n",
+        "1. La0.7Sr0.3MnO3\n2. La0.5Sr0.5MnO3\n",
+        "La0.7Sr0.3MnO3,370\nLa0.5Sr0.5MnO3,310\n",
+        "Compound,x,y\nLa1-xSrxMnO3,0.3,7\nLa0.5Sr0.5MnO3,0.1,8\n",
+    ],
+)
+def test_a_series_as_people_list_it(tmp_path, text):
+    (tmp_path / "list.txt").write_text(text)
+    readings = read_materials(tmp_path / "list.txt").readings
+    assert list(map(str, readings)) == ["La0.7 Sr0.3 Mn1 O3", "La0.5 Sr0.5 Mn1 O3"]

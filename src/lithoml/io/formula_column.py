@@ -6,12 +6,15 @@ from pathlib import Path
 
 import pandas as pd
 
-from lithoml.chemistry.formula import FormulaError, parse_formula
+from lithoml.chemistry.formula import FormulaError, is_formula, parse_formula
 from lithoml.errors import InputError
 from lithoml.io.tables import Column, ReadOptions, Table, read_table
 from lithoml.io.tables.wording import listing
 
 _SAMPLE_CELLS = 200
+_HEAD_CHARACTERS = 8000
+# La0,7Sr0,3MnO3, (Mg,Fe)O and "Fe1-xS, x = 0.1"; but MgB2,39 is a row with a Tc.
+_INNER_COMMA = re.compile(r"\d,\d+[A-Z][a-z]?\d|\([^()]*,|,\s*[a-zδ]\s*=")
 # From the most telling header down, each with the share of cells that must be formulas.
 _HEADERS = (
     (r"(chemical |pretty |reduced )?formulae?s?( pretty)?", 0.0),
@@ -34,6 +37,8 @@ def read_formula_table(
         except InputError:
             return False
 
+    if reading.separator is None and _is_list_with_commas(source):
+        reading = replace(reading, separator="tab")
     table = read_table(source, reading, fits=fits)
     if column:
         return table, table.column(column).name
@@ -42,6 +47,19 @@ def read_formula_table(
         # What was taken for a header is the first formula of a plain list.
         return read_formula_table(source, None, replace(reading, header_row=0))
     return table, name
+
+
+def _is_list_with_commas(source: str | Path | pd.DataFrame) -> bool:
+    """Whether each line of a text file is one formula, with commas that are no separators."""
+    if isinstance(source, pd.DataFrame):
+        return False
+    try:
+        with Path(source).expanduser().open(encoding="utf-8-sig", errors="replace") as file:
+            lines = [line for line in file.read(_HEAD_CHARACTERS).splitlines() if "," in line]
+    except OSError:
+        return False  # The table reader names the fault.
+    whole = [line for line in lines if _INNER_COMMA.search(line) and is_formula(line)]
+    return len(whole) > len(lines) / 2
 
 
 def _only_candidate(table: Table) -> str:

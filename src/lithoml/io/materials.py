@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
@@ -15,7 +16,14 @@ import pandas as pd
 
 from lithoml.chemistry import formula as formulas
 from lithoml.chemistry.composition import fraction_matrix
-from lithoml.chemistry.formula import RARE_EARTHS, Formula, FormulaError, parse_formula
+from lithoml.chemistry.formula import (
+    RARE_EARTHS,
+    Formula,
+    FormulaError,
+    is_formula,
+    parse_formula,
+    write_amount,
+)
 from lithoml.chemistry.templates import DEFAULT_STEP, Template, is_template
 from lithoml.errors import InputError
 from lithoml.io import structure as structures
@@ -42,6 +50,7 @@ ID_FLAGS = {"unknown_id": "the Materials Project id could not be looked up; the 
 _FAULTS_NOTED = 10
 _FILE_NAME = re.compile(r"(?i:\.(?:csv|tsv|txt|dat|xls[xmb]?|ods|cif))$|^~|^\.{0,2}/")
 _NAMED_RARE_EARTH = re.compile(r"-\(([A-Z][a-z]?)\)$")
+_UNSTATED = {"variable_assumed", "oxygen_estimated", "water_unknown"}
 _MISSING, _UNREADABLE = Formula({}, ("no_formula",)), Formula({}, ("bad_formula",))
 _UNKNOWN_ID = Formula({}, tuple(ID_FLAGS))
 
@@ -134,7 +143,7 @@ class Materials:
         self.paths.extend(filter(None, [table.path]))
         self.notes.extend([*table.notes, f"The formulas are those of the column {column!r}."])
         rare_earths = _rare_earths_in_names(table)
-        for i, text in enumerate(table.text(column)):
+        for i, text in enumerate(_with_stated_values(table, column)):
             self._read(text, rare_earths.get(i, "Ce"))
             if self.readings[-1] is _UNREADABLE:
                 place = table.layout.name_rows([table.source_rows[i]])
@@ -251,10 +260,27 @@ def _is_folder(given: str | Path) -> bool:
     """Say whether a folder is meant. One named like a formula is given as ./SrTiO3."""
     if not os.path.isdir(os.path.expanduser(str(given))):  # noqa: PTH111, PTH112
         return False
-    try:
-        return isinstance(given, Path) or "/" in given or not parse_formula(given)
-    except FormulaError:
-        return True
+    return isinstance(given, Path) or "/" in given or not is_formula(given)
+
+
+def _with_stated_values(table: Table, column: str) -> list[str]:
+    """The formulas, each with the values that columns such as `x` give to its variables."""
+    texts = table.text(column)
+    stated = {
+        name: table.numbers(each.name).values
+        for each in table.columns
+        if each.is_numeric and (name := each.name.strip().replace("delta", "δ")) in tuple("xyzδ")
+    }
+    for row, text in enumerate(texts if stated else ()):
+        values = [
+            f"{name} = {write_amount(numbers[row])}"
+            for name, numbers in stated.items()
+            if numbers[row] >= 0 and name in text.replace("delta", "δ")
+        ]
+        with suppress(FormulaError):
+            if values and "=" not in text and not _UNSTATED.isdisjoint(parse_formula(text).flags):
+                texts[row] = f"{text} ({', '.join(values)})"
+    return texts
 
 
 def _rare_earths_in_names(table: Table) -> dict[int, str]:
