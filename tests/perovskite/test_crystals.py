@@ -115,3 +115,10 @@ def test_the_published_check_case(data_dir):
     features = site_features(read_cif(data_dir / "perovskite" / "cod_1000097.cif")[0].crystal)
     stored = np.load(data_dir / "perovskite" / "cod4_train_features.npy")[0, 0]
     np.testing.assert_allclose(features["q12":"f43"], stored, atol=2e-3)
+
+
+def test_a_proposal_as_a_paper_prints_it():
+    sites = ["Pb (0, 0, 0)", "Ti1 1b ½ ½ 0.539", "O(1) 0.5 0.5 0.114(2)", "O2 2c 1/2 0 −0.383"]
+    crystal, _ = Proposal("P4mm", "a = 3.904 Å, c = 4.152 Å", sites).build()
+    assert crystal.amounts == {"Pb": 1, "Ti": 1, "O": 3}
+    assert Proposal("Pm3\u0304m", "3.9", ["Ti 1b"]).build()[0].amounts == {"Ti": 1}

@@ -3,6 +3,7 @@
 import csv
 import logging
 import re
+import unicodedata
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from importlib.resources import files
@@ -78,7 +79,8 @@ def settings_named(name: str, rhombohedral_axes: bool) -> list[gemmi.SpaceGroup]
     >>> [group.xhm() for group in settings_named("F d 3 m", False)]
     ['F d -3 m:2', 'F d -3 m:1']
     """
-    name = re.sub(r"[_()]", "", name).strip()
+    name = re.sub(r"(\d)[\u0304\u0305]", r"-\1", unicodedata.normalize("NFKC", name))  # overbars
+    name = re.sub(r"[_()]", "", name.replace("−", "-")).strip()
     name = re.sub(r"\s*S$", ":1", re.sub(r"\s*Z$", ":2", name))
     name = re.sub(r"(?i)^(R.*?)\s*:?\s*[HR]$", r"\1", name)
     if not name or len(name) > 30 or (name.isdigit() and not 1 <= int(name) <= 230):

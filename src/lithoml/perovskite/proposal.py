@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -43,7 +44,8 @@ class Proposal:
             raise InputError(f"Cannot build the proposed crystal: {error}.") from error
 
     def _build(self) -> tuple[Crystal, bool]:
-        values = [number(word) for word in re.split(r"[\s;]+|,(?!\d+(?:\s|$))", self.cell) if word]
+        cell = re.sub(r"\b[a-cα-γ]\s*=|(?:alpha|beta|gamma)\s*=|[Å\u212b°]", " ", self.cell)
+        values = [number(word) for word in re.split(r"[\s;]+|,(?!\d+(?:\s|$))", cell) if word]
         group = self._group(rhombohedral_axes=len(values) == 6 and values[5] != 120)
         lattice, operations = _lattice(values, group), symmetry.group_operations(group)
         if not symmetry.suits(operations, lattice):
@@ -88,7 +90,10 @@ def _lattice(values: list[float], group: gemmi.SpaceGroup) -> np.ndarray:
 
 def _place(site: str, group: gemmi.SpaceGroup, rng: np.random.Generator) -> tuple[list[Atom], bool]:
     """Return a site's atoms, and whether their position has made-up coordinates."""
-    occupant, *words = re.split(r"[\s:,;]+", site.strip())
+    plain = unicodedata.normalize("NFKC", site.strip()).translate({0x2212: "-", 0x2044: "/"})
+    plain = re.sub(r"\s\((.*)\)$", r" \1", plain)
+    occupant, *words = re.split(r"[\s:,;]+", plain)
+    occupant = re.sub(r"^([A-Z][a-z]?)\(?[1-9]\d?\)?$", r"\1", occupant)  # O2 is a label.
     letter = _LETTER.fullmatch(words[0]) if words else None
     position, guessed = [number(word) for word in words[bool(letter) :]], False
     if letter and not position:
