@@ -9,7 +9,6 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from lithoml import __version__
 from lithoml.report.cells import numeric_columns, text_rows
-from lithoml.report.style import render
 
 if TYPE_CHECKING:
     from lithoml.report.result import Figure, Result
@@ -36,7 +35,7 @@ def render_report(result: Result) -> str:
 
 
 def _embedded(figure: Figure) -> dict[str, Any]:
-    image, points = render(figure.draw, figure.size, "svg")
+    image, points = figure.drawing
     return {
         "caption": figure.caption,
         "source": f"data:image/svg+xml;base64,{base64.b64encode(image).decode()}",

@@ -6,6 +6,7 @@ import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +18,7 @@ from lithoml.report.flags import count_flags
 
 if TYPE_CHECKING:
     from lithoml.learning.model import Model
-    from lithoml.report.style import Canvas
+    from lithoml.report.style import Canvas, NamedPoint
 
 
 @dataclass(frozen=True)
@@ -29,11 +30,18 @@ class Figure:
     draw: Callable[[Canvas], object]
     size: tuple[float, float] = (6.5, 4.5)
 
+    @cached_property
+    def drawing(self) -> tuple[bytes, list[NamedPoint]]:
+        """The figure as SVG, with its named points; drawn once, for all who show it."""
+        from lithoml.report.style import render
+
+        return render(self.draw, self.size, "svg")
+
     def render(self, kind: str = "svg") -> bytes:
         """Return the figure as "svg" or "png"."""
         from lithoml.report.style import render
 
-        return render(self.draw, self.size, kind)[0]
+        return (self.drawing if kind == "svg" else render(self.draw, self.size, kind))[0]
 
 
 @dataclass(frozen=True)

@@ -39,13 +39,11 @@ def grid(table: pd.DataFrame, rows: int = _SIDE_TABLE_ROWS) -> dict[str, Any]:
 
 def save_result(result: Result, folder: Path, commands: list[str], progress: Progress) -> None:
     """Write everything that the app shows of a result, or offers to download."""
-    from lithoml.report.style import render
-
     folder.mkdir()
     figures, steps = [], len(result.figures) + 2
     for number, figure in enumerate(result.figures):
         progress("Drawing figures", number, steps)
-        image, points = render(figure.draw, figure.size, "svg")
+        image, points = figure.drawing
         (folder / f"{number}.svg").write_bytes(image)
         (folder / f"{number}.png").write_bytes(figure.render("png"))
         width = round(figure.size[0] * 105)
