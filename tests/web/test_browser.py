@@ -174,6 +174,28 @@ def test_materials_gives_three_answers_for_formulas_templates_and_cifs(page):
     expect(page.locator("figure")).to_have_count(1)
 
 
+def test_lists_cells_and_decimal_commas_as_people_type_and_paste_them(page):
+    page.goto("/tools/materials")
+    box = page.get_by_label("Formulas", exact=True)
+    box.fill("MgB2, Nb3Sn\nLa0,7Sr0,3MnO3\nFe{1-x}S (x = 0-0.1)")
+    box.evaluate(
+        """(box, cells) => {
+          const clipboardData = new DataTransfer();
+          clipboardData.setData("text/plain", cells);
+          box.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+        }""",
+        "Compound\tTc\nNbN\t16\n",
+    )
+    page.locator(".chip").wait_for()
+    page.get_by_label("Can it be made?").uncheck()
+    page.get_by_label("Does it superconduct?").uncheck()
+    page.get_by_text("More options").first.click()
+    page.get_by_label("Step of a template").fill("0,1")
+    run(page)
+    read = pd.read_csv(download(page, "CSV"))["composition"].tolist()
+    assert read == ["Mg1 B2", "Nb3 Sn1", "La0.7 Sr0.3 Mn1 O3", "Fe1 S1", "Fe0.9 S1", "Nb1 N1"]
+
+
 def test_screen(page):
     page.goto("/tools/screen")
     page.get_by_label("Templates").fill("{Ca|Sr|Ba|Pb}{Ti|Zr|Nb}O3")

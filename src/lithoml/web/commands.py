@@ -7,6 +7,7 @@ from dataclasses import fields
 
 import click
 
+from lithoml.chemistry.formula import is_formula
 from lithoml.cli.main import program
 from lithoml.cli.options import Caller
 from lithoml.errors import InputError, LithomlError
@@ -22,6 +23,7 @@ FAULTS = (LithomlError, click.UsageError)
 UPLOADS = ("file", "files")
 READING = tuple(each.name for each in fields(ReadOptions))
 CHECKLISTS = ("features", "classes", "models", "tools")
+_DECIMAL_COMMA = re.compile(r"^(0|\d+(?!,\d{3}$)),(?=\d+$)")  # 1,000 could be a thousand
 
 
 def options_of(command: str) -> dict[str, click.Option]:
@@ -84,10 +86,17 @@ def _arguments(tool: Tool, command: str, values: Values, uploads: Mapping[str, s
 
 def _formulas(typed: list[str]) -> list[str]:
     """Keep typed text from being taken for an option, or for a file on this computer."""
-    for text in typed:
+    formulas = [formula for line in typed for formula in _listed(line)]
+    for text in formulas:
         if text.startswith("-") or ".." in text or input_kind(text) not in ("formula", "template"):
             raise InputError(f"{text[:60]!r} is no formula. To use a file, drop it on the page.")
-    return typed
+    return formulas
+
+
+def _listed(line: str) -> list[str]:
+    """Split "MgB2, Nb3Sn", but not a formula that has commas of its own."""
+    pieces = re.split(r"\s*[,;]\s*", line)
+    return pieces if not is_formula(line) and all(map(is_formula, pieces)) else [line]
 
 
 def _switches(field: Field, option: click.Option, values: Values) -> Iterator[str]:
@@ -95,6 +104,8 @@ def _switches(field: Field, option: click.Option, values: Values) -> Iterator[st
     given = [value for value in values.get(field.name, []) if value.strip()]
     if field.widget == "lines":
         given = lines(values, field.name)
+    elif isinstance(option.type, click.types.FloatParamType):
+        given = [_DECIMAL_COMMA.sub(r"\1.", value.strip()) for value in given]
     elif field.widget == "meanings":
         given = [f"{column}={meaning}" for column, meaning in meanings(values).items()]
     elif field.widget in CHECKLISTS:

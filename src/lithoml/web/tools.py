@@ -217,7 +217,7 @@ TOOLS = {
                     Field("tools", "Questions", "tools"),
                 ),
                 (
-                    Field("step", "Step of a template"),
+                    Field("step", "Step of a template", hint="How far x moves each time: 0.01."),
                     Field("network", "Perovskite network"),
                     Field("prior", "Share of superconductors"),
                 ),

@@ -100,6 +100,15 @@ form.addEventListener("input", ({ target, inputType }) => {
   }
 });
 
+// Several columns of a spreadsheet, pasted where formulas are typed, are a table.
+form.addEventListener("paste", (event) => {
+  const cells = event.clipboardData.getData("text/plain");
+  const zone = form.querySelector(".drop[data-many]");
+  if (!zone || !event.target.matches(".formulas textarea") || !/\S\t+\S/.test(cells)) return;
+  event.preventDefault();
+  upload(zone, [new File([cells], "pasted cells.txt")]);
+});
+
 form.addEventListener("click", ({ target }) => {
   const { step: to, move, tick, remove } = target.dataset;
   if (to || move) {
