@@ -185,3 +185,35 @@ def test_a_name_written_once_keeps_its_rows_together(replicates, quick, column, 
     names = replicates.pop("outcrop")
     replicates[column] = names.mask(names.duplicated())
     assert classify(replicates, "kind", group=group, **quick).card["groups"] == 200
+
+
+@pytest.mark.parametrize(
+    "endings",
+    [
+        ("_1", "_2", "_3", "_4"),
+        ("a", "b", "c", "d"),
+        (" core", " rim", "-spot 3", " (4)"),
+        ("", " dup", " rep", "-R"),
+        ("_g1_1", "_g1_2", "_g2_1", "_g2_2"),
+    ],
+)
+def test_spots_of_one_sample_stay_together(replicates, quick, endings):
+    replicates["Sample"] = [f"KV-{row // 4}{endings[row % 4]}" for row in range(800)]
+    card = classify(replicates, "kind", **quick | {"models": "knn"}).card
+    assert card["groups"] == 200
+    assert card["accuracy"] < 0.62
+
+
+def test_samples_numbered_within_a_survey_or_a_class_stay_apart(replicates, quick):
+    samples = replicates[::4].reset_index(drop=True)
+    by_survey = samples.assign(Sample=[f"T{row % 23}-{row}" for row in range(200)])
+    assert classify(by_survey, "kind", **quick).card["groups"] == 200
+    samples["Rb"] *= np.where(samples["kind"] == "felsic", 1000, 1)
+    by_class = samples.assign(Sample=samples["kind"] + "-" + samples.index.astype(str))
+    assert classify(by_class, "kind", **quick).card["groups"] == 200
+
+
+def test_classes_that_look_like_decimals_stay_apart(rocks, quick, tmp_path):
+    units = dict(zip(sorted(set(rocks["Setting"])), ["1.1", "1.10", "1.2"], strict=True))
+    rocks.assign(Setting=rocks["Setting"].map(units)).to_csv(tmp_path / "units.csv", index=False)
+    assert classify(tmp_path / "units.csv", "Setting", **quick).card["classes"] == [*units.values()]

@@ -13,10 +13,10 @@ from lithoml.automl.samples import Samples, gather_samples
 from lithoml.automl.settings import ClassifySettings
 from lithoml.automl.study import run_study
 from lithoml.automl.supervised import Judged
-from lithoml.automl.targets import Source, class_target, read_with_target
+from lithoml.automl.targets import class_target, read_with_classes
 from lithoml.errors import InputError
 from lithoml.io.output import beside_input
-from lithoml.io.tables import DEFAULT_READING, ReadOptions
+from lithoml.io.tables import DEFAULT_READING, ReadOptions, Source
 from lithoml.io.tables.wording import listing
 from lithoml.learning.parallel import on_cluster
 from lithoml.progress import Progress, silent
@@ -40,7 +40,7 @@ def classify(
     the ensemble fitted to all the rows.
     """
     settings = ClassifySettings(**options)
-    table, column = read_with_target(source, target, reading)
+    table, column = read_with_classes(source, target, reading)
     samples = gather_samples(
         table,
         class_target(table, column, settings.classes),

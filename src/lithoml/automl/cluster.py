@@ -16,10 +16,9 @@ from lithoml.automl.kmeans import Clusters, Components
 from lithoml.automl.preparation import fit_preparation
 from lithoml.automl.selection import require_features, select_features
 from lithoml.automl.settings import ClusterSettings, split_names
-from lithoml.automl.targets import Source
 from lithoml.errors import InputError
 from lithoml.io.output import beside_input
-from lithoml.io.tables import DEFAULT_READING, ReadOptions, read_table
+from lithoml.io.tables import DEFAULT_READING, ReadOptions, Source, read_table
 from lithoml.io.tables.wording import counted, listing
 from lithoml.progress import Progress, silent
 from lithoml.report.flags import join_flags

@@ -9,10 +9,10 @@ from lithoml.automl import targets
 from lithoml.automl.grouping import could_group
 from lithoml.automl.selection import select_features
 from lithoml.automl.settings import PuSettings, TableSettings
-from lithoml.automl.targets import Source, Target
+from lithoml.automl.targets import Target
 from lithoml.errors import InputError
 from lithoml.io.formula_column import formula_columns
-from lithoml.io.tables import DEFAULT_READING, Column, ReadOptions, Role, Table, read_table
+from lithoml.io.tables import DEFAULT_READING, Column, ReadOptions, Role, Source, Table, read_table
 
 _TARGETS: dict[str, Callable[[Table, Column], Target]] = {
     "classify": targets.class_target,

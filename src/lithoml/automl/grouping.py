@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from lithoml.automl.replicates import find_replicates
 from lithoml.automl.settings import HoldoutSettings, split_names
 from lithoml.automl.targets import Target, labels_of
 from lithoml.errors import InputError
@@ -90,7 +91,11 @@ def find_groups(
     notes, named = [], table.id_column
     if not links and named and named != target.column:
         samples = _codes(table, named)[rows]
-        if _names_samples(samples, target.values[rows]):
+        names = labels_of(table, named, as_groups=True).iloc[rows].reset_index(drop=True)
+        classes = target.values[rows] if target.classes else np.zeros(len(rows))
+        if (stems := find_replicates(names, x, classes)) is not None:
+            links[f"rows that share their {named.name!r} but for its ending"] = stems
+        elif _names_samples(samples, target.values[rows]):
             links[f"rows that share their {named.name!r}"] = samples
         elif len(np.unique(samples[samples >= 0])) < (samples >= 0).sum():
             notes.append(f"{named.name!r} has too few different values to be used as sample names.")

@@ -11,9 +11,8 @@ import pandas as pd
 
 from lithoml.automl import answers
 from lithoml.automl.features import COMPOSITION, Feature, guessed_units, measurements, read_values
-from lithoml.automl.targets import Source
 from lithoml.errors import InputError, ModelFileError
-from lithoml.io.tables import DEFAULT_READING, ReadOptions, Table, read_table
+from lithoml.io.tables import DEFAULT_READING, ReadOptions, Source, Table, read_table
 from lithoml.io.tables.wording import counted, listing
 from lithoml.learning.model import Model, load_model
 from lithoml.learning.steps import require

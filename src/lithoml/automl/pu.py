@@ -11,9 +11,9 @@ from lithoml import __version__
 from lithoml.automl import answers, lineage, narrative, plots
 from lithoml.automl.samples import Samples, gather_samples
 from lithoml.automl.settings import PuSettings
-from lithoml.automl.targets import Source, pu_target, read_with_target
+from lithoml.automl.targets import pu_target, read_with_target
 from lithoml.errors import InputError
-from lithoml.io.tables import DEFAULT_READING, ReadOptions
+from lithoml.io.tables import DEFAULT_READING, ReadOptions, Source
 from lithoml.io.tables.wording import counted, listing
 from lithoml.learning.parallel import on_cluster
 from lithoml.learning.pu import Bagging, cross_validate_bags, fit_bags

@@ -14,9 +14,9 @@ from lithoml.automl.samples import gather_samples
 from lithoml.automl.settings import RegressSettings
 from lithoml.automl.study import run_study
 from lithoml.automl.supervised import Judged
-from lithoml.automl.targets import Source, number_target, read_with_target
+from lithoml.automl.targets import number_target, read_with_target
 from lithoml.errors import InputError
-from lithoml.io.tables import DEFAULT_READING, ReadOptions
+from lithoml.io.tables import DEFAULT_READING, ReadOptions, Source
 from lithoml.learning.intervals import conformal_quantile, coverage
 from lithoml.learning.parallel import on_cluster
 from lithoml.learning.splits import train_test_rows

@@ -4,8 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -13,10 +11,8 @@ import pandas as pd
 from lithoml.automl.features import column_meant, substituted
 from lithoml.automl.settings import split_names
 from lithoml.errors import InputError, suggestion
-from lithoml.io.tables import Column, ReadOptions, Table, read_table
+from lithoml.io.tables import Column, ReadOptions, Source, Table, read_table, with_labels
 from lithoml.io.tables.wording import counted, listing
-
-Source: TypeAlias = str | Path | pd.DataFrame
 
 MOST_CLASSES = 100
 # A bare NA or ND may be North America or North Dakota.
@@ -54,6 +50,19 @@ def read_with_target(source: Source, target: str, reading: ReadOptions) -> tuple
     return table, column_meant(table, target)
 
 
+def read_with_classes(source: Source, target: str, reading: ReadOptions) -> tuple[Table, Column]:
+    """As `read_with_target`, but classes that look like decimals are kept as they are written."""
+    table, column = read_with_target(source, target, reading)
+    values = table.numbers(column.name).values if column.is_numeric else np.empty(0)
+    if (values % 1 > 0).any() and not _is_measured(len(np.unique(values)), len(table)):
+        table = with_labels(table, column.name, source, reading)
+    return table, table.column(column.name)
+
+
+def _is_measured(distinct: int, rows: int) -> bool:
+    return distinct > max(10, rows / 5)
+
+
 def labels_of(table: Table, column: Column, *, as_groups: bool = False) -> pd.Series:
     """Return a column as labels. "Basalt" and "basalt " are one label, but "A" and "a" are two."""
     texts = pd.Series((table.labels if as_groups else table.text)(column.name), dtype=object)
@@ -74,7 +83,7 @@ def class_target(table: Table, column: Column, chosen: Sequence[str] = ()) -> Ta
     if len(classes) < 2:
         held = f"only one class, {classes[0]!r}" if classes else "no classes"
         raise InputError(f"{column.name!r} gives {held}, and classifying takes at least two.")
-    is_measured = column.is_numeric and len(classes) > max(10, len(labels) / 5)
+    is_measured = column.is_numeric and _is_measured(len(classes), len(labels))
     if is_measured or len(classes) > MOST_CLASSES:
         mend = "For numbers, use lithoml regress" if column.is_numeric else "Choose with --classes"
         raise InputError(

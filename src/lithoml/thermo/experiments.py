@@ -11,10 +11,10 @@ import pandas as pd
 
 from lithoml.datasets.download import fetch_dataset
 from lithoml.errors import InputError
-from lithoml.io.tables import DEFAULT_READING, ReadOptions, Table, read_table
+from lithoml.io.tables import DEFAULT_READING, ReadOptions, Source, Table, read_table
 from lithoml.thermo.analyses import OXIDES, Analyses, anhydrous, positions
 from lithoml.thermo.putirka import KELVIN
-from lithoml.thermo.reading import MAX_WATER, Source, analyses_in, read_crystals
+from lithoml.thermo.reading import MAX_WATER, analyses_in, read_crystals
 from lithoml.thermo.screening import is_usable
 
 DATASETS = ("jorgenson_input", "jorgenson_cpx_dat", "gaia_calibration")

@@ -7,7 +7,7 @@ import pandas as pd
 
 from lithoml.errors import InputError
 from lithoml.io.output import beside_input
-from lithoml.io.tables import DEFAULT_READING, ReadOptions, Role, Table
+from lithoml.io.tables import DEFAULT_READING, ReadOptions, Role, Source, Table
 from lithoml.progress import Progress, silent
 from lithoml.report.flags import join_flags
 from lithoml.report.result import Result
@@ -18,7 +18,6 @@ from lithoml.thermo.averages import by_label
 from lithoml.thermo.putirka import KD_LIMIT
 from lithoml.thermo.reading import (
     MAX_WATER,
-    Source,
     analyses_in,
     melts_in,
     read_crystals,

@@ -2,15 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
-from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
-import pandas as pd
 
 from lithoml.errors import InputError
-from lithoml.io.tables import Measured, ReadOptions, Role, Table, read_table
+from lithoml.io.tables import Measured, ReadOptions, Role, Source, Table, read_table, with_labels
 from lithoml.thermo.analyses import (
     CPX_NEEDS,
     LIQUID_NEEDS,
@@ -22,7 +18,6 @@ from lithoml.thermo.analyses import (
 )
 from lithoml.thermo.screening import is_usable
 
-Source: TypeAlias = str | Path | pd.DataFrame
 OPTIONAL = ("TiO2", "Cr2O3", "MnO", "Na2O", "K2O")
 """The oxides that a model can be trained without."""
 MAX_WATER = 20.0
@@ -35,14 +30,13 @@ _TELLING = {"SiO2", "Al2O3", "MgO", "CaO"}
 def read_crystals(source: Source, options: ReadOptions, labelled_by: str | None = None) -> Table:
     """Read a table, choosing in a workbook the sheet that holds clinopyroxenes.
 
-    The column `labelled_by` is read as text, so that the labels 1.1 and 1.10 stay apart.
+    The column `labelled_by` is read as text.
     """
     table = read_table(source, options, fits=lambda table: _share_of_cpx(table, "cpx") > 0)
     labels = table.column(labelled_by) if labelled_by else None
     if labels is None or not labels.is_numeric or labels.analyte in OXIDES:
         return table
-    read_as = {**options.read_as, labels.name: "text"}
-    return read_table(source, replace(options, sheet=table.sheet, read_as=read_as))
+    return with_labels(table, labels.name, source, options)
 
 
 def read_melts(source: Source, options: ReadOptions) -> Table:

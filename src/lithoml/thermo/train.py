@@ -11,7 +11,7 @@ import pandas as pd
 
 from lithoml.datasets.registry import dataset
 from lithoml.errors import InputError
-from lithoml.io.tables import DEFAULT_READING, ReadOptions
+from lithoml.io.tables import DEFAULT_READING, ReadOptions, Source
 from lithoml.learning.model import Model
 from lithoml.learning.parallel import run_jobs
 from lithoml.learning.splits import group_folds
@@ -24,7 +24,7 @@ from lithoml.thermo.experiments import DATASETS, Experiments, published, read_ex
 from lithoml.thermo.fitting import Settings, fit_thermobarometer
 from lithoml.thermo.holdout import HeldOut, errors_of, gathered, hold_out, rmse_pair
 from lithoml.thermo.narrative import CITATIONS
-from lithoml.thermo.reading import OPTIONAL, Source
+from lithoml.thermo.reading import OPTIONAL
 from lithoml.thermo.thermobarometer import METHODS, WET, Thermobarometer, check_method
 
 FOLDS = 5

@@ -1,7 +1,9 @@
 """Read a source, and choose the sheet and orientation that fit the job."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -17,11 +19,12 @@ from lithoml.io.tables.sources import open_grids
 from lithoml.io.tables.table import Table
 from lithoml.io.tables.wording import counted, listing
 
+Source: TypeAlias = str | Path | pd.DataFrame
 Fits = Callable[[Table], bool]
 
 
 def read_table(
-    source: str | Path | pd.DataFrame,
+    source: Source,
     options: ReadOptions = DEFAULT_READING,
     *,
     fits: Fits | None = None,
@@ -39,6 +42,14 @@ def read_table(
         return _choose(*_read_sheets(open_grids(path, options), options, path, fits), fits)
     except InputError as error:
         raise InputError(f"{path.name or path}: {error}") from error
+
+
+def with_labels(table: Table, name: str, source: Source, options: ReadOptions) -> Table:
+    """Read `table` again with one column as text, so that the labels 1.1 and 1.10 stay apart."""
+    read_as = {**options.read_as, name: "text"}
+    again = read_table(source, replace(options, sheet=table.sheet, read_as=read_as))
+    again.notes = table.notes
+    return again
 
 
 def _read_sheet(grid: Grid, options: ReadOptions, path: Path | None, fits: Fits | None) -> Table:
