@@ -91,6 +91,7 @@ ASSUMED = [
     ("Fe1-xS (0 < x < 0.2)", "Fe0.9 S1", "range_midpoint"),
     ("YBa$_2$Cu$_3$O$_{7-\\delta}$", "Y1 Ba2 Cu3 O7", "variable_assumed"),
     ("La2CuO4+Y", "La2 Cu1 O4", "variable_assumed"),
+    ("Al2O3-xH2O", "Al2 O3", "water_unknown"),
     ("Fe2O3·nH2O", "Fe2 O3", "water_unknown"),
     ("Bi2Sr2CaCu2Ox", "Bi2 Sr2 Ca1 Cu2 O8.25", "oxygen_estimated"),
     ("GdBa2Cu3OY", "Gd1 Ba2 Cu3 O6.875", "oxygen_estimated"),
@@ -140,6 +141,9 @@ FAULTS = {
     "Fe1-xS (x = 0.1, 0.2)": 16,
     "Fe1-xS (x = 0.1) Ag": 18,
     "Fe1/0": 3,
+    "BaTiO3:" + "1 K," * 100 + "!": 7,
+    "BaTiO3:" + " " * 480 + "!": 7,
+    "(Fe)" + "9" * 400: 5,
     "(" * 11 + "H" + ")" * 11: 11,
     "H" * (MAX_LENGTH + 1): MAX_LENGTH + 1,
 }

@@ -122,6 +122,7 @@ def test_labels(label, stated, element):
         ("", "bad_cif", "no crystal"),
         (b"\x00\xff" * 99, "bad_cif", "no crystal"),
         (cif()[:-8], "bad_cif", "line"),
+        (cif().replace("-3 m'", "-3 m"), "bad_cif", "line 3"),
         (cif(cell="? 3.9 3.9"), "bad_structure", "_cell_length_a is missing"),
         (cif(cell="3.9 3.9 0"), "bad_structure", "edges"),
         (cif(cell="3.9 3.9 3.9 120 120 120"), "bad_structure", "volume"),

@@ -139,7 +139,7 @@ class Reader:
             self.oxygen_unknown = True
             return 0.0
         if symbol == "O" and (lacking := _LESS_UNKNOWN.fullmatch(written)):
-            self.oxygen_deficient |= lacking[1] not in self._ranges
+            self.oxygen_deficient |= lacking[1] not in self._ranges and not self._at_water()
         try:
             amount = evaluate(written, {name: self._value(name) for name in names_in(written)})
         except ValueError as error:
@@ -148,10 +148,12 @@ class Reader:
             raise self._draft.fault(start, f"the amount {written} is negative")
         return max(float(amount), 0.0)
 
+    def _at_water(self) -> bool:
+        return _WATER.match(self._text, self._at) is not None
+
     def _value(self, name: str) -> float:
         if name not in self._ranges:
-            water = _WATER.match(self._text, self._at)
-            self._draft.flags.append("water_unknown" if water else "variable_assumed")
+            self._draft.flags.append("water_unknown" if self._at_water() else "variable_assumed")
             return 0.0
         low, high = self._ranges[name]
         if low != high:

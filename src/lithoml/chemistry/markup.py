@@ -36,6 +36,7 @@ def strip_markup(draft: Draft) -> None:
     draft.rewrite(r"[0-9]*[¼-¾⅐-⅞]", _decimal)
     draft.rewrite(r"ᵧ", "y")
     draft.rewrite(r"[^\x00-\x7f]", _latin)
+    draft.rewrite(r"\s{2,}", " ")
     draft.rewrite(r"[−⁄]", lambda match: "-" if match[0] == "−" else "/")
     draft.rewrite(r"(?<![\d.])\d+,\d+(?![.+\d])", lambda match: match[0].replace(",", "."))
 

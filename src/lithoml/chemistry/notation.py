@@ -141,6 +141,7 @@ def settle_dots(draft: Draft) -> None:
     draft.rewrite(rf"(?:\s+x\s+|x(?=\d))(?={_COEFFICIENT}\s*{_SOLVENT})", "·")
     draft.rewrite(r"\s\.\s*|\.\s*(?=[A-Z(\[])", "·")
     water = r"(?P<molecule>[1-9]\d?(?:\.\d+)?\s*H2O$)"
+    draft.rewrite(r"(?<=[\d)\]])-(?=[nx]\s*H2O$)", "·")
     draft.rewrite(rf"(?<=[A-Za-z)\]])(?P<count>\d*)\s*[-+,]\s*{water}", join)
     draft.rewrite(rf"(?<=[A-Za-z]O)(?P<count>[34]){water}", join)  # A PDF lost the dot.
     draft.rewrite(rf"(?<=O)(?P<count>\d*)\.(?P<molecule>\d+{_OXIDE})", join)

@@ -11,7 +11,7 @@ _PHASE = (
 )
 _MEASURE = r"(?:T ?c\s*[=≈~]\s*)?\d[\d.]*\s*(?:K|°\s*C|[GM]Pa|kbar|nm)"
 _NOTE = rf"[A-Za-z][a-z]{{3}}[A-Za-z ,-]*|{_MEASURE}(?:,\s*{_MEASURE})*|[01]{{3,4}}"
-_DOPANT = r"(?:[\d.]+\s*(?:(?:mol|at)\.?\s*)?%?\s*|[xy])?([A-Z][a-z]?)(?:\d?\+|\(I+\))?"
+_DOPANT = r"(?>[\d.]+\s*(?:(?:mol|at)\.?\s*)?%?\s*|[xy])?([A-Z][a-z]?)(?:\d?\+|\(I+\))?"
 _DOPANTS = rf"{_DOPANT}(?:\s*[,/]\s*{_DOPANT})*"
 _COMPOUND = r"[^:]*[A-Z][^:A-Z,/]*[A-Z][^:]*"
 _PLACEHOLDER = re.compile(

@@ -55,7 +55,7 @@ def evaluate(expression: str, values: Mapping[str, Any]) -> Any:
 
     try:
         return value(_tree(expression))
-    except (SyntaxError, ZeroDivisionError) as error:
+    except (SyntaxError, ArithmeticError) as error:
         raise ValueError(f"{expression!r} is not an amount") from error
 
 
