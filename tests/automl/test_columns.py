@@ -38,6 +38,8 @@ def test_row_numbers_and_giveaways_are_left_out_of_a_plain_table():
             "order": rng.permutation(100),
             "status": np.where(made, rng.integers(1, 3, 100), 7),
             "year": np.where(made, rng.integers(1950, 2020, 100), np.nan),
+            "record": np.where(made, rng.integers(1, 200_000, 100), 0),
+            "first report": np.where(made, rng.integers(1950, 2020, 100), -1),
             "noisy copy": made + rng.normal(0, 0.01, 100),
             "energy": made + rng.normal(0, 0.3, 100),
             "made": made.astype(int),

@@ -31,9 +31,12 @@ def is_row_number(header: str, values: np.ndarray) -> bool:
 
 
 def restates_classes(values: np.ndarray, classes: np.ndarray) -> bool:
-    """Whether numbers are a code for the classes, or are filled in for some classes alone."""
+    """Whether numbers are a code for the classes, or are filled in for some classes alone.
+
+    A catalogue number or a year is often 0 or -1, rather than blank, where there is none.
+    """
     gaps = np.isnan(values)
-    if _predicts(gaps, classes):
+    if _predicts(gaps, classes) or _predicts(gaps | (values == 0) | (values == -1), classes):
         return True
     given, classes = pd.Series(values[~gaps]), classes[~gaps]
     if len(given) < _FEWEST_ROWS or len(np.unique(classes)) < 2:
