@@ -328,3 +328,10 @@ def test_oxides_under_a_heading_of_moles_are_no_analytes(read):
 def test_a_phase_may_stand_under_the_names(read):
     table = read("Sample,SiO2,MgO,SiO2,MgO\n,Cpx,Cpx,Melt,Melt\nA1,52,16,50,7\n")
     assert (values(table, "MgO", "cpx"), values(table, "MgO", "liq")) == ([16], [7])
+
+
+def test_errors_are_no_sample_though_one_outweighs_the_values(read):
+    table = read(
+        "Item,Crust,unc_2sigma\nSiO2,66,2\nMgO,2.5,0.7\nCaO,3.6,0.4\nCl,370,760\nZr,190,56\n"
+    )
+    assert table.ids == ["Crust"]

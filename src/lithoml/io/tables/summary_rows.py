@@ -193,8 +193,11 @@ def _is_evident(
     """Whether a row of a chemical table is a statistic though it cannot be recomputed."""
     claim = claims[place]
     if claim.statistic == "spread":
-        is_small = place > 0 and np.nansum(numbers[place]) < 0.3 * np.nansum(numbers[place - 1])
-        return bool(is_small and (claim.is_whole_name or _has_small_copy(numbers, place)))
+        row, above = numbers[place], numbers[max(place - 1, 0)]
+        is_small = np.nansum(row) < 0.3 * np.nansum(above)
+        if claim.is_whole_name:  # One uncertain trace element can outweigh all the rest.
+            return bool(is_small or (row < above / 2).sum() > 2 * (row >= above / 2).sum())
+        return bool(is_small and _has_small_copy(numbers, place))
     if not claim.is_whole_name:
         return False
     if claim.statistic in ("mean", "median"):
