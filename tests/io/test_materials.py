@@ -145,7 +145,8 @@ def test_an_id_is_a_bad_formula_to_a_tool_that_takes_none():
         "Compound,x,y\nLa1-xSrxMnO3,0.3,7\nLa0.5Sr0.5MnO3,0.1,8\n",
     ],
 )
-def test_a_series_as_people_list_it(tmp_path, text):
-    (tmp_path / "list.txt").write_text(text)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_series_as_people_list_it(tmp_path, text, encoding):
+    (tmp_path / "list.txt").write_text(text, encoding)
     readings = read_materials(tmp_path / "list.txt").readings
     assert list(map(str, readings)) == ["La0.7 Sr0.3 Mn1 O3", "La0.5 Sr0.5 Mn1 O3"]

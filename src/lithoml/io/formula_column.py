@@ -8,11 +8,11 @@ import pandas as pd
 
 from lithoml.chemistry.formula import FormulaError, is_formula, parse_formula
 from lithoml.errors import InputError
-from lithoml.io.tables import Column, ReadOptions, Table, read_table
+from lithoml.io.tables import Column, ReadOptions, Source, Table, read_table
+from lithoml.io.tables.sources import open_grids
 from lithoml.io.tables.wording import listing
 
 _SAMPLE_CELLS = 200
-_HEAD_CHARACTERS = 8000
 # La0,7Sr0,3MnO3, (Mg,Fe)O and "Fe1-xS, x = 0.1"; but MgB2,39 is a row with a Tc.
 _INNER_COMMA = re.compile(r"\d,\d+[A-Z][a-z]?\d|\([^()]*,|,\s*[a-zδ]\s*=")
 # From the most telling header down, each with the share of cells that must be formulas.
@@ -27,7 +27,7 @@ _HEADERS = (
 
 
 def read_formula_table(
-    source: str | Path | pd.DataFrame, column: str | None, reading: ReadOptions
+    source: Source, column: str | None, reading: ReadOptions
 ) -> tuple[Table, str]:
     """Read a table, and return it with the name of its formula column."""
 
@@ -37,8 +37,9 @@ def read_formula_table(
         except InputError:
             return False
 
-    if reading.separator is None and _is_list_with_commas(source):
-        reading = replace(reading, separator="tab")
+    by_lines = replace(reading, separator="tab")
+    if reading.separator is None and _is_list_with_commas(source, by_lines):
+        reading = by_lines
     table = read_table(source, reading, fits=fits)
     if column:
         return table, table.column(column).name
@@ -49,15 +50,16 @@ def read_formula_table(
     return table, name
 
 
-def _is_list_with_commas(source: str | Path | pd.DataFrame) -> bool:
+def _is_list_with_commas(source: Source, by_lines: ReadOptions) -> bool:
     """Whether each line of a text file is one formula, with commas that are no separators."""
     if isinstance(source, pd.DataFrame):
         return False
     try:
-        with Path(source).expanduser().open(encoding="utf-8-sig", errors="replace") as file:
-            lines = [line for line in file.read(_HEAD_CHARACTERS).splitlines() if "," in line]
-    except OSError:
-        return False  # The table reader names the fault.
+        grid = next(open_grids(Path(source).expanduser(), by_lines), None)
+    except InputError:
+        return False  # The table reader names the fault, if there is one.
+    rows = grid.head if grid and grid.sheet is None else []
+    lines = [line for line in ("\t".join(row).strip() for row in rows) if "," in line]
     whole = [line for line in lines if _INNER_COMMA.search(line) and is_formula(line)]
     return len(whole) > len(lines) / 2
 
