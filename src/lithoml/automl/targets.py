@@ -79,7 +79,7 @@ def class_target(table: Table, column: Column, chosen: Sequence[str] = ()) -> Ta
     """Read classes. A blank, "unknown", or a class that is not among the `chosen`, is not known."""
     labels = labels_of(table, column)
     found = sorted(set(labels) - {""})
-    classes = sorted(_chosen(chosen, found, column)) if chosen else _without_placeholders(found)
+    classes = sorted(_chosen(chosen, found, column)) if chosen else without_placeholders(found)
     if len(classes) < 2:
         held = f"only one class, {classes[0]!r}" if classes else "no classes"
         raise InputError(f"{column.name!r} gives {held}, and classifying takes at least two.")
@@ -102,7 +102,7 @@ def class_target(table: Table, column: Column, chosen: Sequence[str] = ()) -> Ta
     return Target(column, np.where(codes < 0, np.nan, codes), classes, notes)
 
 
-def _without_placeholders(labels: list[str]) -> list[str]:
+def without_placeholders(labels: list[str]) -> list[str]:
     """Drop "unknown", "?" and the like, unless they are one of two classes or "-" stands by "+"."""
     classes = [label for label in labels if not _NO_CLASS.fullmatch(label)]
     return classes if len(classes) >= 2 and "+" not in classes else labels

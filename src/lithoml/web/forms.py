@@ -252,10 +252,11 @@ class Form:
         return sorted(choices, key=lambda choice: choice.remark)
 
     def _classes(self) -> list[Choice]:
-        from lithoml.automl.targets import labels_of
+        from lithoml.automl.targets import labels_of, without_placeholders
 
         if self.table is None or self.value("target") not in set(self._described["column"]):
             return []
         counts = labels_of(self.table, self.table.column(self.value("target"))).value_counts()
-        listed = counts.drop("", errors="ignore").head(_MOST_CLASSES).items()
-        return [Choice(str(name), str(name), f"{rows:,} rows", True) for name, rows in listed]
+        listed = counts.drop("", errors="ignore").head(_MOST_CLASSES).to_dict()
+        learned = without_placeholders(list(listed))
+        return [Choice(name, name, f"{n:,} rows", name in learned) for name, n in listed.items()]
