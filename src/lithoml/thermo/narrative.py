@@ -15,7 +15,7 @@ from lithoml.thermo.putirka import DIHD_LIMIT, ENFS_LIMIT
 
 FLAGS = {
     "olivine": "No estimate: the analysis is an olivine.",
-    "feldspar": "No estimate: the analysis is a feldspar.",
+    "feldspar": "No estimate: the analysis looks like a feldspar or a white mica.",
     "amphibole": "No estimate: the analysis looks like an amphibole.",
     "orthopyroxene": "No estimate: the analysis is an orthopyroxene (Wo under 5).",
     "not_clinopyroxene": "No estimate: the cations do not make a clinopyroxene.",
