@@ -8,10 +8,11 @@ import pytest
 
 from lithoml.errors import InputError
 from lithoml.io.read_options import DEFAULT_READING
+from lithoml.learning.parallel import Run
 from lithoml.supercon import data, validate
 from lithoml.supercon.compounds import Compounds
 from lithoml.supercon.estimate import Batch, temperatures
-from lithoml.supercon.fit import Run, fit_temperature
+from lithoml.supercon.fit import fit_temperature
 from lithoml.supercon.own_data import read_measurements
 from lithoml.supercon.predict import predict_supercon
 from lithoml.supercon.settings import Settings

@@ -7,10 +7,10 @@ from lithoml.chemistry.elements import INDEX
 from lithoml.chemistry.keys import composition_keys
 from lithoml.errors import InputError
 from lithoml.io.read_options import DEFAULT_READING
+from lithoml.learning.parallel import Run
 from lithoml.synth import data, fit, holdout, validate
 from lithoml.synth.compounds import Compounds, plain_fractions
 from lithoml.synth.estimate import estimate
-from lithoml.synth.fit import Run
 from lithoml.synth.own_data import read_compounds
 from lithoml.synth.predict import predict_synth
 from lithoml.synth.train import train_synth

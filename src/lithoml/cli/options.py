@@ -5,18 +5,21 @@ from __future__ import annotations
 import functools
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 from lithoml.progress import Progress, silent
 
 if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
+
     from lithoml.report.result import Result
 
 PATH = click.Path(path_type=Path)
+Sizes = TypeVar("Sizes", bound="DataclassInstance")
 
 seed_option = click.option(
     "--seed",
@@ -66,6 +69,20 @@ def save_option(required: bool) -> Callable[[Callable[..., Any]], Callable[..., 
     """Add `--save`, which `presents_result` acts on."""
     text = "Save the trained model to this .lithoml file."
     return click.option("--save", type=PATH, metavar="MODEL", required=required, help=text)
+
+
+def size_option(
+    defaults: object, name: str, least: int, most: int, text: str
+) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Add an option for a field of a tool's settings, which `with_sizes` takes up."""
+    text = f"{text}  [default: {getattr(defaults, name)}]"
+    return click.option(f"--{name}", type=click.IntRange(least, most), metavar="N", help=text)
+
+
+def with_sizes(settings: Sizes, options: dict[str, Any]) -> Sizes:
+    """Move the sizes that were given out of `options` and into the settings."""
+    sizes = {each.name: options.pop(each.name, None) for each in fields(settings)}
+    return replace(settings, **{name: size for name, size in sizes.items() if size})
 
 
 def require_one_input(given: object, example: bool) -> None:

@@ -9,7 +9,7 @@ from concurrent.futures import Executor, Future
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 from joblib import Parallel, cpu_count, delayed
 from joblib.externals.loky import ProcessPoolExecutor
@@ -19,6 +19,21 @@ from lithoml.learning.dask_cluster import connect
 from lithoml.progress import Progress, silent
 
 T = TypeVar("T")
+Sizes = TypeVar("Sizes")
+
+
+@dataclass(frozen=True)
+class Run(Generic[Sizes]):
+    """How to train: a tool's settings, the seed, the cores to use and where to report progress."""
+
+    settings: Sizes
+    seed: int = 0
+    jobs: int | None = None
+    progress: Progress = silent
+
+    def each(self, task: str, fit: Callable[..., T], calls: Sequence[tuple[Any, ...]]) -> list[T]:
+        """Return `fit(*call)` for each call, in parallel."""
+        return run_jobs(fit, calls, jobs=self.jobs, progress=self.progress, task=task)
 
 
 @dataclass(frozen=True)

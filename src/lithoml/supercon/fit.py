@@ -5,9 +5,8 @@ are fitted once without each fold and once on everything. So every compound has 
 models that never saw its system, and those answers set the intervals and the probabilities.
 """
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from scipy.optimize import nnls
@@ -15,45 +14,24 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_predict
 
 from lithoml.chemistry.composition import chemical_systems
-from lithoml.errors import InputError
 from lithoml.learning.domain import fit_domain
 from lithoml.learning.intervals import LEVEL, conformal_quantile
 from lithoml.learning.model import Model
-from lithoml.learning.parallel import run_jobs
+from lithoml.learning.parallel import Run
 from lithoml.learning.splits import group_folds, train_test_rows
 from lithoml.learning.steps import Dense, Pipeline
-from lithoml.progress import Progress, silent
 from lithoml.supercon.compounds import Compounds
 from lithoml.supercon.estimate import TOOL, Batch, Parts, classifier_scores, root_tc
 from lithoml.supercon.families import is_polyhydride
 from lithoml.supercon.features import DOMAIN_COLUMNS
 from lithoml.supercon.fit_deepset import fit_deepset, side_by_side
 from lithoml.supercon.fit_trees import fit_boosting, fit_forest
-from lithoml.supercon.settings import DEFAULT_SETTINGS, METHODS, Settings
+from lithoml.supercon.settings import FOLDS, METHODS, Settings
 
-FOLDS = 5
 _LEAST_SYSTEMS = 10
 _LEAST_POLYHYDRIDES = 10
 _STEADY_SHARE = 0.3
 _MOST_BANDS, _LEAST_ROWS_IN_BAND = 6, 200
-
-
-@dataclass(frozen=True)
-class Run:
-    """How to fit: the sizes, the seed, the cores to use and where to report progress."""
-
-    settings: Settings = DEFAULT_SETTINGS
-    seed: int = 0
-    jobs: int | None = None
-    progress: Progress = silent
-
-    def __post_init__(self) -> None:
-        if min(self.settings.members, self.settings.voters) < FOLDS:
-            raise InputError(f"An ensemble needs at least {FOLDS} members, one for each fold.")
-
-    def each(self, task: str, fit: Callable[..., Any], calls: list[tuple[Any, ...]]) -> list[Any]:
-        """Return `fit(*call)` for each call, in parallel."""
-        return run_jobs(fit, calls, jobs=self.jobs, progress=self.progress, task=task)
 
 
 def has_enough_systems(compounds: Compounds) -> bool:
@@ -62,7 +40,7 @@ def has_enough_systems(compounds: Compounds) -> bool:
     return all(len(set(systems[positive == label])) >= _LEAST_SYSTEMS for label in set(positive))
 
 
-def fit_temperature(superconductors: Compounds, run: Run) -> tuple[Model, np.ndarray]:
+def fit_temperature(superconductors: Compounds, run: Run[Settings]) -> tuple[Model, np.ndarray]:
     """Fit the Tc half of a model. Also return each compound's Tc as estimated when held out."""
     root = np.sqrt(superconductors.tc)
     fitted = _CrossFit("tc", superconductors, superconductors.tc, run.settings, run)
@@ -101,7 +79,7 @@ def _fit_interval(
     return weights, np.array(bands).T.clip(0)
 
 
-def fit_classifier(compounds: Compounds, run: Run) -> tuple[Model, np.ndarray]:
+def fit_classifier(compounds: Compounds, run: Run[Settings]) -> tuple[Model, np.ndarray]:
     """Fit the classifier half of a model. Also return each compound's probability when held out."""
     positive = compounds.tc > 0
     epochs = max(1, round(run.settings.epochs * positive.mean()))
@@ -120,7 +98,12 @@ class _CrossFit:
     """The trees, Deep Sets and domain of one half, whose parts have names that start `half`."""
 
     def __init__(
-        self, half: str, compounds: Compounds, target: np.ndarray, settings: Settings, run: Run
+        self,
+        half: str,
+        compounds: Compounds,
+        target: np.ndarray,
+        settings: Settings,
+        run: Run[Settings],
     ) -> None:
         self._half, self._fractions = half, compounds.fractions
         by_system = has_enough_systems(compounds)

@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 
+from lithoml.errors import InputError
+
 METHODS = ("ensemble", "deepset")
+FOLDS = 5
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,10 @@ class Settings:
     rate: float = 0.004
     trees: int = 80
     """Trees in a forest. Boosting takes several rounds for each."""
+
+    def __post_init__(self) -> None:
+        if min(self.members, self.voters) < FOLDS:
+            raise InputError(f"An ensemble needs at least {FOLDS} members, one for each fold.")
 
 
 DEFAULT_SETTINGS = Settings()

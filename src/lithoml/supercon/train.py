@@ -14,6 +14,7 @@ from lithoml.errors import InputError
 from lithoml.io.materials import Input
 from lithoml.io.read_options import DEFAULT_READING, ReadOptions
 from lithoml.learning.model import Model
+from lithoml.learning.parallel import Run
 from lithoml.progress import Progress, silent
 from lithoml.report.result import Result
 from lithoml.supercon.about import CITATIONS, METHOD_TEXTS
@@ -21,7 +22,7 @@ from lithoml.supercon.compounds import Compounds
 from lithoml.supercon.data import TRAINING_SETS, public_compounds
 from lithoml.supercon.estimate import TOOL, shipped_model
 from lithoml.supercon.figures import parity_figure
-from lithoml.supercon.fit import Run, fit_classifier, fit_temperature, has_enough_systems
+from lithoml.supercon.fit import fit_classifier, fit_temperature, has_enough_systems
 from lithoml.supercon.own_data import read_measurements
 from lithoml.supercon.scores import probability_scores, tc_scores
 from lithoml.supercon.settings import DEFAULT_SETTINGS, Settings
@@ -105,7 +106,7 @@ def _gather(
     return (rows + public_compounds().without(rows) if public else rows).merged(), notes
 
 
-def _card(compounds: Compounds, run: Run, public: bool) -> dict[str, Any]:
+def _card(compounds: Compounds, run: Run[Settings], public: bool) -> dict[str, Any]:
     content = composition_keys(compounds.fractions).tobytes() + compounds.tc.tobytes()
     return {
         "inputs": "atomic fractions",

@@ -8,6 +8,7 @@ import pandas as pd
 from lithoml.chemistry.composition import chemical_systems
 from lithoml.learning.intervals import coverage
 from lithoml.learning.model import Model
+from lithoml.learning.parallel import Run
 from lithoml.learning.splits import group_folds
 from lithoml.progress import Progress, silent
 from lithoml.report.result import Result
@@ -17,9 +18,9 @@ from lithoml.supercon.about import CITATIONS
 from lithoml.supercon.compounds import Compounds
 from lithoml.supercon.estimate import THRESHOLD, Batch, probability, temperatures
 from lithoml.supercon.figures import parity_figure
-from lithoml.supercon.fit import FOLDS, Run, fit_classifier, fit_temperature
+from lithoml.supercon.fit import fit_classifier, fit_temperature
 from lithoml.supercon.scores import probability_scores, tc_scores
-from lithoml.supercon.settings import DEFAULT_SETTINGS, METHODS, Settings
+from lithoml.supercon.settings import DEFAULT_SETTINGS, FOLDS, METHODS, Settings
 
 SPLITS = 3
 LOW_TC_K = 10
@@ -85,7 +86,7 @@ def validate_supercon(
 
 
 def _repeated_splits(
-    benchmark: Compounds, groups: np.ndarray, run: Run
+    benchmark: Compounds, groups: np.ndarray, run: Run[Settings]
 ) -> tuple[Scores, np.ndarray, np.ndarray]:
     """Mean scores over the splits, and the measured and predicted Tc of all that was held out."""
     scores, measured, predicted = [], [], []
@@ -113,7 +114,7 @@ def _score_temperatures(model: Model, test: Compounds) -> Scores:
     return scores
 
 
-def _score_hosono(run: Run) -> Scores:
+def _score_hosono(run: Run[Settings]) -> Scores:
     test = data.hosono()
     training = data.public_compounds().without(test)
     classifier, positive = fit_classifier(training, run)[0], test.tc > 0

@@ -1,21 +1,19 @@
 """The recipe: from compounds to a model, the same for shipping, for users' data and for testing."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from lithoml.chemistry.composition import chemical_systems
 from lithoml.learning.domain import fit_domain
 from lithoml.learning.model import Model
+from lithoml.learning.parallel import Run
 from lithoml.learning.pu import Bagging, fit_bags
 from lithoml.learning.steps import Pipeline, Select
-from lithoml.progress import Progress, silent
 from lithoml.synth.compounds import Compounds
 from lithoml.synth.estimate import TOOL
 from lithoml.synth.features import AMOUNT_COLUMNS, DOMAIN_COLUMNS, features, has_f_block
 from lithoml.synth.fit_networks import fit_networks
-from lithoml.synth.settings import DEFAULT_SETTINGS, Settings
+from lithoml.synth.settings import Settings
 from lithoml.synth.variants import is_ceramic
 
 BLEND = {"pu_weight": [0.82], "beyond_ramp": [0.3, 0.65], "beyond_ceiling": [0.8]}
@@ -33,17 +31,7 @@ _LEAST_TO_SPLIT = 5000
 _DOMAIN_ROWS, _DOMAIN_INSIDE = 15_000, 0.995
 
 
-@dataclass(frozen=True)
-class Run:
-    """How to train."""
-
-    settings: Settings = DEFAULT_SETTINGS
-    seed: int = 0
-    jobs: int | None = None
-    progress: Progress = silent
-
-
-def fit_model(table: Compounds, literature: Compounds, run: Run) -> Model:
+def fit_model(table: Compounds, literature: Compounds, run: Run[Settings]) -> Model:
     """Train on a `table` of made and unlabeled compounds, and on made ones from the `literature`.
 
     PU learning sees the table alone, so that its two classes come from one source.
@@ -71,7 +59,7 @@ def further_compounds(table: Compounds, literature: Compounds) -> Compounds:
     return literature.without(table[table.made | ~is_ceramic(table.fractions)])
 
 
-def _fit_trees(table: Compounds, run: Run) -> dict[str, Pipeline]:
+def _fit_trees(table: Compounds, run: Run[Settings]) -> dict[str, Pipeline]:
     """Bag compounds with and without f-block elements apart, if each has plenty of both classes."""
     f_block = has_f_block(table.fractions)
     if np.bincount(2 * f_block + table.made, minlength=4).min() < _LEAST_TO_SPLIT:
@@ -79,7 +67,7 @@ def _fit_trees(table: Compounds, run: Run) -> dict[str, Pipeline]:
     return {"bags": _fit_bags(table[~f_block], run), "bags_f_block": _fit_bags(table[f_block], run)}
 
 
-def _fit_bags(table: Compounds, run: Run) -> Pipeline:
+def _fit_bags(table: Compounds, run: Run[Settings]) -> Pipeline:
     x = features(table.fractions)
     select = Select(np.arange(AMOUNT_COLUMNS, x.shape[1]))
     bagging = Bagging("boosting", run.settings.bags, _BOOSTING | {"max_iter": run.settings.rounds})

@@ -5,13 +5,15 @@ from typing import NamedTuple
 import numpy as np
 
 from lithoml.chemistry.composition import chemical_systems
+from lithoml.learning.parallel import Run
 from lithoml.learning.pu_scores import auc, u_plus_at
 from lithoml.learning.strata import stratified_folds
 from lithoml.report.result import Figure
 from lithoml.synth.compounds import Compounds
 from lithoml.synth.estimate import THRESHOLD, estimate
 from lithoml.synth.figures import histograms
-from lithoml.synth.fit import Run, fit_model
+from lithoml.synth.fit import fit_model
+from lithoml.synth.settings import Settings
 from lithoml.synth.variants import frequencies, is_ceramic, swapped
 
 FOLDS = 5
@@ -46,7 +48,7 @@ class HeldOutSystems(NamedTuple):
         return histograms("held_out", "Scores in chemical systems held out of training.", scores)
 
 
-def hold_out_systems(table: Compounds, literature: Compounds, run: Run) -> HeldOutSystems:
+def hold_out_systems(table: Compounds, literature: Compounds, run: Run[Settings]) -> HeldOutSystems:
     """Train without a fifth of the chemical systems, in either source, and score those."""
     both = table + literature
     held = stratified_folds(chemical_systems(both.fractions), both.made, FOLDS, run.seed) == _TEST

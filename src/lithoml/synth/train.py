@@ -13,12 +13,13 @@ from lithoml.datasets.registry import dataset
 from lithoml.errors import InputError
 from lithoml.io.materials import Input
 from lithoml.io.read_options import DEFAULT_READING, ReadOptions
+from lithoml.learning.parallel import Run
 from lithoml.progress import Progress, silent
 from lithoml.report.result import Result
 from lithoml.synth import data as public
 from lithoml.synth.about import CITATIONS, METHOD
 from lithoml.synth.compounds import NO_COMPOUNDS, Compounds
-from lithoml.synth.fit import Run, fit_model, further_compounds
+from lithoml.synth.fit import fit_model, further_compounds
 from lithoml.synth.holdout import hold_out_systems, separation
 from lithoml.synth.own_data import read_compounds
 from lithoml.synth.settings import DEFAULT_SETTINGS, Settings
@@ -94,7 +95,7 @@ def _check_classes(table: Compounds) -> None:
             )
 
 
-def _card(table: Compounds, run: Run, with_public: bool) -> dict[str, Any]:
+def _card(table: Compounds, run: Run[Settings], with_public: bool) -> dict[str, Any]:
     return {
         "inputs": "atomic fractions",
         "outputs": "a score from 0 to 1; energy above the hull in eV/atom",

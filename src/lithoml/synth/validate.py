@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
+from lithoml.learning.parallel import Run
 from lithoml.learning.pu import cross_validate_bags
 from lithoml.progress import Progress, silent
 from lithoml.report.result import Result
@@ -14,7 +15,7 @@ from lithoml.synth.about import CITATIONS, METHOD
 from lithoml.synth.compounds import NO_COMPOUNDS, Compounds
 from lithoml.synth.estimate import THRESHOLD, estimate
 from lithoml.synth.features import has_f_block
-from lithoml.synth.fit import Run, fit_model
+from lithoml.synth.fit import fit_model
 from lithoml.synth.holdout import (
     U_PLUS_AT_TPR,
     HeldOutSystems,
@@ -97,7 +98,7 @@ def _by_system(held: HeldOutSystems) -> Figures:
     return figures
 
 
-def _by_year(table: Compounds, run: Run) -> Figures:
+def _by_year(table: Compounds, run: Run[Settings]) -> Figures:
     """Train on early discoveries alone. The undated literature could hold later ones."""
     early, late = data.discoveries(CUT_YEAR)
     unlabeled = table[~table.made].without(early + late)
@@ -108,7 +109,7 @@ def _by_year(table: Compounds, run: Run) -> Figures:
     return _named(_LATER, separation(*scores))
 
 
-def _max_phases(run: Run) -> Figures:
+def _max_phases(run: Run[Settings]) -> Figures:
     x, made = data.max_phases()
     held = cross_validate_bags(x, made, seed=run.seed, jobs=run.jobs, progress=run.progress)
     tpr, u_plus, auc = held.figures()

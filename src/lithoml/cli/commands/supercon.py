@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -18,7 +18,9 @@ from lithoml.cli.options import (
     require_one_input,
     save_option,
     seed_option,
+    size_option,
     step_option,
+    with_sizes,
 )
 from lithoml.cli.reading import reading_options
 from lithoml.supercon.settings import DEFAULT_SETTINGS, METHODS, PUBLISHED_SETTINGS
@@ -26,10 +28,7 @@ from lithoml.supercon.settings import DEFAULT_SETTINGS, METHODS, PUBLISHED_SETTI
 if TYPE_CHECKING:
     from lithoml.report.result import Result
 
-
-def _size_option(name: str, least: int, most: int, text: str) -> Any:
-    text = f"{text}  [default: {getattr(DEFAULT_SETTINGS, name)}]"
-    return click.option(f"--{name}", type=click.IntRange(least, most), metavar="N", help=text)
+_size_option = partial(size_option, DEFAULT_SETTINGS)
 
 
 @cli.command()
@@ -94,9 +93,7 @@ def train_command(published: bool, **options: Any) -> Result:
     """
     from lithoml.supercon.train import train_supercon
 
-    sizes = {name: options.pop(name) for name in ("members", "voters", "width", "epochs", "trees")}
-    base = PUBLISHED_SETTINGS if published else DEFAULT_SETTINGS
-    settings = replace(base, **{name: size for name, size in sizes.items() if size})
+    settings = with_sizes(PUBLISHED_SETTINGS if published else DEFAULT_SETTINGS, options)
     return train_supercon(settings=settings, **options)
 
 

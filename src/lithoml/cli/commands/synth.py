@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -18,22 +18,18 @@ from lithoml.cli.options import (
     require_one_input,
     save_option,
     seed_option,
+    size_option,
     step_option,
+    with_sizes,
 )
 from lithoml.cli.reading import reading_options
-from lithoml.synth.settings import DEFAULT_SETTINGS, Settings
+from lithoml.synth.settings import DEFAULT_SETTINGS
 
 if TYPE_CHECKING:
     from lithoml.report.result import Result
 
-_SIZES = asdict(DEFAULT_SETTINGS)
 
-
-def _size_option(name: str, least: int, most: int, text: str) -> Any:
-    kind, default = click.IntRange(least, most), _SIZES[name]
-    return click.option(
-        f"--{name}", type=kind, default=default, show_default=True, metavar="N", help=text
-    )
+_size_option = partial(size_option, DEFAULT_SETTINGS)
 
 
 @cli.command()
@@ -86,7 +82,7 @@ def train_command(**options: Any) -> Result:
     """
     from lithoml.synth.train import train_synth
 
-    settings = Settings(**{name: options.pop(name) for name in _SIZES})
+    settings = with_sizes(DEFAULT_SETTINGS, options)
     return train_synth(settings=settings, **options)
 
 
