@@ -7,6 +7,7 @@ from lithoml.chemistry import notation, remarks
 from lithoml.chemistry.charges import balancing_oxygen, is_usual_valence, usual_charge
 from lithoml.chemistry.elements import INDEX, SYMBOLS
 from lithoml.chemistry.grammar import Amounts, Reader
+from lithoml.chemistry.lists import settle_spaces
 from lithoml.chemistry.markup import strip_markup
 from lithoml.chemistry.notation import Draft, FormulaError
 from lithoml.chemistry.variables import take_stated_ranges
@@ -28,6 +29,7 @@ FLAGS = {
     "rare_earth_assumed": "REE, RE or Ln was read as one rare earth",
     "valence_assumed": "a digit after a plus sign could be a valence or a count",
     "dot_assumed": "a full stop, a dash or a space was read as the dot of a hydrate or adduct",
+    "words_joined": "compounds with only a space between them were read as one formula",
     "dopant_left_out": "a dopant with no stated site was left out",
     "note_ignored": "a closing note in brackets was ignored",
     "deuterium": "D was read as H",
@@ -83,6 +85,7 @@ def parse_formula(text: str, *, rare_earth: str = "Ce") -> Formula:
     if cells := re.search(r"\S *\t\s*\S", text):
         raise FormulaError(text, cells.start() + 2, "a tab separates cells; give only the formula")
     amounts, flags = _read_simple(text) or _read_in_full(text, rare_earth)
+    flags += settle_spaces(text)
     amounts = {symbol: amount for symbol, amount in amounts.items() if amount > 1e-9}
     if not amounts:
         raise FormulaError(text, 1, "no element has a known amount above zero")
