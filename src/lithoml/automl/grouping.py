@@ -5,13 +5,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from lithoml.automl.replicates import find_replicates
 from lithoml.automl.settings import HoldoutSettings, split_names
-from lithoml.automl.targets import Target, labels_of
+from lithoml.automl.targets import Target, label_codes, labels_of
 from lithoml.errors import InputError
 from lithoml.io.tables import Column, Role, Table
 from lithoml.io.tables.wording import counted
@@ -90,8 +89,8 @@ def find_groups(
     links = {words: codes[rows] for words, codes in _asked_links(table, settings).items()}
     notes, named = [], table.id_column
     if not links and named and named != target.column:
-        samples = _codes(table, named)[rows]
-        names = labels_of(table, named, as_groups=True).iloc[rows].reset_index(drop=True)
+        labels = labels_of(table, named, as_groups=True)
+        samples, names = label_codes(labels)[rows], labels.iloc[rows].reset_index(drop=True)
         classes = target.values[rows] if target.classes else np.zeros(len(rows))
         if (stems := find_replicates(names, x, classes)) is not None:
             links[f"rows that share their {named.name!r} but for its ending"] = stems
@@ -150,8 +149,7 @@ def _asked_links(table: Table, settings: HoldoutSettings) -> dict[str, np.ndarra
 
 
 def _codes(table: Table, column: Column) -> np.ndarray:
-    labels = labels_of(table, column, as_groups=True)
-    return pd.factorize(labels.mask(labels == ""))[0]
+    return label_codes(labels_of(table, column, as_groups=True))
 
 
 def _names_samples(samples: np.ndarray, answers: np.ndarray) -> bool:

@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.distance import cdist
 
+from lithoml.automl.targets import label_codes
+
 _ENDING = (
     r"(?i)(?<=[^\W_])(?:[\W_]{1,3}(?:(?:[a-z]{1,8}[ _]?)?\d{1,3}|[a-z]{1,9})\)?|(?<=\d)[a-z])$"
 )
@@ -22,7 +24,7 @@ def find_replicates(names: pd.Series, x: np.ndarray, classes: np.ndarray) -> np.
     for _ in range(_MOST_ENDINGS):
         stems = names.str.replace(_ENDING, "", regex=True)
         names = stems.mask(names.isin(stems[stems != names]), names)  # S-1 beside S-1 dup
-        codes = pd.factorize(names.mask(names == ""))[0]
+        codes = label_codes(names)
         if not _leaves_enough_samples(codes, classes):
             break
         if _are_alike(codes[distinct], x[distinct]):

@@ -75,6 +75,11 @@ def labels_of(table: Table, column: Column, *, as_groups: bool = False) -> pd.Se
     return texts.map(spellings)
 
 
+def label_codes(labels: pd.Series) -> np.ndarray:
+    """Number the labels in order of appearance; -1 for a blank."""
+    return pd.factorize(labels.mask(labels == ""))[0]
+
+
 def class_target(table: Table, column: Column, chosen: Sequence[str] = ()) -> Target:
     """Read classes. A blank, "unknown", or a class that is not among the `chosen`, is not known."""
     labels = labels_of(table, column)

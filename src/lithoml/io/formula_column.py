@@ -9,7 +9,7 @@ import pandas as pd
 from lithoml.chemistry.formula import FormulaError, is_formula, parse_formula
 from lithoml.errors import InputError
 from lithoml.io.tables import Column, ReadOptions, Source, Table, read_table
-from lithoml.io.tables.sources import open_grids
+from lithoml.io.tables.sources import open_text
 from lithoml.io.tables.wording import listing
 
 _SAMPLE_CELLS = 200
@@ -55,10 +55,10 @@ def _is_list_with_commas(source: Source, by_lines: ReadOptions) -> bool:
     if isinstance(source, pd.DataFrame):
         return False
     try:
-        grid = next(open_grids(Path(source).expanduser(), by_lines), None)
+        grid = open_text(Path(source).expanduser(), by_lines)
     except InputError:
         return False  # The table reader names the fault, if there is one.
-    rows = grid.head if grid and grid.sheet is None else []
+    rows = grid.head if grid else []
     lines = [line for line in ("\t".join(row).strip() for row in rows) if "," in line]
     whole = [line for line in lines if _INNER_COMMA.search(line) and is_formula(line)]
     return len(whole) > len(lines) / 2

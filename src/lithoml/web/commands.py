@@ -96,7 +96,8 @@ def _formulas(typed: list[str]) -> list[str]:
 def _listed(line: str) -> list[str]:
     """Split "MgB2, Nb3Sn", but not a formula that has commas of its own."""
     pieces = re.split(r"\s*[,;]\s*", line)
-    return pieces if not is_formula(line) and all(map(is_formula, pieces)) else [line]
+    is_list = len(pieces) > 1 and not is_formula(line) and all(map(is_formula, pieces))
+    return pieces if is_list else [line]
 
 
 def _switches(field: Field, option: click.Option, values: Values) -> Iterator[str]:

@@ -17,7 +17,17 @@ def open_grids(path: Path, options: ReadOptions) -> Iterator[Grid]:
     if is_workbook(data):
         yield from workbook_grids(data, options.sheet)
     else:
-        yield DelimitedGrid(decode(data, options.encoding), options)
+        yield _text_grid(data, options)
+
+
+def open_text(path: Path, options: ReadOptions) -> Grid | None:
+    """Return the grid of a text file; None for a workbook, whose sheets stay unread."""
+    data = _read_bytes(path)
+    return None if is_workbook(data) else _text_grid(data, options)
+
+
+def _text_grid(data: bytes, options: ReadOptions) -> Grid:
+    return DelimitedGrid(decode(data, options.encoding), options)
 
 
 def _read_bytes(path: Path) -> bytes:

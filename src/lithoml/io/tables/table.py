@@ -114,8 +114,9 @@ class Table:
 
     def labels(self, name: str) -> list[str]:
         """Return a column that names samples or groups. A name written once holds for its rows."""
-        carried = carried_down(column_text(self._field(name).cells))
-        return self.text(name) if carried is None else list(carried)
+        texts = column_text(self._field(name).cells)
+        carried = carried_down(texts)
+        return list(texts if carried is None else carried)
 
     def numbers(self, name: str) -> Measured:
         """Return any column as numbers, in the unit that the file has."""
