@@ -3,14 +3,11 @@
 import re
 from dataclasses import replace
 from functools import reduce
-from pathlib import Path
 from string import ascii_lowercase
-
-import pandas as pd
 
 from lithoml.errors import InputError
 from lithoml.io.formula_column import formula_columns, read_formula_table
-from lithoml.io.tables import ReadOptions, Table, read_table
+from lithoml.io.tables import ReadOptions, Source, Table, read_table
 
 _ID = re.compile(r"(mp|mvc)[-‐‑–](?:([0-9]{1,11})|([a-z]{1,8}))")
 _LAST_NUMBERED = 3_347_529
@@ -35,7 +32,7 @@ def material_id(text: str) -> str | None:
 
 
 def read_formula_or_id_table(
-    source: str | Path | pd.DataFrame, column: str | None, reading: ReadOptions
+    source: Source, column: str | None, reading: ReadOptions
 ) -> tuple[Table, str]:
     """Read a table, and name its column of formulas or, if it has none, its column of ids."""
     try:

@@ -10,7 +10,7 @@ from lithoml.datasets.registry import dataset
 from lithoml.errors import InputError
 from lithoml.io.formula_column import read_formula_table
 from lithoml.io.materials import Materials
-from lithoml.io.tables import DEFAULT_READING, ReadOptions
+from lithoml.io.tables import DEFAULT_READING, ReadOptions, Source
 from lithoml.learning.domain import fit_domain
 from lithoml.learning.model import Model, load_model
 from lithoml.learning.parallel import run_jobs
@@ -33,9 +33,9 @@ _LABELS = dict.fromkeys(("1", "true", "yes", "y", "perovskite"), True) | dict.fr
 
 
 def train_perovskite(
-    data: str | Path | pd.DataFrame | None = None,
+    data: Source | None = None,
     *,
-    add_data: str | Path | pd.DataFrame | None = None,
+    add_data: Source | None = None,
     column: str | None = None,
     target: str = "is_perovskite",
     reading: ReadOptions = DEFAULT_READING,
@@ -104,7 +104,7 @@ def _networks(seed: int, jobs: int | None, progress: Progress) -> dict[str, Pipe
 
 
 def _read(
-    source: str | Path | pd.DataFrame,
+    source: Source,
     column: str | None,
     target: str,
     reading: ReadOptions,

@@ -9,6 +9,7 @@ from lithoml.io.tables import (
     Column,
     ReadOptions,
     Role,
+    Source,
     Table,
     check_table,
     clean_table,
@@ -25,9 +26,7 @@ _COLUMNS_A_TABLE = 60
 """A terminal shows a table of this length whole."""
 
 
-def inspect_table(
-    source: str | Path | pd.DataFrame, reading: ReadOptions = DEFAULT_READING
-) -> Result:
+def inspect_table(source: Source, reading: ReadOptions = DEFAULT_READING) -> Result:
     """Read a table, and return it clean with an account of how it was understood.
 
     >>> inspect_table(EXAMPLE).table.loc[3, ["sample", "Rock", "Ni"]].tolist()

@@ -1,16 +1,14 @@
 """Read a user's table of formulas and critical temperatures."""
 
 import re
-from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from lithoml.errors import InputError
 from lithoml.io.formula_column import read_formula_table
 from lithoml.io.materials import Materials
 from lithoml.io.read_options import ReadOptions
-from lithoml.io.tables import Table
+from lithoml.io.tables import Source, Table
 from lithoml.io.tables.wording import listing
 from lithoml.supercon.compounds import Compounds
 from lithoml.supercon.estimate import is_supported
@@ -23,7 +21,7 @@ _OTHER_UNITS = re.compile(r"(?<![A-Za-z])mK|°\s*[CF]|℃|[(\[]C[)\]]|(?i:celsiu
 
 
 def read_measurements(
-    source: str | Path | pd.DataFrame, column: str | None, target: str | None, reading: ReadOptions
+    source: Source, column: str | None, target: str | None, reading: ReadOptions
 ) -> tuple[Compounds, list[str]]:
     """The rows with a readable formula and a Tc in K, and notes on what was read and left out."""
     table, column = read_formula_table(source, column, reading)
