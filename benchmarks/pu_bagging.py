@@ -14,7 +14,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from lithoml.datasets.download import fetch_dataset
 from lithoml.io.tables import read_table
-from lithoml.learning.pu import SPLIT_SHARE, cross_validate_bags
+from lithoml.learning.fit.pu import SPLIT_SHARE, cross_validate_bags
 from lithoml.learning.pu_scores import HeldOut
 from lithoml.learning.splits import train_test_rows
 from lithoml.learning.strata import content_codes, stratified_folds

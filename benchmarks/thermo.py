@@ -11,8 +11,8 @@ import pandas as pd
 from measure import best_cpu_seconds, run_measured
 from sklearn.ensemble import ExtraTreesRegressor
 
-from lithoml.learning.export import from_forest
-from lithoml.learning.steps import Pipeline
+from lithoml.learning.fit.export import from_forest
+from lithoml.learning.model.steps import Pipeline
 from lithoml.thermo.analyses import OXIDES, Analyses
 from lithoml.thermo.experiments import published
 from lithoml.thermo.features import forest_features

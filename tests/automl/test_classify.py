@@ -160,7 +160,7 @@ def test_an_interrupted_run_leaves_earlier_output_whole(run, tmp_path, monkeypat
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("lithoml.learning.model.Model.save", interrupt)
+    monkeypatch.setattr("lithoml.learning.model.file.Model.save", interrupt)
     options = ["--target", "Setting", "--models", "tree", "--jobs", 1]
     assert run(
         "classify", ROCKS, *options, "-o", out, "--json", card, "--save", tmp_path / "m"

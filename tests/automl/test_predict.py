@@ -10,7 +10,7 @@ import pytest
 from lithoml.automl.classify import classify
 from lithoml.automl.predict import predict
 from lithoml.errors import InputError, ModelFileError
-from lithoml.learning.model import load_model
+from lithoml.learning.model.file import load_model
 
 SAMPLES = Path(__file__).parent / "samples"
 CLASSIFIER = SAMPLES / "classify.lithoml"

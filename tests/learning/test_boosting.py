@@ -1,7 +1,7 @@
 import numpy as np
 
-from lithoml.learning.boosting import fit_boosting
-from lithoml.learning.steps import Duels, logistic
+from lithoml.learning.fit.boosting import fit_boosting
+from lithoml.learning.model.steps import Duels, logistic
 
 X, NEW = np.random.default_rng(0).uniform(-1, 1, (2, 600, 2))
 

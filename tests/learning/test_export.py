@@ -10,8 +10,8 @@ from sklearn.neighbors import KNeighborsRegressor
 from sklearn.svm import SVR
 from sklearn.tree import DecisionTreeRegressor
 
-from lithoml.learning.export import from_boosting, from_forest, verify
-from lithoml.learning.steps import Dense, Kernel, Neighbours, Pipeline
+from lithoml.learning.fit.export import from_boosting, from_forest, verify
+from lithoml.learning.model.steps import Dense, Kernel, Neighbours, Pipeline
 
 rng = np.random.default_rng(0)
 X, NEW = rng.normal(size=(2, 400, 5)).astype(np.float32)

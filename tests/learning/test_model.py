@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lithoml.errors import ModelFileError
-from lithoml.learning import model as model_file
-from lithoml.learning.model import FORMAT_VERSION, STEP_KINDS, Model, load_model
-from lithoml.learning.steps import (
+from lithoml.learning.model import file as model_file
+from lithoml.learning.model.file import FORMAT_VERSION, STEP_KINDS, Model, load_model
+from lithoml.learning.model.steps import (
     Dense,
     Distance,
     Duels,
@@ -26,7 +26,7 @@ from lithoml.learning.steps import (
     Scale,
     Select,
 )
-from lithoml.learning.trees import Trees
+from lithoml.learning.model.trees import Trees
 
 SAMPLES = Path(__file__).parent / "samples"
 ROWS = np.array([[np.e**3, 9.0, np.nan], [np.e, 9.0, 0.0]])

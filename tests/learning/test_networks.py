@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from lithoml.learning.networks import Recipe, Stack, fit_networks
+from lithoml.learning.fit.networks import Recipe, Stack, fit_networks
 
 
 @pytest.mark.parametrize("activation", ["tanh", "silu"])

@@ -3,7 +3,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from lithoml.errors import InputError
-from lithoml.learning.pu import Bagging, cross_validate_bags, fit_bags
+from lithoml.learning.fit.pu import Bagging, cross_validate_bags, fit_bags
 from lithoml.learning.pu_scores import HeldOut, auc, u_plus_at
 
 LEARNERS = [Bagging(bags=30), Bagging("boosting", 3, {"max_iter": 8})]

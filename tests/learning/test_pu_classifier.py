@@ -1,6 +1,6 @@
 from sklearn.utils.estimator_checks import check_estimator
 
-from lithoml.learning.pu_classifier import PUBaggingClassifier
+from lithoml.learning.fit.pu_classifier import PUBaggingClassifier
 
 
 def test_it_keeps_to_the_conventions_of_scikit_learn():

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from lithoml.errors import InputError
-from lithoml.learning.domain import fit_domain
+from lithoml.learning.fit.domain import fit_domain
 from lithoml.learning.intervals import conformal_quantile
 from lithoml.learning.parallel import run_jobs
 from lithoml.learning.splits import group_folds

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from lithoml.errors import OutputError
-from lithoml.learning.model import load_model
+from lithoml.learning.model.file import load_model
 from lithoml.screening.screen import screen
 from lithoml.synth.estimate import SHIPPED_MODEL
 

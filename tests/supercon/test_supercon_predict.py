@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from lithoml.errors import InputError, ModelFileError
-from lithoml.learning.model import Model
+from lithoml.learning.model.file import Model
 from lithoml.supercon.predict import predict_supercon
 
 CLASSICS = {"MgB2": 39, "Nb3Sn": 18, "YBa2Cu3O7": 92, "Ba0.6K0.4Fe2As2": 38}

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from lithoml.errors import InputError, ModelFileError
-from lithoml.learning.model import Model
+from lithoml.learning.model.file import Model
 from lithoml.synth import entries, predict
 from lithoml.synth.compounds import plain_fractions
 from lithoml.synth.estimate import SHIPPED_MODEL, THRESHOLD, estimate

@@ -14,7 +14,7 @@ from lithoml.automl.features import Values
 from lithoml.io import materials
 from lithoml.io.output import beside_input
 from lithoml.io.tables import Table
-from lithoml.learning.model import Model
+from lithoml.learning.model.file import Model
 from lithoml.report.flags import join_flags
 
 FLAGS = {

@@ -9,7 +9,7 @@ from typing import Any
 from lithoml.automl import learners
 from lithoml.automl.settings import MODELS, SearchSettings
 from lithoml.errors import InputError, suggestion
-from lithoml.learning.steps import Step
+from lithoml.learning.model.steps import Step
 
 MOST_COMBINATIONS = 10_000
 _LARGEST_COUNT = 5000

@@ -11,7 +11,7 @@ from lithoml.automl.learners import Lesson
 from lithoml.automl.preparation import fit_preparation, with_gap_marks
 from lithoml.automl.settings import SearchSettings
 from lithoml.automl.views import fit_views
-from lithoml.learning.steps import Dense, Pipeline, Scale, Step
+from lithoml.learning.model.steps import Dense, Pipeline, Scale, Step
 
 _MOST_GROWTH = 5  # upsampling makes a table at most about this many times larger
 

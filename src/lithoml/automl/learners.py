@@ -15,10 +15,19 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.svm import SVC, SVR
 from sklearn.tree import DecisionTreeRegressor
 
-from lithoml.learning.boosting import fit_boosting
-from lithoml.learning.export import from_forest, verify
-from lithoml.learning.networks import Recipe, fit_networks
-from lithoml.learning.steps import Dense, Duels, Kernel, Members, Neighbours, Pipeline, Scale, Step
+from lithoml.learning.fit.boosting import fit_boosting
+from lithoml.learning.fit.export import from_forest, verify
+from lithoml.learning.fit.networks import Recipe, fit_networks
+from lithoml.learning.model.steps import (
+    Dense,
+    Duels,
+    Kernel,
+    Members,
+    Neighbours,
+    Pipeline,
+    Scale,
+    Step,
+)
 
 _SVM_SHARPNESS = 3.0  # a row on the margin wins its duel with probability 0.95
 _FOREST_CELLS = 400_000  # rows times classes, above which leaves hold several rows

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize, nnls
 
-from lithoml.learning.steps import Dense, Log, Members, Pipeline, softmax
+from lithoml.learning.model.steps import Dense, Log, Members, Pipeline, softmax
 
 _LEAST_PROBABILITY = 1e-3
 _PULL = 60.0  # towards the likely shares, so that a few rows cannot make the weights wild

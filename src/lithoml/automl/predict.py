@@ -14,8 +14,8 @@ from lithoml.automl.features import COMPOSITION, Feature, guessed_units, measure
 from lithoml.errors import InputError, ModelFileError
 from lithoml.io.tables import DEFAULT_READING, ReadOptions, Source, Table, read_table
 from lithoml.io.tables.wording import counted, listing
-from lithoml.learning.model import Model, load_model
-from lithoml.learning.steps import require
+from lithoml.learning.model.file import Model, load_model
+from lithoml.learning.model.steps import require
 from lithoml.progress import Progress, silent
 from lithoml.report.result import Figure, Result
 

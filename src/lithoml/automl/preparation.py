@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.ensemble import ExtraTreesRegressor
 
-from lithoml.learning.domain import fit_domain
-from lithoml.learning.export import from_forest
-from lithoml.learning.steps import (
+from lithoml.learning.fit.domain import fit_domain
+from lithoml.learning.fit.export import from_forest
+from lithoml.learning.model.steps import (
     Dense,
     Gaps,
     Impute,

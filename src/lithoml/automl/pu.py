@@ -15,8 +15,8 @@ from lithoml.automl.targets import pu_target, read_with_target
 from lithoml.errors import InputError
 from lithoml.io.tables import DEFAULT_READING, ReadOptions, Source
 from lithoml.io.tables.wording import counted, listing
+from lithoml.learning.fit.pu import Bagging, cross_validate_bags, fit_bags
 from lithoml.learning.parallel import on_cluster
-from lithoml.learning.pu import Bagging, cross_validate_bags, fit_bags
 from lithoml.learning.pu_scores import PuFigures
 from lithoml.progress import Progress, silent
 from lithoml.report.result import Figure, Result

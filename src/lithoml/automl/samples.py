@@ -19,8 +19,8 @@ from lithoml.automl.targets import Target
 from lithoml.errors import InputError
 from lithoml.io.tables import Table
 from lithoml.io.tables.wording import counted, listing
-from lithoml.learning.model import Model
-from lithoml.learning.steps import Pipeline
+from lithoml.learning.model.file import Model
+from lithoml.learning.model.steps import Pipeline
 from lithoml.learning.strata import content_codes
 
 FEWEST_ROWS = 10

@@ -14,8 +14,8 @@ import numpy as np
 from lithoml.automl.families import candidates
 from lithoml.automl.fitting import Problem, Trainer
 from lithoml.automl.pooling import pool_classes, pool_numbers
+from lithoml.learning.model.steps import Pipeline
 from lithoml.learning.parallel import run_jobs
-from lithoml.learning.steps import Pipeline
 from lithoml.progress import Progress
 
 _TRIAL_ROWS, _JUDGED_ROWS = 2500, 1500

@@ -9,8 +9,8 @@ from lithoml.automl.fitting import Problem, Trainer
 from lithoml.automl.preparation import Preparation
 from lithoml.automl.search import Plan, make_plan, run_trials
 from lithoml.errors import InputError
+from lithoml.learning.model.steps import Members, Pipeline
 from lithoml.learning.parallel import run_jobs
-from lithoml.learning.steps import Members, Pipeline
 from lithoml.learning.strata import stratified_folds
 from lithoml.progress import Progress
 

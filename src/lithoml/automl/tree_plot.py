@@ -13,7 +13,7 @@ from lithoml.automl.samples import Samples
 from lithoml.automl.settings import SearchSettings
 from lithoml.automl.study import Fitted
 from lithoml.io.tables.wording import counted
-from lithoml.learning.trees import LEAF, Trees
+from lithoml.learning.model.trees import LEAF, Trees
 from lithoml.report.result import Figure
 from lithoml.report.style import GREY, PALETTE, Canvas, short
 

@@ -8,7 +8,7 @@ offered differences of columns: after logs, these are ratios of elements.
 import numpy as np
 from scipy.linalg import block_diag
 
-from lithoml.learning.steps import Dense, Select, Step
+from lithoml.learning.model.steps import Dense, Select, Step
 
 _RIDGE = 0.1
 _MOST_DISCRIMINANTS = 10

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from lithoml.errors import ModelFileError
-from lithoml.learning.steps import BLOCK_ROWS
+from lithoml.learning.model.steps import BLOCK_ROWS
 from lithoml.progress import Progress
 
 Columns = dict[str, np.ndarray]

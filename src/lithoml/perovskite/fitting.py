@@ -6,10 +6,10 @@ import numpy as np
 from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 
-from lithoml.learning.export import from_boosting, from_forest
-from lithoml.learning.networks import Recipe, fit_networks
+from lithoml.learning.fit.export import from_boosting, from_forest
+from lithoml.learning.fit.networks import Recipe, fit_networks
+from lithoml.learning.model.steps import Dense, Members, Pipeline, Scale, Select
 from lithoml.learning.splits import group_folds, train_test_rows
-from lithoml.learning.steps import Dense, Members, Pipeline, Scale, Select
 from lithoml.perovskite.features import FEATURE_NAMES, NETWORK_INPUTS, SITES, Sites, features_of
 
 _HIDDEN = {"A": (108, 36), "B": (84, 126), "C": (132, 132)}  # as published

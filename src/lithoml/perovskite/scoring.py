@@ -10,7 +10,7 @@ from lithoml.chemistry.crystal import Crystal, CrystalError
 from lithoml.chemistry.elements import SYMBOLS
 from lithoml.chemistry.symmetry import find_symmetry
 from lithoml.errors import InputError
-from lithoml.learning.model import load_model
+from lithoml.learning.model.file import load_model
 from lithoml.perovskite.abx3 import assign_sites
 from lithoml.perovskite.features import (
     FEATURE_NAMES,

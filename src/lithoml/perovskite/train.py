@@ -11,10 +11,10 @@ from lithoml.errors import InputError
 from lithoml.io.formula_column import read_formula_table
 from lithoml.io.materials import Materials
 from lithoml.io.tables import DEFAULT_READING, ReadOptions, Source
-from lithoml.learning.domain import fit_domain
-from lithoml.learning.model import Model, load_model
+from lithoml.learning.fit.domain import fit_domain
+from lithoml.learning.model.file import Model, load_model
+from lithoml.learning.model.steps import Pipeline
 from lithoml.learning.parallel import run_jobs
-from lithoml.learning.steps import Pipeline
 from lithoml.perovskite import data as published
 from lithoml.perovskite.about import CITATIONS
 from lithoml.perovskite.abx3 import assign_sites

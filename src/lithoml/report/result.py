@@ -17,7 +17,7 @@ from lithoml.io.output import TABLE_SUFFIXES, check_target, staged, write_csv, w
 from lithoml.report.flags import count_flags
 
 if TYPE_CHECKING:
-    from lithoml.learning.model import Model
+    from lithoml.learning.model.file import Model
     from lithoml.report.style import Canvas, NamedPoint
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from lithoml.chemistry.element_sets import elements_in
 from lithoml.errors import InputError, suggestion
-from lithoml.learning.model import load_model
+from lithoml.learning.model.file import load_model
 from lithoml.screening.tools import CHEAPEST_FIRST, TOOLS, Judge
 
 MERIT = "merit"

@@ -11,7 +11,7 @@ import pandas as pd
 
 from lithoml.chemistry.balance import is_charge_balanced
 from lithoml.errors import ModelFileError
-from lithoml.learning.model import load_model
+from lithoml.learning.model.file import load_model
 from lithoml.perovskite import about as about_perovskite
 from lithoml.perovskite import scoring as perovskite
 from lithoml.screening.space import digest

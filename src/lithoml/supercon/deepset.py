@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lithoml.chemistry.elements import SYMBOLS, element_property, lattice_structure
-from lithoml.learning.steps import Pipeline
+from lithoml.learning.model.steps import Pipeline
 from lithoml.supercon.features import ELEMENTS
 
 # With the lattice structure, which is one-hot, these make 22.

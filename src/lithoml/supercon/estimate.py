@@ -13,8 +13,8 @@ import numpy as np
 
 from lithoml.errors import InputError, suggestion
 from lithoml.learning.blocks import answer_in_blocks
-from lithoml.learning.model import Model, load_model
-from lithoml.learning.steps import Pipeline, logistic
+from lithoml.learning.model.file import Model, load_model
+from lithoml.learning.model.steps import Pipeline, logistic
 from lithoml.progress import Progress, silent
 from lithoml.supercon.deepset import Sets, member_outputs
 from lithoml.supercon.families import is_polyhydride

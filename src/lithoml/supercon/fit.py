@@ -14,12 +14,12 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_predict
 
 from lithoml.chemistry.composition import chemical_systems
-from lithoml.learning.domain import fit_domain
+from lithoml.learning.fit.domain import fit_domain
 from lithoml.learning.intervals import LEVEL, conformal_quantile
-from lithoml.learning.model import Model
+from lithoml.learning.model.file import Model
+from lithoml.learning.model.steps import Dense, Pipeline
 from lithoml.learning.parallel import Run
 from lithoml.learning.splits import group_folds, train_test_rows
-from lithoml.learning.steps import Dense, Pipeline
 from lithoml.supercon.compounds import Compounds
 from lithoml.supercon.estimate import TOOL, Batch, Parts, classifier_scores, root_tc
 from lithoml.supercon.families import is_polyhydride

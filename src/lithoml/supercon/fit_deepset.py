@@ -6,8 +6,8 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from lithoml.learning.networks import Adam, Stack
-from lithoml.learning.steps import Dense, Members, Pipeline, Scale, Select, logistic
+from lithoml.learning.fit.networks import Adam, Stack
+from lithoml.learning.model.steps import Dense, Members, Pipeline, Scale, Select, logistic
 from lithoml.supercon.deepset import Sets
 from lithoml.supercon.settings import Settings
 

@@ -9,8 +9,8 @@ from sklearn.ensemble import (
     HistGradientBoostingRegressor,
 )
 
-from lithoml.learning.export import from_boosting, from_forest
-from lithoml.learning.steps import Pipeline
+from lithoml.learning.fit.export import from_boosting, from_forest
+from lithoml.learning.model.steps import Pipeline
 from lithoml.supercon.fit_deepset import half_precision
 
 _FEATURES_PER_SPLIT = 0.15

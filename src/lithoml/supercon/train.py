@@ -13,7 +13,7 @@ from lithoml.datasets.registry import dataset
 from lithoml.errors import InputError
 from lithoml.io.materials import Input
 from lithoml.io.read_options import DEFAULT_READING, ReadOptions
-from lithoml.learning.model import Model
+from lithoml.learning.model.file import Model
 from lithoml.learning.parallel import Run
 from lithoml.progress import Progress, silent
 from lithoml.report.result import Result

@@ -7,7 +7,7 @@ import pandas as pd
 
 from lithoml.chemistry.composition import chemical_systems
 from lithoml.learning.intervals import coverage
-from lithoml.learning.model import Model
+from lithoml.learning.model.file import Model
 from lithoml.learning.parallel import Run
 from lithoml.learning.splits import group_folds
 from lithoml.progress import Progress, silent

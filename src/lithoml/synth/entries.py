@@ -11,7 +11,7 @@ import pandas as pd
 from lithoml.chemistry.keys import composition_keys
 from lithoml.datasets.download import local_dataset
 from lithoml.errors import DatasetError
-from lithoml.learning.steps import BLOCK_ROWS
+from lithoml.learning.model.steps import BLOCK_ROWS
 from lithoml.synth.compounds import plain_fractions
 from lithoml.synth.data import ENTRY_SETS, read_entries
 

@@ -11,8 +11,8 @@ import numpy as np
 from lithoml.chemistry.balance import charge_imbalance, is_charge_balanced
 from lithoml.chemistry.keys import composition_keys
 from lithoml.learning.blocks import answer_in_blocks
-from lithoml.learning.model import Model, load_model
-from lithoml.learning.steps import logistic
+from lithoml.learning.model.file import Model, load_model
+from lithoml.learning.model.steps import logistic
 from lithoml.progress import Progress, silent
 from lithoml.synth.features import features, has_f_block
 from lithoml.synth.variants import end_members, is_ceramic

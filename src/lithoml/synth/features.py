@@ -8,7 +8,7 @@ from lithoml.chemistry.balance import Anions, valence_limits
 from lithoml.chemistry.charges import usual_charge
 from lithoml.chemistry.composition import FEATURE_NAMES, composition_features, property_table
 from lithoml.chemistry.elements import INDEX, SYMBOLS, oxidation_states
-from lithoml.learning.steps import BLOCK_ROWS
+from lithoml.learning.model.steps import BLOCK_ROWS
 
 ELEMENTS = INDEX["Pu"] + 1
 """The models know the elements up to plutonium, as the Materials Project does."""

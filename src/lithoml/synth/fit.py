@@ -4,11 +4,11 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from lithoml.chemistry.composition import chemical_systems
-from lithoml.learning.domain import fit_domain
-from lithoml.learning.model import Model
+from lithoml.learning.fit.domain import fit_domain
+from lithoml.learning.fit.pu import Bagging, fit_bags
+from lithoml.learning.model.file import Model
+from lithoml.learning.model.steps import Pipeline, Select
 from lithoml.learning.parallel import Run
-from lithoml.learning.pu import Bagging, fit_bags
-from lithoml.learning.steps import Pipeline, Select
 from lithoml.synth.compounds import Compounds
 from lithoml.synth.estimate import TOOL
 from lithoml.synth.features import AMOUNT_COLUMNS, DOMAIN_COLUMNS, features, has_f_block

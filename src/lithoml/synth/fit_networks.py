@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lithoml.learning.networks import Adam, Stack
-from lithoml.learning.steps import Members, Pipeline, Scale, logistic
+from lithoml.learning.fit.networks import Adam, Stack
+from lithoml.learning.model.steps import Members, Pipeline, Scale, logistic
 from lithoml.progress import Progress
 from lithoml.synth.compounds import Compounds
 from lithoml.synth.estimate import BEYOND, HEADS, HULL, HULL_SCALE, PU, SWAP

@@ -11,7 +11,7 @@ from lithoml.chemistry.templates import DEFAULT_STEP
 from lithoml.io import materials as reader
 from lithoml.io.materials import Input, Materials, read_materials
 from lithoml.io.read_options import DEFAULT_READING, ReadOptions
-from lithoml.learning.model import Model, load_model
+from lithoml.learning.model.file import Model, load_model
 from lithoml.progress import Progress, silent
 from lithoml.report.flags import join_flags
 from lithoml.report.result import Result

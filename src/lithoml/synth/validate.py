@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
+from lithoml.learning.fit.pu import cross_validate_bags
 from lithoml.learning.parallel import Run
-from lithoml.learning.pu import cross_validate_bags
 from lithoml.progress import Progress, silent
 from lithoml.report.result import Result
 from lithoml.report.targets import against_target

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from lithoml.learning.model import Model
+from lithoml.learning.model.file import Model
 from lithoml.progress import Progress, silent
 from lithoml.thermo import gaia, putirka
 from lithoml.thermo.analyses import Analyses

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from lithoml.learning.model import Model
+from lithoml.learning.model.file import Model
 from lithoml.report.result import Figure
 from lithoml.thermo.analyses import quadrilateral
 

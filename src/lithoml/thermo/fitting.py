@@ -6,10 +6,10 @@ import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.ensemble import ExtraTreesRegressor
 
-from lithoml.learning.domain import fit_domain
-from lithoml.learning.export import from_forest
-from lithoml.learning.networks import Recipe, fit_networks
-from lithoml.learning.steps import Dense, Kernel, Members, Pipeline, Scale, Select, Step
+from lithoml.learning.fit.domain import fit_domain
+from lithoml.learning.fit.export import from_forest
+from lithoml.learning.fit.networks import Recipe, fit_networks
+from lithoml.learning.model.steps import Dense, Kernel, Members, Pipeline, Scale, Select, Step
 from lithoml.thermo.experiments import Experiments
 from lithoml.thermo.features import (
     FEATURES,

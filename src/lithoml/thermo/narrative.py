@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from lithoml import __version__
-from lithoml.learning.model import Model
+from lithoml.learning.model.file import Model
 from lithoml.thermo.features import OFTEN_UNMEASURED
 from lithoml.thermo.melts import BEST_MELTS
 from lithoml.thermo.putirka import DIHD_LIMIT, ENFS_LIMIT

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from lithoml.errors import InputError, ModelFileError, suggestion
-from lithoml.learning.model import Model, load_model
-from lithoml.learning.steps import Pipeline
+from lithoml.learning.model.file import Model, load_model
+from lithoml.learning.model.steps import Pipeline
 from lithoml.thermo import putirka
 from lithoml.thermo.analyses import Analyses
 from lithoml.thermo.features import FEATURES, PRESSURE_EXPONENT, ensemble_features, with_water

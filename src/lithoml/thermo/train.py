@@ -12,7 +12,7 @@ import pandas as pd
 from lithoml.datasets.registry import dataset
 from lithoml.errors import InputError
 from lithoml.io.tables import DEFAULT_READING, ReadOptions, Source
-from lithoml.learning.model import Model
+from lithoml.learning.model.file import Model
 from lithoml.learning.parallel import run_jobs
 from lithoml.learning.splits import group_folds
 from lithoml.progress import Progress, silent

@@ -141,7 +141,7 @@ def predict(model: Path | None, seed: int, jobs: int | None, **options: Any) -> 
     that made MODEL; without a MODEL too, a small one is trained first.
     """
     from lithoml.automl.predict import predict
-    from lithoml.learning.model import load_model
+    from lithoml.learning.model.file import load_model
 
     if not model and not options["example"]:
         raise click.UsageError("Give a MODEL and a FILE, or --example.")

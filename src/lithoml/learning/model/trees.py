@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lithoml.learning.steps import Step, require, require_shape
+from lithoml.learning.model.steps import Step, require, require_shape
 
 LEAF = -1
 MAX_DEPTH = 2000

@@ -19,31 +19,14 @@ import numpy as np
 from lithoml import __version__
 from lithoml.errors import ModelFileError
 from lithoml.io.output import staged
-from lithoml.learning import steps
-from lithoml.learning.steps import Pipeline, Step, require
-from lithoml.learning.trees import Trees
+from lithoml.learning.model.kinds import STEP_KINDS
+from lithoml.learning.model.steps import Pipeline, Step, require
 
 FORMAT_VERSION = 1
 MAX_UNPACKED_BYTES = 2**31
 MAX_MANIFEST_BYTES = 2**26
 MAX_NESTING = 64
 
-STEP_KINDS: dict[str, type[Step]] = {
-    "select": steps.Select,
-    "impute": steps.Impute,
-    "mend": steps.Mend,
-    "gaps": steps.Gaps,
-    "log": steps.Log,
-    "scale": steps.Scale,
-    "dense": steps.Dense,
-    "kernel": steps.Kernel,
-    "duels": steps.Duels,
-    "neighbours": steps.Neighbours,
-    "distance": steps.Distance,
-    "trees": Trees,
-    "pipeline": Pipeline,
-    "members": steps.Members,
-}
 _KIND_NAMES = {kind: name for name, kind in STEP_KINDS.items()}
 _FIELD_TYPES: dict[str, type | tuple[type, ...]] = {
     "np.ndarray": np.ndarray,

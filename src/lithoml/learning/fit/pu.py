@@ -15,11 +15,11 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.tree import DecisionTreeRegressor
 
 from lithoml.errors import InputError
-from lithoml.learning.export import from_boosting, level_order, tree_nodes
+from lithoml.learning.fit.export import from_boosting, level_order, tree_nodes
+from lithoml.learning.model.steps import Members, Pipeline
 from lithoml.learning.parallel import run_jobs
 from lithoml.learning.pu_scores import HeldOut
 from lithoml.learning.splits import train_test_rows
-from lithoml.learning.steps import Members, Pipeline
 from lithoml.learning.strata import content_codes, stratified_folds
 from lithoml.progress import Progress, silent
 

@@ -3,8 +3,8 @@
 import numpy as np
 from sklearn.mixture import GaussianMixture
 
+from lithoml.learning.model.steps import Distance, Pipeline, Scale
 from lithoml.learning.splits import group_folds, train_test_rows
-from lithoml.learning.steps import Distance, Pipeline, Scale
 
 
 def fit_domain(

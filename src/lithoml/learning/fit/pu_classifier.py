@@ -8,7 +8,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from lithoml.learning.pu import Bagging, fit_bags
+from lithoml.learning.fit.pu import Bagging, fit_bags
 from lithoml.learning.pu_scores import THRESHOLD
 
 

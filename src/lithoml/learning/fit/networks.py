@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from lithoml.learning.steps import ACTIVATIONS, Dense, Members, Pipeline, logistic
+from lithoml.learning.model.steps import ACTIVATIONS, Dense, Members, Pipeline, logistic
 
 _EPSILON = 1e-3  # added to the variance in batch normalisation
 

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lithoml.learning.steps import Dense, Pipeline, Step
-from lithoml.learning.trees import LEAF, Trees
+from lithoml.learning.model.steps import Dense, Pipeline, Step
+from lithoml.learning.model.trees import LEAF, Trees
 
 
 class Nodes(NamedTuple):

@@ -8,8 +8,8 @@ from scipy.sparse import csc_array
 from sklearn import config_context
 from sklearn.tree import ExtraTreeRegressor
 
-from lithoml.learning.export import level_order, tree_nodes
-from lithoml.learning.steps import ACTIVATIONS, Dense, Pipeline
+from lithoml.learning.fit.export import level_order, tree_nodes
+from lithoml.learning.model.steps import ACTIVATIONS, Dense, Pipeline
 
 _MOST_ROWS_A_TREE = 8000
 _LARGEST = 4.0  # Newton step

@@ -1,0 +1,1 @@
+"""Everything that trains. Prediction never imports from here."""

@@ -1,0 +1,1 @@
+"""The model file and the array steps that it is made of. Needs numpy alone."""
