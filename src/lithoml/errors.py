@@ -5,7 +5,14 @@ from difflib import get_close_matches
 
 
 class LithomlError(Exception):
-    """A fault that the user can mend; shown as one message, without a traceback."""
+    """A fault that the user can mend; shown as one message, without a traceback.
+
+    `option` is the keyword of the option at fault, if there is one.
+    """
+
+    def __init__(self, message: str, option: str | None = None) -> None:
+        super().__init__(message)
+        self.option = option
 
 
 class InputError(LithomlError, ValueError):

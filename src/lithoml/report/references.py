@@ -1,0 +1,29 @@
+"""Full references for the methods paragraphs, each written once in `references.toml`."""
+
+import tomllib
+from functools import cache
+from importlib.resources import files
+
+
+@cache
+def _references() -> dict[str, dict[str, str]]:
+    return tomllib.loads((files(__package__) / "references.toml").read_text(encoding="utf-8"))
+
+
+def cite(*keys: str) -> list[str]:
+    """Return the references with these keys, each once, in alphabetical order.
+
+    >>> cite("geurts2006", "geurts2006")[0][:71]
+    'Geurts, P., Ernst, D., Wehenkel, L. (2006). Extremely randomized trees.'
+    """
+    return sorted({_written(_references()[key]) for key in keys}, key=str.casefold)
+
+
+def _written(entry: dict[str, str]) -> str:
+    def joined(*fields: str) -> str:
+        return " ".join(filter(None, map(entry.get, fields)))
+
+    who = " ".join(filter(None, (joined("authors"), "year" in entry and f"({entry['year']})")))
+    where = ", ".join(filter(None, (joined("journal", "volume"), joined("pages"))))
+    text = "".join(f"{part.rstrip('.')}. " for part in (who, joined("title"), where) if part)
+    return f"{text}https://doi.org/{entry['doi']}" if "doi" in entry else text.rstrip()
