@@ -11,8 +11,7 @@ from lithoml.chemistry.oxides import usual_unit
 from lithoml.errors import InputError
 from lithoml.io.formula_column import formula_columns
 from lithoml.io.materials import Materials
-from lithoml.io.tables import Column, Measured, Table
-from lithoml.io.tables.vocabulary import fold
+from lithoml.io.tables import Column, Measured, Table, fold
 
 ANALYTE, NUMBER, COMPOSITION = "analyte", "number", "composition"
 _LARGEST = 1e30

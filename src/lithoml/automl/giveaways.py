@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from lithoml.io.tables.identifiers import id_rank
+from lithoml.io.tables import id_rank
 
 _NEAR_CERTAIN = 0.99
 _SAME_ORDER = 0.999

@@ -22,10 +22,7 @@ from lithoml.chemistry.composition import FEATURE_NAMES
 from lithoml.chemistry.oxides import TOTAL_IRON, element_of
 from lithoml.errors import InputError
 from lithoml.io.formula_column import formula_columns
-from lithoml.io.tables import Column, Role, Table
-from lithoml.io.tables.identifiers import names_formulas
-from lithoml.io.tables.species import species_named
-from lithoml.io.tables.vocabulary import words
+from lithoml.io.tables import Column, Role, Table, names_formulas, species_named, split_words
 from lithoml.io.tables.wording import listing
 
 MOST_FEATURES = 1000
@@ -217,7 +214,7 @@ def _gives_away(feature: Feature, values: np.ndarray, target: Target) -> bool:
 
 def _is_made_from(header: str, analyte: str) -> bool:
     """Whether a header such as "Zr/Y" or "Mg#" names a form of the analyte."""
-    named = filter(None, (species_named(word) for word in words(header) if word[0].isupper()))
+    named = filter(None, (species_named(word) for word in split_words(header) if word[0].isupper()))
     return any(sign in header for sign in "/+#*") and element_of(analyte) in map(element_of, named)
 
 

@@ -8,8 +8,7 @@ import pandas as pd
 
 from lithoml.chemistry.formula import FormulaError, is_formula, parse_formula
 from lithoml.errors import InputError
-from lithoml.io.tables import Column, ReadOptions, Source, Table, read_table
-from lithoml.io.tables.sources import open_text
+from lithoml.io.tables import Column, ReadOptions, Source, Table, open_text, read_table
 from lithoml.io.tables.wording import listing
 
 _SAMPLE_CELLS = 200

@@ -11,8 +11,7 @@ import pandas as pd
 
 from lithoml.automl.settings import MODELS
 from lithoml.io.formula_column import read_formula_table
-from lithoml.io.tables import DEFAULT_READING, Table, read_table
-from lithoml.io.tables.workbook import sheet_names
+from lithoml.io.tables import DEFAULT_READING, Table, read_table, sheet_names
 from lithoml.report.inspection import describe_column, describe_table
 from lithoml.thermo.reading import analyses_in, read_crystals
 from lithoml.web import commands

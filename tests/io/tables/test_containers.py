@@ -9,7 +9,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from lithoml.errors import InputError
-from lithoml.io.tables import ReadOptions, check_table, clean_table, limits, read_table
+from lithoml.io.tables import ReadOptions, check_table, clean_table, read_table
+from lithoml.io.tables.files import limits
 
 CLEAN = "Sample,Place,SiO2,MgO,Sr\n007,Volcán,50.25,7.5,1310\n1E5,Ætna,48.5,<0.01,295.5\n"
 HEADER = ["Sample", "SiO2", "MgO", "CaO"]

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from lithoml.chemistry.oxides import MAJOR_OXIDES, OXIDES
 from lithoml.errors import InputError
-from lithoml.io.tables.headers import read_header
+from lithoml.io.tables.words.headers import read_header
 
 
 @pytest.mark.parametrize(

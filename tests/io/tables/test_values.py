@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lithoml.io.tables import check_table, clean_table, read_table, unreadable_cells
-from lithoml.io.tables.cell_values import Kind, read_cell
+from lithoml.io.tables.words.cell_values import Kind, read_cell
 
 
 def approx(expected):

@@ -1,13 +1,19 @@
 """Read tables as geochemists have them. `reader` shows the steps in order."""
 
 from lithoml.io.read_options import DEFAULT_READING, ReadOptions
-from lithoml.io.tables.checks import check_table
+from lithoml.io.tables.checks.findings import check_table
 from lithoml.io.tables.clean import clean_table
-from lithoml.io.tables.column import Column, Role
-from lithoml.io.tables.measured import Measured
+from lithoml.io.tables.columns.column import Column, Role
+from lithoml.io.tables.columns.measured import Measured
+from lithoml.io.tables.files.sources import open_text
+from lithoml.io.tables.files.workbook import sheet_names
 from lithoml.io.tables.notes import unreadable_cells
 from lithoml.io.tables.sheets import Source, read_table, with_labels
 from lithoml.io.tables.table import Table
+from lithoml.io.tables.wording import column_letters, counted, listing, shortened
+from lithoml.io.tables.words.identifiers import id_rank, names_formulas
+from lithoml.io.tables.words.species import species_named
+from lithoml.io.tables.words.vocabulary import fold, split_words
 
 __all__ = [
     "DEFAULT_READING",
@@ -19,7 +25,18 @@ __all__ = [
     "Table",
     "check_table",
     "clean_table",
+    "column_letters",
+    "counted",
+    "fold",
+    "id_rank",
+    "listing",
+    "names_formulas",
+    "open_text",
     "read_table",
+    "sheet_names",
+    "shortened",
+    "species_named",
+    "split_words",
     "unreadable_cells",
     "with_labels",
 ]

@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 
 from lithoml.chemistry.oxides import MAJOR_OXIDES, TOTAL_IRON
-from lithoml.io.tables.analysis import Analysis
-from lithoml.io.tables.column import Column, Role
-from lithoml.io.tables.grid import Cells
-from lithoml.io.tables.headers import read_header
-from lithoml.io.tables.measured import Measured
+from lithoml.io.tables.columns.analysis import Analysis
+from lithoml.io.tables.columns.column import Column, Role
+from lithoml.io.tables.columns.measured import Measured
+from lithoml.io.tables.files.grid import Cells
 from lithoml.io.tables.table import Table
+from lithoml.io.tables.words.headers import read_header
 
 _SIGNIFICANT_DIGITS = 12
 

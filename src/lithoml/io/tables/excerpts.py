@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from lithoml.io.tables.column import Role
+from lithoml.io.tables.columns.column import Role
 from lithoml.io.tables.table import Table
 
 Content = dict[object, Sequence[object]]

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lithoml.io.tables.cell_values import Kind, marker_key
-from lithoml.io.tables.column import Role
-from lithoml.io.tables.fields import Field, analytes_of
-from lithoml.io.tables.grid import column_text
-from lithoml.io.tables.spans import carried_down
+from lithoml.io.tables.columns.column import Role
+from lithoml.io.tables.columns.fields import Field, analytes_of
+from lithoml.io.tables.columns.units import has_unusual_unit
+from lithoml.io.tables.files.grid import column_text
+from lithoml.io.tables.files.spans import carried_down
 from lithoml.io.tables.table import Table
-from lithoml.io.tables.units import has_unusual_unit
 from lithoml.io.tables.wording import counted, listing, shortened
+from lithoml.io.tables.words.cell_values import Kind, marker_key
 
 
 @dataclass(frozen=True)

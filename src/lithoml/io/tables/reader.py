@@ -8,22 +8,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lithoml.io.read_options import ReadOptions
-from lithoml.io.tables.blocks import apply_headings, number_blocks
-from lithoml.io.tables.body import Body, NoTableError, read_body
-from lithoml.io.tables.column import Role
-from lithoml.io.tables.column_values import Mask
-from lithoml.io.tables.fields import Field
-from lithoml.io.tables.grid import Cell, Grid, cell_text
-from lithoml.io.tables.header_row import find_header_row
-from lithoml.io.tables.look_alikes import resolve_look_alikes
+from lithoml.io.tables.columns.blocks import apply_headings, number_blocks
+from lithoml.io.tables.columns.column import Role
+from lithoml.io.tables.columns.fields import Field
+from lithoml.io.tables.columns.look_alikes import resolve_look_alikes
+from lithoml.io.tables.columns.roles import guess_role, make_fields, mark_id
+from lithoml.io.tables.columns.units import settle_units
+from lithoml.io.tables.files.grid import Cell, Grid, cell_text
+from lithoml.io.tables.files.spans import uncovered
+from lithoml.io.tables.layout.body import Body, NoTableError, read_body
+from lithoml.io.tables.layout.header_row import find_header_row
+from lithoml.io.tables.layout.orientation import TurnedGrid
 from lithoml.io.tables.notes import reading_notes
-from lithoml.io.tables.orientation import TurnedGrid
-from lithoml.io.tables.roles import guess_role, make_fields, mark_id
-from lithoml.io.tables.sample_rows import find_other_rows
-from lithoml.io.tables.spans import uncovered
+from lithoml.io.tables.rows.sample_rows import find_other_rows
 from lithoml.io.tables.table import Layout, Skipped, Table
-from lithoml.io.tables.units import settle_units
 from lithoml.io.tables.wording import shortened
+from lithoml.io.tables.words.column_values import Mask
 
 
 def read_grid(grid: Grid, options: ReadOptions, path: Path | None, transposed: bool) -> Table:

@@ -9,13 +9,13 @@ import pandas as pd
 
 from lithoml.errors import InputError
 from lithoml.io.read_options import DEFAULT_READING, ReadOptions
-from lithoml.io.tables.body import NoTableError
-from lithoml.io.tables.column import Role
+from lithoml.io.tables.columns.column import Role
 from lithoml.io.tables.excerpts import without_excerpts
-from lithoml.io.tables.grid import FrameGrid, Grid
-from lithoml.io.tables.orientation import has_samples_in_columns
+from lithoml.io.tables.files.grid import FrameGrid, Grid
+from lithoml.io.tables.files.sources import open_grids
+from lithoml.io.tables.layout.body import NoTableError
+from lithoml.io.tables.layout.orientation import has_samples_in_columns
 from lithoml.io.tables.reader import read_grid
-from lithoml.io.tables.sources import open_grids
 from lithoml.io.tables.table import Table
 from lithoml.io.tables.wording import counted, listing
 

@@ -12,16 +12,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from lithoml.io.tables.analysis import Analysis
-from lithoml.io.tables.cell_values import Kind
-from lithoml.io.tables.censoring import Codes, error_columns, find_codes, measure
-from lithoml.io.tables.column import Column, Role
-from lithoml.io.tables.fields import Field, find_column
-from lithoml.io.tables.grid import Cells, column_text
-from lithoml.io.tables.measured import Measured
-from lithoml.io.tables.spans import carried_down
-from lithoml.io.tables.species import species_named
+from lithoml.io.tables.columns.analysis import Analysis
+from lithoml.io.tables.columns.censoring import Codes, error_columns, find_codes, measure
+from lithoml.io.tables.columns.column import Column, Role
+from lithoml.io.tables.columns.fields import Field, find_column
+from lithoml.io.tables.columns.measured import Measured
+from lithoml.io.tables.files.grid import Cells, column_text
+from lithoml.io.tables.files.spans import carried_down
 from lithoml.io.tables.wording import column_letters, positions
+from lithoml.io.tables.words.cell_values import Kind
+from lithoml.io.tables.words.species import species_named
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,151 @@
+"""Blocks of columns: the headings that give them a phase or unit, and repeats of the oxides."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from lithoml.chemistry.oxides import element_of
+from lithoml.io.tables.columns.column import Role
+from lithoml.io.tables.columns.fields import Field, analytes_of
+from lithoml.io.tables.words.headers import read_header
+from lithoml.io.tables.words.species import ELEMENTS, usual_oxide
+from lithoml.io.tables.words.vocabulary import fold, phase_named, says_oxide, split_unit
+
+_NOT_BY_WEIGHT = re.compile(
+    r"\bcations?\b|a?\.?p\.?f\.?u\b|formula unit|structural formula|\b\d+ oxygens?|\bmol(?:e|ar|\b)"
+    r"|\bat(?:omic|\.)? ?%|(?:chondrite|mantle).normali|normali[sz]ed to (?:chon|prim)|\bcps\b",
+    re.IGNORECASE,
+)
+_IN_MOLES = re.compile(r"(?!.*\bwt).*\bmol(?:e|ar)?\.? ?(?:%|per|frac|prop).*", re.IGNORECASE)
+_LEAST_BLOCK = 3
+_LONGEST_HEADING = 80
+
+Section = tuple[str, list[Field]]
+
+
+def apply_headings(fields: list[Field]) -> None:
+    """Pass each heading's phase and unit on to the analytes under it or after it."""
+    for level in range(len(fields[0].label.above)):
+        headings = ["".join(field.label.above[level : level + 1]) for field in fields]
+        _apply(fields, headings, may_name_phase=True)
+    # An empty column with a header is a heading too, as it is once a table has been turned.
+    in_line = [f.label.text if _is_heading(fields, place) else "" for place, f in enumerate(fields)]
+    is_repeated = len(_runs([f for f in analytes_of(fields) if not f.column.phase])) > 1
+    _apply(fields, in_line, may_name_phase=is_repeated)
+
+
+def _is_heading(fields: list[Field], place: int) -> bool:
+    """An empty "1 sigma error" is a heading if the analytes start again after it."""
+    field = fields[place]
+    if field.filled.any() or field.header.analyte:
+        return False
+    if not field.header.role:
+        return True
+    following = {f.column.analyte for f in analytes_of(fields[place:])[:_LEAST_BLOCK]}
+    is_repeated = following <= {f.column.analyte for f in analytes_of(fields[:place])}
+    return is_repeated and field.header.role in (Role.UNCERTAINTY, Role.DETECTION_LIMIT)
+
+
+def _apply(fields: list[Field], headings: list[str], may_name_phase: bool) -> None:
+    if may_name_phase:
+        for heading, members in _phase_sections(fields, headings):
+            for field in members:
+                if field.column.is_numeric and field.column.role is not Role.NUMBER:
+                    field.update(phase=field.column.phase or phase_named(heading))
+    counts = Counter(map(_element, analytes_of(fields)))
+    for heading, members in _sections(fields, headings):
+        _name_oxides(heading, analytes_of(members))
+        own = [field for field in analytes_of(members) if not field.column.unit]
+        elsewhere = counts - Counter(_element(field) for field in analytes_of(members))
+        is_repeat = 2 * sum(_element(field) in elsewhere for field in own) > len(own)
+        _apply_quantity(heading, own, is_repeat)
+
+
+def _element(field: Field) -> str:
+    return element_of(field.column.analyte or "")
+
+
+def _sections(fields: list[Field], headings: list[str]) -> Iterator[Section]:
+    """A heading holds up to the next. A lone one left of every analyte is the table's title."""
+    starts = [place for place, heading in enumerate(headings) if heading]
+    if starts == [0] and not fields[0].column.analyte:
+        return
+    for start, stop in zip(starts, [*starts[1:], len(fields)], strict=False):
+        if len(headings[start]) <= _LONGEST_HEADING:
+            yield headings[start], fields[start:stop]
+
+
+def _phase_sections(fields: list[Field], headings: list[str]) -> list[Section]:
+    """Headings that are centred over repeated oxides go to the blocks in turn."""
+    sections = [section for section in _sections(fields, headings) if phase_named(section[0])]
+    runs = _runs([field for field in analytes_of(fields) if not field.column.phase])
+    is_centred = sections and runs and fields.index(sections[0][1][0]) > fields.index(runs[0][0])
+    if is_centred and len(sections) == len(runs):
+        return [(heading, run) for (heading, _), run in zip(sections, runs, strict=True)]
+    return sections
+
+
+def _name_oxides(heading: str, members: list[Field]) -> None:
+    """Under "Oxide %", a probe may head each oxide with its element alone."""
+    analytes = {field.column.analyte for field in members}
+    if says_oxide(heading) and "Si" in analytes and analytes <= ELEMENTS:
+        for field in members:
+            if not field.settled and field.column.unit in (None, "wt%") and field.typical < 101:
+                field.update(analyte=usual_oxide(field.column.analyte or ""))
+
+
+def _apply_quantity(heading: str, members: list[Field], is_repeat: bool) -> None:
+    """A heading can give a unit, or say that its columns are errors, limits or atoms.
+
+    Over the only columns of their analytes, it is more likely a caption that mentions those too.
+    """
+    unit, _ = split_unit(fold(heading))
+    role = read_header(heading).role if is_repeat and len(members) >= _LEAST_BLOCK else None
+    has_oxides = any(field.column.analyte not in ELEMENTS for field in members)
+    is_caption = has_oxides and not is_repeat and not _IN_MOLES.fullmatch(heading)
+    by_atoms = bool(_NOT_BY_WEIGHT.search(heading)) and not is_caption
+    for field in members:
+        # Under one heading with oxides, "wt%" says nothing of Sr, nor "ppm" of SiO2.
+        is_element = field.column.analyte in ELEMENTS
+        if role in (Role.UNCERTAINTY, Role.DETECTION_LIMIT):
+            field.update(role=role)
+        elif by_atoms:
+            field.demote()
+        elif unit and (not has_oxides or is_element != (unit == "wt%")):
+            field.update(unit=unit)
+
+
+def _runs(analytes: list[Field]) -> list[list[Field]]:
+    """Split analytes where an oxide comes again, if several of them do."""
+    counts = Counter(map(_repeatable, analytes))
+    if sum(count > 1 for key, count in counts.items() if key) < min(_LEAST_BLOCK, len(counts)):
+        return [analytes] if analytes else []
+    runs: list[list[Field]] = []
+    seen: set[object] = set()
+    for field in analytes:
+        key = _repeatable(field)
+        if not runs or key in seen:
+            runs.append([])
+            seen.clear()
+        runs[-1].append(field)
+        seen.update([key] if key else [])
+    return runs
+
+
+def _repeatable(field: Field) -> tuple[str | None, bool] | None:
+    """Elements repeat when a laboratory uses two methods; that makes no new block."""
+    column = field.column
+    return None if column.analyte in ELEMENTS else (column.analyte, column.unit in (None, "wt%"))
+
+
+def number_blocks(fields: list[Field]) -> None:
+    """Number the repeated sets of oxides of each phase."""
+    by_phase = defaultdict(list)
+    for field in analytes_of(fields):
+        by_phase[field.column.phase].append(field)
+    for analytes in by_phase.values():
+        counts = Counter(field.column.analyte for field in analytes)
+        for block, run in enumerate(_runs(analytes)):
+            for field in run:
+                if field.column.analyte not in ELEMENTS or counts[field.column.analyte] > 1:
+                    field.update(block=block)

@@ -1,0 +1,171 @@
+"""Take back the analytes that the columns around them show to be something else."""
+
+import re
+from itertools import product
+
+import numpy as np
+
+from lithoml.chemistry.oxides import MAJOR_OXIDES, TOTAL_IRON, element_of, mass_factor
+from lithoml.io.tables.columns.column import Role
+from lithoml.io.tables.columns.fields import Field, analytes_of
+from lithoml.io.tables.columns.units import sums_to_hundred
+from lithoml.io.tables.words.species import ELEMENTS
+
+_VOLATILES = {"F", "Cl", "S"}
+_FRAMEWORK = {"Si", "Al", "Mg", "Ca", "Fe"}
+_IN_FORMULA_UNITS = _FRAMEWORK | {"Ti", "Cr", "Mn", "Ni", "Na", "K", "P", "O"}
+_MOST_ATOMS = 25
+_LEAST_NORTHING = 5e5
+_TEMPERATURE = re.compile(r"t|t[ _.(\[].*|temp.*", re.IGNORECASE)
+
+
+def resolve_look_alikes(fields: list[Field]) -> None:
+    """Tell P from pressure, Y from a coordinate, Co from CO, and concentrations from cations."""
+    if not _is_chemical(fields):
+        for field in fields:
+            field.update(resembles=None, phase=None)
+            if field.column.role is Role.ANALYTE:
+                field.demote()
+        return
+    _demote_cations(fields)
+    _demote_end_members(fields)
+    _resolve_carbon_monoxide(fields)
+    for field in _bare_elements(fields):
+        if role := _other_meaning(field, fields):
+            field.demote(role)
+    _prefer_plain_headers(fields)
+    _resolve_starred_iron(fields)
+    _mark_axes(fields)
+
+
+def _bare_elements(fields: list[Field]) -> list[Field]:
+    """The element columns that give no unit."""
+    return [
+        field
+        for field in analytes_of(fields)
+        if field.column.analyte in ELEMENTS and not field.column.unit and not field.settled
+    ]
+
+
+def _is_chemical(fields: list[Field]) -> bool:
+    """Features named B, C, F or V50 are no elements unless something else is chemistry."""
+    bare = _bare_elements(fields)
+    if any(f not in bare and not f.header.qualified for f in analytes_of(fields)):
+        return True
+    if len({field.column.analyte for field in analytes_of(fields)} & set(MAJOR_OXIDES)) >= 4:
+        return True
+    symbols = {f.header.spelling for f in bare if len(f.column.analyte or "") == 2}
+    if symbols & ELEMENTS or len(symbols) >= 3:
+        return True
+    if {"C", "H", "N"} <= {f.header.spelling for f in bare} and "A" not in (f.name for f in fields):
+        return True
+    return len({field.column.resembles for field in fields} - {None}) >= 3
+
+
+def _demote_cations(fields: list[Field]) -> None:
+    """Small numbers under Si, Al and Mg, beside the same oxides, are atoms per formula unit."""
+    oxides = [f for f in analytes_of(fields) if f.column.analyte not in ELEMENTS]
+    small = [
+        field
+        for field in _bare_elements(fields)
+        if field.column.analyte in _IN_FORMULA_UNITS
+        and not (field.values.numbers > _MOST_ATOMS).any()
+    ]
+    # By weight, an element would be about half of its oxide.
+    telling = {
+        field.column.analyte
+        for field, oxide in product(small, oxides)
+        if field.column.analyte == element_of(oxide.column.analyte or "")
+        and field.typical < 0.3 * oxide.typical
+    }
+    if len(telling & _FRAMEWORK) >= 2:
+        for field in small:
+            field.demote()
+
+
+def _demote_end_members(fields: list[Field]) -> None:
+    """Beside oxides, Ca + Mg + Fe = 100 places a pyroxene; Ne and C by Ab and An are a norm."""
+    bare = _bare_elements(fields)
+    corners = [field for field in bare if field.column.analyte in ("Ca", "Mg", "Fe")]
+    has_oxides = any(field.column.analyte == "MgO" for field in fields)
+    if has_oxides and len(corners) == 3 and sums_to_hundred(corners):
+        for field in corners:
+            field.demote()
+    for field in bare:
+        place = fields.index(field) if field.name in ("Ne", "C") else None
+        if place and {"Ab", "An"} <= {f.name for f in fields[max(place - 4, 0) : place + 5]}:
+            field.demote()
+
+
+def _keeps_case(fields: list[Field]) -> bool:
+    return any(re.search("[A-Z][a-z]", field.header.spelling) for field in analytes_of(fields))
+
+
+def _resolve_carbon_monoxide(fields: list[Field]) -> None:
+    """CO is cobalt where headers ignore case, or where it stands among trace elements."""
+    analytes = analytes_of(fields)
+    has_dioxide = any(field.column.analyte == "CO2" for field in analytes)
+    has_cobalt = any(field.header.spelling == "Co" for field in analytes)
+    has_metals = any(field.column.analyte in ("Ni", "Cr", "Cu", "Zn") for field in analytes)
+    for field in analytes:
+        if field.header.spelling == "CO" and not field.settled:
+            among_gases = has_dioxide and (field.column.unit == "wt%" or not has_metals)
+            if has_cobalt or among_gases or (_keeps_case(fields) and not has_metals):
+                field.update(analyte="CO")
+
+
+def _other_meaning(field: Field, fields: list[Field]) -> Role | None:
+    spelling = field.header.spelling
+    if spelling in ("SE", "se") and _keeps_case(fields):
+        return Role.UNCERTAINTY
+    if len(spelling) > 1:
+        return None
+    others = [other for other in analytes_of(fields) if other is not field]
+    analytes = {other.column.analyte or "" for other in others}
+    has_traces = any(len(name) == 2 for name in (analytes & ELEMENTS) - _VOLATILES)
+    place = fields.index(field)
+    beside = [other.name for other in fields[max(place - 1, 0) : place + 2]]
+    if spelling.upper() == "Y":
+        has_yttrium = any(other.column.unit for other in others if other.column.analyte == "Y")
+        is_position = "X" in map(str.upper, beside) or has_yttrium or not has_traces
+        return Role.COORDINATE if is_position or field.typical > _LEAST_NORTHING else None
+    if spelling.islower() and any(not other.header.spelling.islower() for other in others):
+        return Role.NUMBER
+    if spelling.upper() == "P":
+        is_pressure = not has_traces or any(map(_TEMPERATURE.fullmatch, beside))
+        return Role.NUMBER if is_pressure else None
+    is_count = spelling.upper() == "N" and not analytes & {"C", "H"}
+    return Role.NUMBER if is_count else None
+
+
+def _prefer_plain_headers(fields: list[Field]) -> None:
+    """A column of "SiO2 normalised" is the analyte only where there is no plain "SiO2"."""
+    analytes = analytes_of(fields)
+    plain = {(f.column.analyte, f.column.phase) for f in analytes if not f.header.qualified}
+    for field in analytes:
+        if field.header.qualified and (field.column.analyte, field.column.phase) in plain:
+            field.demote()
+
+
+def _resolve_starred_iron(fields: list[Field]) -> None:
+    """A star on the lesser of two irons marks a footnote, "calculated", and not a total."""
+    irons = [f for f in analytes_of(fields) if f.column.analyte in (*TOTAL_IRON, "FeO", "Fe2O3")]
+    for phase in {field.column.phase for field in irons}:
+        pair = {f: f.column.analyte or "" for f in irons if f.column.phase == phase}
+        if sorted(form.removesuffix("t") for form in pair.values()) != ["Fe2O3", "FeO"]:
+            continue
+        first, second = (f.values.numbers * mass_factor(form, "FeO") for f, form in pair.items())
+        both = (first > 0) & (second > 0)
+        starred = [f for f in pair if "*" in f.name and not f.settled]
+        for field, own, other in zip(pair, (first, second), (second, first), strict=True):
+            if field in starred and both.any() and np.median(own[both] / other[both]) < 0.8:
+                for part in starred:
+                    part.update(analyte=pair[part].removesuffix("t"))
+
+
+def _mark_axes(fields: list[Field]) -> None:
+    """X and Z beside a Y coordinate are coordinates too."""
+    if any(f.name.upper() == "Y" and f.column.role is Role.COORDINATE for f in fields):
+        for field in fields:
+            if field.name.upper() in ("X", "Z") and field.column.role is Role.NUMBER:
+                field.demote(Role.COORDINATE)
