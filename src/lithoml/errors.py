@@ -1,22 +1,55 @@
-"""What a user can be told. Each message names the cause and the mend."""
+"""What a user can be told. Each message names the cause and the mend.
 
-from collections.abc import Iterable
+A message or a note writes an option as its Python keyword in backticks: "`h2o=`", or with a value,
+"`method='forest'`". The command line and the app put that in their own terms with `reword`.
+"""
+
+import re
+from collections.abc import Callable, Iterable
 from difflib import get_close_matches
+
+_MENTION = re.compile(r"`([a-z][a-z0-9_]*)=([^`\n]{0,200})`")
+_DOWNLOAD = re.compile(r"`fetch_dataset\(([\w\s,'\"]+)\)`")
 
 
 class LithomlError(Exception):
     """A fault that the user can mend; shown as one message, without a traceback.
 
-    `option` is the keyword of the option at fault, if there is one.
+    Parameters
+    ----------
+    message : str
+        The cause and the mend.
+    option : str, optional
+        The keyword of the option at fault. By default, the first that the message names.
+
+    Examples
+    --------
+    >>> LithomlError("The water is missing. Give `h2o=`.").option
+    'h2o'
     """
 
     def __init__(self, message: str, option: str | None = None) -> None:
         super().__init__(message)
-        self.option = option
+        self.option = option or next(iter(options_named(message)), None)
 
 
 class InputError(LithomlError, ValueError):
-    """A file, formula or option that cannot be used."""
+    """A file, formula or option that cannot be used.
+
+    Parameters
+    ----------
+    message, option
+        As for `LithomlError`.
+
+    Examples
+    --------
+    >>> import lithoml
+    >>> try:
+    ...     lithoml.parse_formula("quartz")
+    ... except lithoml.InputError as error:
+    ...     print(str(error)[:33])
+    Cannot read 'quartz' as a formula
+    """
 
 
 class OutputError(LithomlError):
@@ -29,6 +62,29 @@ class ModelFileError(LithomlError):
 
 class DatasetError(LithomlError):
     """A public data set that is unknown, out of reach or not what the registry expects."""
+
+
+def options_named(text: str) -> list[str]:
+    """Return the keywords of the options that a message or a note concerns."""
+    return [match[1] for match in _MENTION.finditer(text)]
+
+
+def download_advice(*names: str) -> str:
+    """Return "get them with ...", in a form that `reword` puts in each front end's terms."""
+    them = "it" if len(names) == 1 else "them"
+    return f"get {them} with `fetch_dataset({', '.join(map(repr, names))})`"
+
+
+def reword(
+    text: str, option: Callable[[str, str], str], download: Callable[[list[str]], str]
+) -> str:
+    """Spell each option with `option(keyword, value)`, and each download with `download(names)`.
+
+    >>> reword("Try `method='forest'`.", lambda name, value: f"--{name} {value}", str)
+    'Try --method forest.'
+    """
+    text = _MENTION.sub(lambda match: option(match[1], match[2].strip("'\"")), text)
+    return _DOWNLOAD.sub(lambda match: download(re.findall(r"\w+", match[1])), text)
 
 
 def suggestion(typed: str, choices: Iterable[str]) -> str:

@@ -18,7 +18,8 @@ class FormulaError(InputError):
     """Text that is not a formula. `position` counts the characters of that text from 1."""
 
     def __init__(self, formula: str, position: int, reason: str) -> None:
-        super().__init__(formula, position, reason)
+        super().__init__(reason)
+        self.args = formula, position, reason
         self.formula, self.position, self.reason = formula, position, reason
 
     def __str__(self) -> str:

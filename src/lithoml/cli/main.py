@@ -1,14 +1,20 @@
 """The `lithoml` program."""
 
 import importlib
+import io
 import pkgutil
+import signal
 import sys
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NoReturn
 
 import click
 
 from lithoml.cli import commands
 from lithoml.cli.groups import cli
+from lithoml.cli.options import speller
 from lithoml.errors import LithomlError
 
 
@@ -21,10 +27,41 @@ def program() -> click.Group:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run the command line. A fault that the user can mend is one message and exit status 1."""
-    try:
-        program()(arguments, prog_name="lithoml")
-    except LithomlError as error:
-        from lithoml.cli.terminal import tell
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # An old console lacks letters such as ³.
+    with _stopping_cleanly():
+        try:
+            program()(arguments, prog_name="lithoml")
+        except LithomlError as error:
+            _fail(speller()(str(error)))
+        except OSError as error:
+            place = f" ({error.filename})" if error.filename else ""
+            _fail(
+                f"{error.strerror or error}{place}. Check the name, the rights and the free space."
+            )
 
-        tell(f"Error: {error}")
-        sys.exit(1)
+
+def _fail(message: str) -> NoReturn:
+    from lithoml.cli.terminal import tell
+
+    tell(f"Error: {message}")
+    sys.exit(1)
+
+
+@contextmanager
+def _stopping_cleanly() -> Iterator[None]:
+    """Let SIGTERM unwind the stack as Ctrl+C does, so that drafts and workers are cleared away."""
+
+    def stop(number: int, _frame: object) -> None:
+        print("Stopped. No unfinished file was kept.", file=sys.stderr)  # noqa: T201
+        sys.exit(128 + number)
+
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGTERM, stop)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)

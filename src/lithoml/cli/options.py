@@ -1,16 +1,19 @@
-"""Options that several commands share."""
+"""Commands made from declared options, and the showing and saving of what they return."""
 
 from __future__ import annotations
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from lithoml.errors import LithomlError, reword
+from lithoml.options import PLOT, Option
 from lithoml.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -18,65 +21,95 @@ if TYPE_CHECKING:
 
     from lithoml.report.result import Result
 
-PATH = click.Path(path_type=Path)
+PATH = click.Path(path_type=Path, readable=False)
+Command = Callable[..., Any]
 Sizes = TypeVar("Sizes", bound="DataclassInstance")
 
-seed_option = click.option(
-    "--seed",
-    type=click.IntRange(0, 2**31),
-    default=0,
-    show_default=True,
-    metavar="N",
-    help="Random seed.",
-)
-jobs_option = click.option(
-    "--jobs", type=click.IntRange(min=1), metavar="N", help="Cores to use.  [default: all]"
-)
-scheduler_option = click.option(
-    "--scheduler", metavar="ADDRESS", help="Run on the Dask cluster with this scheduler."
-)
+
+class Declared(click.Option):
+    """The click option of a declared one, whose checks it runs."""
+
+    def __init__(self, *arguments: Any, declared: Option, **details: Any) -> None:
+        super().__init__(*arguments, callback=self._checked, **details)
+        self.declared = declared
+
+    def _checked(self, context: click.Context, _parameter: click.Parameter, typed: Any) -> Any:
+        option = self.declared
+        if option.kind is bool:
+            return bool(typed) != bool(option.default)
+        with _in_terminal_words(context):
+            return option.default if typed in (None, ()) else option.checked(typed)
+
+
+def with_options(*options: Option) -> Callable[[Command], Command]:
+    """Give a command these options. Its function gets their checked values by keyword."""
+
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            listed = f"[{'|'.join(option.choices)}]" if option.choices else "TEXT"
+            default = ",".join(option.default) if option.many and option.default else option.default
+            words = speller(options)(option.help)
+            if option.many and not (option.commas or option.choices):
+                words += " Repeatable."
+            if option.kind is not bool and default not in (None, (), "", {}):
+                words += f"  [default: {default}]"
+            command = click.option(
+                option.switch,
+                option.name,
+                cls=Declared,
+                declared=option,
+                is_flag=option.kind is bool,
+                multiple=option.many,
+                metavar=None if option.kind is bool else option.metavar or listed,
+                help=words,
+            )(command)
+        return command
+
+    return decorate
+
+
+def declared_options(command: click.Command) -> list[Option]:
+    """Return the declared options of a command."""
+    return [each.declared for each in command.params if isinstance(each, Declared)]
+
+
+def speller(options: Iterable[Option] = ()) -> Callable[[str], str]:
+    """Return a function that words a message for the command line."""
+    known = {option.name: option for option in options}
+
+    def option(name: str, value: str) -> str:
+        switch = known[name].switch if name in known else f"--{name.replace('_', '-')}"
+        if value in ("", "True", "False"):
+            return switch
+        return f'{switch} "{value}"' if " " in value else f"{switch} {value}"
+
+    return lambda text: reword(text, option, lambda x: f"`lithoml data fetch {' '.join(x)}`")
+
+
+@contextmanager
+def _in_terminal_words(context: click.Context) -> Iterator[Callable[[str], str]]:
+    """Word the faults of the block as this command writes its options, unless a `Caller` will."""
+    spelling = speller(declared_options(context.command))
+    try:
+        yield spelling
+    except LithomlError as error:
+        if context.find_object(Caller):
+            raise
+        raise LithomlError(spelling(str(error)), error.option) from error
+
+
 example_option = click.option(
     "--example", is_flag=True, help="Run on the bundled example in place of an input."
-)
-model_option = click.option(
-    "--model", type=PATH, metavar="MODEL", help="Use a model saved by `lithoml train`."
 )
 json_option = click.option(
     "--json", type=PATH, metavar="FILE", help="Write the model's card, with its scores, as JSON."
 )
-column_option = click.option("--column", metavar="COLUMN", help="A table's column of formulas.")
-step_option = click.option(
-    "--step", default=0.01, show_default=True, help="The step of a template's variables."
-)
-repeats_option = click.option(
-    "--repeats",
-    type=click.IntRange(1, 20),
-    default=3,
-    show_default=True,
-    metavar="N",
-    help="Splits to average over.",
-)
 
 
-def own_data_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Add `--data` and `--add-data` to a `train` command."""
-    alone = click.option("--data", type=PATH, metavar="FILE", help="Train on this table alone.")
-    also = click.option("--add-data", type=PATH, metavar="FILE", help="Add it to the public data.")
-    return alone(also(command))
-
-
-def save_option(required: bool) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+def save_option(required: bool) -> Callable[[Command], Command]:
     """Add `--save`, which `presents_result` acts on."""
     text = "Save the trained model to this .lithoml file."
     return click.option("--save", type=PATH, metavar="MODEL", required=required, help=text)
-
-
-def size_option(
-    defaults: object, name: str, least: int, most: int, text: str
-) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
-    """Add an option for a field of a tool's settings, which `with_sizes` takes up."""
-    text = f"{text}  [default: {getattr(defaults, name)}]"
-    return click.option(f"--{name}", type=click.IntRange(least, most), metavar="N", help=text)
 
 
 def with_sizes(settings: Sizes, options: dict[str, Any]) -> Sizes:
@@ -104,43 +137,73 @@ class Caller:
 def presents_result(command: Callable[..., Result]) -> Callable[..., None]:
     """Turn a function that takes `progress` and returns a Result into a command's body.
 
-    Adds `-o`, `--report` and `--figures`, checks them before the work starts, and shows and
-    saves the result. Put it directly above the function. A function whose table can outgrow memory
-    takes `output` too, and writes that file itself.
+    Adds `--plot`, `-o`, `--report` and `--figures`, checks the outputs before the work starts,
+    and shows and saves the result. Put it directly above the function. A function whose table can
+    outgrow memory takes `output` too, and writes that file itself.
     """
-    writes_table = "output" in inspect.signature(command).parameters
 
+    @with_options(PLOT)
     @click.option("-o", "--output", type=PATH, metavar="FILE", help="Write a .csv or .xlsx table.")
     @click.option(
         "--report", type=PATH, metavar="FILE", help="Write a self-contained .html report."
     )
-    @click.option("--figures", type=PATH, metavar="FOLDER", help="Write SVG and PNG figures.")
+    @click.option(
+        "--figures", type=PATH, metavar="FOLDER", help="Write each figure as SVG, PDF and PNG."
+    )
     @functools.wraps(command)
-    def run(
-        output: Path | None,
-        report: Path | None,
-        figures: Path | None,
-        save: Path | None = None,
-        json: Path | None = None,
-        **options: Any,
-    ) -> None:
-        if caller := click.get_current_context().find_object(Caller):
-            caller.result = command(progress=caller.progress, **options)
+    def run(**options: Any) -> None:
+        context, plots = click.get_current_context(), options.pop("plot")
+        outputs = {name: options.pop(name, None) for name in _OUTPUTS}
+        if caller := context.find_object(Caller):
+            caller.result = command(progress=caller.progress, **options).with_plots(plots)
             return
-        from lithoml.cli import terminal
-        from lithoml.report.result import check_outputs
-
-        inputs = [value for value in options.values() if isinstance(value, Path)]
-        check_outputs(output, report, figures, save, json, inputs)
-        if writes_table:
-            options["output"] = output
-        with terminal.progress_bar() as progress:
-            result = command(progress=progress, **options)
-        result.save(
-            None if writes_table else output, report=report, figures=figures, model=save, card=json
-        )
-        terminal.show(result, with_table=output is None)
-        for path in filter(None, (output, report, figures, save, json)):
-            terminal.tell(f"Wrote {path}")
+        with _in_terminal_words(context) as spelling:
+            _present(command, options, outputs, plots, spelling)
 
     return run
+
+
+_OUTPUTS = ("output", "report", "figures", "save", "json")
+
+
+def _present(
+    command: Callable[..., Result],
+    options: dict[str, Any],
+    outputs: Mapping[str, Path | None],
+    plots: Any,
+    spelling: Callable[[str], str],
+) -> None:
+    from lithoml.cli import terminal
+    from lithoml.report.result import check_outputs
+
+    table, report, figures, model, card = outputs.values()
+    inputs = [value for value in options.values() if isinstance(value, Path)]
+    check_outputs(table, report, figures, model, card, inputs)
+    if "output" in inspect.signature(command).parameters:
+        options["output"], table = table, None
+    with terminal.progress_bar() as progress:
+        result = command(progress=progress, **options).with_plots(plots).reworded(spelling)
+    result.save(table, report=report, figures=figures, model=model, card=card)
+    terminal.show(result, with_table=outputs["output"] is None)
+    if plots and not (report or figures):
+        terminal.tell("Note: to see the plots, add --figures FOLDER or --report FILE.html.")
+    for path in filter(None, outputs.values()):
+        terminal.tell(f"Wrote {path}")
+
+
+# The options below are replaced by `with_options`, and go as each command adopts it.
+seed_option = click.option("--seed", type=click.IntRange(0, 2**31), default=0)
+jobs_option = click.option("--jobs", type=click.IntRange(min=1))
+scheduler_option = click.option("--scheduler")
+model_option = click.option("--model", type=PATH)
+column_option = click.option("--column")
+step_option = click.option("--step", default=0.01)
+repeats_option = click.option("--repeats", type=click.IntRange(1, 20), default=3)
+
+
+def own_data_options(command: Command) -> Command:
+    return click.option("--data", type=PATH)(click.option("--add-data", type=PATH)(command))
+
+
+def size_option(defaults: object, name: str, least: int, most: int, text: str) -> Any:
+    return click.option(f"--{name}", type=click.IntRange(least, most), metavar="N", help=text)

@@ -1,11 +1,14 @@
 """Writing result files: whole or not at all, never over an input, and text kept as text."""
 
 import datetime
+import errno
+import io
 import os
 import re
 import secrets
+import tempfile
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -16,6 +19,11 @@ from lithoml.errors import OutputError
 
 TABLE_SUFFIXES = (".csv", ".xlsx")
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CELL_LENGTH = 1_048_576, 16_384, 32_767
+_ADVICE = {
+    errno.ENOSPC: "Make room on the disk, or choose another.",
+    errno.ENAMETOOLONG: "Choose a shorter name.",
+    errno.EACCES: "Close it if it is open in another program, or choose another place.",
+}
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _HARMLESS = re.compile(r"\s*(?:[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?|-)\s*")
 
@@ -27,34 +35,128 @@ def check_target(
     path, suffixes = Path(path), tuple(suffixes)
     if suffixes and path.suffix.lower() not in suffixes:
         raise OutputError(f"Cannot write {path}: end its name in {' or '.join(suffixes)}.")
-    if path.is_dir():
-        raise OutputError(f"Cannot write {path}: it is a folder. Give a file name.")
-    if not path.parent.is_dir():
-        raise OutputError(f"Cannot write {path}: the folder {path.parent} does not exist.")
-    if path.exists() and any(Path(source).exists() and path.samefile(source) for source in inputs):
-        raise OutputError(f"{path} is an input, and is never overwritten. Choose another name.")
+    with _writing(path):
+        if path.is_dir():
+            raise OutputError(f"Cannot write {path}: it is a folder. Give a file name.")
+        if not path.parent.is_dir():
+            raise OutputError(f"Cannot write {path}: the folder {path.parent} does not exist.")
+        if path.exists():
+            if any(os.path.exists(each) and path.samefile(each) for each in inputs):  # noqa: PTH110
+                raise OutputError(
+                    f"{path} is an input, and is never overwritten. Choose another name."
+                )
+            if not path.is_file():
+                raise OutputError(f"Cannot write {path}: it is not an ordinary file.")
+            path.open("r+b").close()  # On Windows, this fails while Excel has the file open.
+        _probe(Path(os.path.realpath(path)).parent)
     return path
+
+
+def check_folder(folder: str | Path) -> None:
+    """Refuse a folder that could not be made, or written in."""
+    folder = Path(folder)
+    with _writing(folder):
+        nearest = next(each for each in (folder, *folder.absolute().parents) if each.exists())
+        if not nearest.is_dir():
+            raise OutputError(
+                f"Cannot put figures in {folder}: {nearest} is a file. Give a folder."
+            )
+        _probe(nearest)
+
+
+def _probe(folder: Path) -> None:
+    with tempfile.TemporaryFile(dir=folder, buffering=0) as probe:
+        probe.write(b"?")
+
+
+@contextmanager
+def _writing(path: str | Path) -> Iterator[None]:
+    """Word a failure of the file system."""
+    try:
+        yield
+    except OSError as error:
+        advice = _ADVICE.get(error.errno or 0, "Choose another place.")
+        raise OutputError(f"Cannot write {path}: {error.strerror or error}. {advice}") from error
+
+
+class Drafts:
+    """Files that are written beside their targets, and then replace all of them or none."""
+
+    def __init__(self) -> None:
+        self._targets: dict[Path, Path] = {}
+        self._folders: list[Path] = []
+
+    def __enter__(self) -> "Drafts":
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_details: object) -> None:
+        try:
+            if kind is None:
+                self._replace()
+        finally:
+            for draft in self._targets:
+                with suppress(OSError):
+                    draft.unlink()
+            for folder in self._folders:
+                with suppress(OSError):  # It stays if it got its files.
+                    folder.rmdir()
+
+    @contextmanager
+    def of(self, path: str | Path) -> Iterator[Path]:
+        """Yield the draft of `path` to write."""
+        target = Path(os.path.realpath(check_target(path)))
+        draft = _beside(target, Path(path).suffix)
+        self._targets[draft] = target
+        with _writing(path):
+            yield draft
+
+    def folder(self, path: str | Path) -> Path:
+        """Make a folder, which is taken away again if nothing comes to be in it."""
+        path = Path(path)
+        with _writing(path):
+            self._folders += [each for each in (path, *path.parents) if not each.exists()]
+            path.mkdir(parents=True, exist_ok=True)
+        return path
+
+    def _replace(self) -> None:
+        """Set the old files aside until the last draft is in place, which takes one step."""
+        old: list[Path] = []
+        with ExitStack() as undo:
+            for number, (draft, target) in enumerate(self._targets.items(), start=1):
+                with _writing(target):
+                    if number < len(self._targets) and target.exists():
+                        old.append(_beside(target, ".old"))
+                        undo.callback(_put_back, old[-1], target)
+                        target.replace(old[-1])
+                    elif number < len(self._targets):
+                        undo.callback(target.unlink, missing_ok=True)
+                    draft.replace(target)
+            undo.pop_all()
+        for each in old:
+            each.unlink()
+
+
+def _beside(target: Path, suffix: str) -> Path:
+    return target.with_name(f".draft-{secrets.token_hex(6)}{suffix[:16]}")
+
+
+def _put_back(old: Path, target: Path) -> None:
+    if old.exists():
+        old.replace(target)
 
 
 @contextmanager
 def staged(path: str | Path) -> Iterator[Path]:
     """Yield a draft beside `path`, which replaces it only if the block ends without error."""
-    target = Path(os.path.realpath(check_target(path)))
-    draft = target.with_name(f".draft-{secrets.token_hex(6)}{Path(path).suffix}")
-    try:
+    with Drafts() as drafts, drafts.of(path) as draft:
         yield draft
-        draft.replace(target)
-    except OSError as error:
-        raise OutputError(
-            f"Cannot write {path}: {error.strerror or error}. "
-            "Close it if it is open in another program, or choose another place."
-        ) from error
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def beside_input(inputs: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
-    """Put `results` after the input's columns. An input name that clashes gets `_input`."""
+    """Put `results` after the input's columns, row by row, under the input's index.
+
+    An input name that clashes gets `_input`.
+    """
     reserved = {name.casefold() for name in results.columns}
     taken = reserved | {str(name).casefold() for name in inputs.columns}
     names = []
@@ -65,7 +167,8 @@ def beside_input(inputs: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
             taken.add(name.casefold())
         names.append(name)
     kept = inputs.set_axis(names, axis=1).reset_index(drop=True)
-    return pd.concat([kept, results.reset_index(drop=True)], axis=1)
+    joined = pd.concat([kept, results.reset_index(drop=True)], axis=1)
+    return joined.set_axis(inputs.index) if len(inputs) == len(joined) else joined
 
 
 def _csv_ready(table: pd.DataFrame) -> pd.DataFrame:
@@ -86,7 +189,9 @@ def _csv_cell(value: Any) -> Any:
 
 def write_csv(target: Path | BinaryIO, table: pd.DataFrame, header: bool = True) -> None:
     """Write a table as UTF-8 CSV. Lines end in CRLF, so that any line break in a cell is quoted."""
-    _csv_ready(table).to_csv(target, header=header, index=False, lineterminator="\r\n")
+    _csv_ready(table).to_csv(
+        target, header=header, index=False, lineterminator="\r\n", errors="replace"
+    )
 
 
 def write_xlsx(path: Path, sheets: Mapping[str, pd.DataFrame]) -> None:
@@ -100,7 +205,10 @@ def write_xlsx(path: Path, sheets: Mapping[str, pd.DataFrame]) -> None:
                 "Write a .csv file instead."
             )
     options = {"constant_memory": True, "default_date_format": "yyyy-mm-dd hh:mm"}
-    with path.open("wb") as file, xlsxwriter.Workbook(file, options) as book:
+    packed = io.BytesIO()
+    # The rows wait beside the target, so that only that disk needs room.
+    with tempfile.TemporaryDirectory(prefix=".draft-", dir=path.parent) as waiting:
+        book = xlsxwriter.Workbook(packed, options | {"tmpdir": waiting})
         book.set_properties({"created": datetime.datetime(2000, 1, 1)})  # equal runs, equal files
         bold = book.add_format({"bold": True, "bottom": 1})
         for title, table in sheets.items():
@@ -109,10 +217,15 @@ def write_xlsx(path: Path, sheets: Mapping[str, pd.DataFrame]) -> None:
             sheet.freeze_panes(1, 0)
             for position, header in enumerate(table.columns):
                 sheet.set_column(position, position, _column_width(table.iloc[:50, position]))
-                sheet.write_string(0, position, str(header), bold)
+                sheet.write_string(0, position, _cell_text(header), bold)
             for row, cells in enumerate(table.itertuples(index=False, name=None), start=1):
                 for position, cell in enumerate(cells):
                     _write_cell(sheet, row, position, cell)
+        try:
+            book.close()
+        except xlsxwriter.exceptions.FileCreateError as error:
+            raise error.args[0] from None
+    path.write_bytes(packed.getbuffer())
 
 
 def _column_width(column: pd.Series) -> int:
@@ -130,4 +243,9 @@ def _write_cell(sheet: Any, row: int, column: int, cell: Any) -> None:
     elif isinstance(cell, datetime.date) and not getattr(cell, "tzinfo", None):
         sheet.write_datetime(row, column, cell)
     else:
-        sheet.write_string(row, column, str(cell)[:EXCEL_CELL_LENGTH])
+        sheet.write_string(row, column, _cell_text(cell))
+
+
+def _cell_text(cell: object) -> str:
+    """A file's name may hold bytes that are no characters."""
+    return str(cell)[:EXCEL_CELL_LENGTH].encode(errors="replace").decode()

@@ -23,7 +23,9 @@ def _written(entry: dict[str, str]) -> str:
     def joined(*fields: str) -> str:
         return " ".join(filter(None, map(entry.get, fields)))
 
-    who = " ".join(filter(None, (joined("authors"), "year" in entry and f"({entry['year']})")))
+    who = joined("authors") + (f" ({entry['year']})" if "year" in entry else "")
     where = ", ".join(filter(None, (joined("journal", "volume"), joined("pages"))))
-    text = "".join(f"{part.rstrip('.')}. " for part in (who, joined("title"), where) if part)
+    text = "".join(
+        f"{part.rstrip('.')}. " for part in (who.strip(), joined("title"), where) if part
+    )
     return f"{text}https://doi.org/{entry['doi']}" if "doi" in entry else text.rstrip()

@@ -4,54 +4,75 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from lithoml.errors import OutputError
-from lithoml.io.output import TABLE_SUFFIXES, check_target, staged, write_csv, write_xlsx
+from lithoml.io.output import (
+    TABLE_SUFFIXES,
+    Drafts,
+    check_folder,
+    check_target,
+    write_csv,
+    write_xlsx,
+)
+from lithoml.report.columns import Column, plain_column
+from lithoml.report.figure import KINDS, Figure
 from lithoml.report.flags import count_flags
 
 if TYPE_CHECKING:
     from lithoml.learning.model.file import Model
-    from lithoml.report.style import Canvas, NamedPoint
+
+__all__ = ["Figure", "Result", "check_outputs"]
+
+_SHOWN_ROWS = 10
 
 
-@dataclass(frozen=True)
-class Figure:
-    """A figure that is drawn only when asked for. `name` is its file name; `size` is in inches."""
-
-    name: str
-    caption: str
-    draw: Callable[[Canvas], object]
-    size: tuple[float, float] = (6.5, 4.5)
-
-    @cached_property
-    def drawing(self) -> tuple[bytes, list[NamedPoint]]:
-        """The figure as SVG, with its named points; drawn once, for all who show it."""
-        from lithoml.report.style import render
-
-        return render(self.draw, self.size, "svg")
-
-    def render(self, kind: str = "svg") -> bytes:
-        """Return the figure as "svg" or "png"."""
-        from lithoml.report.style import render
-
-        return (self.drawing if kind == "svg" else render(self.draw, self.size, kind))[0]
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False, eq=False)
 class Result:
     """A tool's answer.
 
-    `table` is the answer row by row, and `shown` names its columns that matter most. `summary`
-    says what was found, and `notes` what was read and assumed. `tables` are further tables by
-    title, and `flags` explains each code in the `flags` column. `card` describes the model that
-    answered; `model` is set when the run trained one. `inputs` are never written over.
+    Parameters
+    ----------
+    title : str
+        What the result is about.
+    table : DataFrame
+        The answer row by row. For a DataFrame as input it has the same index.
+    shown : sequence of str
+        The columns that matter most, which make `brief`.
+    summary, notes : sequence of str
+        What was found, and what was read and assumed.
+    tables : mapping
+        Further tables, by title.
+    figures : sequence of Figure
+        Each is drawn when it is asked for.
+    flags : mapping
+        The meaning of each code in the column `flags`.
+    methods : str
+        A paragraph for a paper.
+    citations : sequence of str
+        Its references.
+    card : mapping
+        The description of the model that answered.
+    model : Model, optional
+        The model itself, if the run trained one.
+    inputs : sequence of Path
+        The files that were read, which are never written over.
+    columns : sequence of Column
+        The words and units of the table's columns, for plots and pages.
+
+    Examples
+    --------
+    >>> import lithoml
+    >>> result = lithoml.predict_perovskite(["SrTiO3", "CaTiO3", "MgTiO3"])
+    >>> result.table["t"].round(2).tolist()
+    [1.0, 0.97, 0.81]
+    >>> result.plot("t", "p_perovskite")
+    <Figure 'p_perovskite_against_t'>
     """
 
     title: str
@@ -67,9 +88,66 @@ class Result:
     card: Mapping[str, Any] = field(default_factory=dict)
     model: Model | None = None
     inputs: Sequence[Path] = ()
+    columns: Sequence[Column] = ()
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "citations", list(dict.fromkeys(self.citations)))
 
     def __repr__(self) -> str:
-        return "\n".join([self.title, repr(self.brief), *self.summary])
+        rows = self.brief.to_string(max_rows=_SHOWN_ROWS, max_cols=12, max_colwidth=30)
+        return "\n".join([self.title, rows, *self.summary[:_SHOWN_ROWS]])
+
+    def _repr_html_(self) -> str:
+        from lithoml.report.html import render_card
+
+        return render_card(self, _SHOWN_ROWS)
+
+    def column(self, name: str) -> Column:
+        """Return the words and the unit of one of the table's columns."""
+        return next((each for each in self.columns if each.name == name), plain_column(name))
+
+    def plot(self, x: str, y: str, colour: str | None = None) -> Figure:
+        """Draw any two columns of the table, with their intervals if they have any.
+
+        Parameters
+        ----------
+        x, y : str
+            Columns of `table`. If one holds text, the other's distribution is drawn for each value.
+        colour : str, optional
+            A column, of text or numbers, that colours the points.
+        """
+        from lithoml.report.plot import plot
+
+        return plot(self, x, y, colour)
+
+    def with_plots(self, plots: Iterable[str | Sequence[str]]) -> Result:
+        """Return the result with these plots, each "X,Y" or "X,Y,COLOUR", after its figures."""
+        if not plots:
+            return self
+        from lithoml.report.plot import columns_asked
+
+        added = {each.name: each for each in (self.plot(*columns_asked(self, x)) for x in plots)}
+        return replace(self, figures=[*self.figures, *added.values()])
+
+    def reworded(self, spelling: Callable[[str], str]) -> Result:
+        """Return the result with its messages in a front end's terms."""
+
+        def each_cell(table: pd.DataFrame) -> pd.DataFrame:
+            table = table.copy()
+            for position, dtype in enumerate(table.dtypes):
+                if dtype.kind == "O":
+                    cells = table.iloc[:, position].astype(object)
+                    table.isetitem(position, cells.map(_if_it_names_an_option(spelling)))
+            return table
+
+        return replace(
+            self,
+            summary=list(map(spelling, self.summary)),
+            notes=list(map(spelling, self.notes)),
+            tables={title: each_cell(table) for title, table in self.tables.items()},
+            flags={code: spelling(meaning) for code, meaning in self.flags.items()},
+            methods=spelling(self.methods),
+        )
 
     @property
     def brief(self) -> pd.DataFrame:
@@ -97,29 +175,36 @@ class Result:
         Nothing is replaced until everything asked for has been written in full.
         """
         check_outputs(table, report, figures, model, card, self.inputs)
-        with ExitStack() as drafts:
-
-            def draft(path: str | Path) -> Path:
-                return drafts.enter_context(staged(path))
-
-            if table:
-                self._write_table(draft(table))
-            if report:
-                from lithoml.report.html import render_report
-
-                draft(report).write_text(render_report(self), encoding="utf-8")
-            if model:
-                if self.model is None:
-                    raise OutputError("This result holds no trained model to save.")
-                self.model.save(draft(model))
-            if card:
-                text = json.dumps(dict(self.card), indent=1, default=lambda array: array.tolist())
-                draft(card).write_text(text, encoding="utf-8")
+        writers: list[tuple[str | Path | None, Callable[[Path], object]]] = [
+            (table, self._write_table),
+            (report, self._write_report),
+            (model, self._write_model),
+            (card, self._write_card),
+        ]
+        with Drafts() as drafts:
+            for path, write in writers:
+                if path:
+                    with drafts.of(path) as draft:
+                        write(draft)
             if figures:
-                folder = _make_folder(Path(figures))
-                for figure in self.figures:
-                    for kind in ("svg", "png"):
-                        draft(folder / f"{figure.name}.{kind}").write_bytes(figure.render(kind))
+                folder = drafts.folder(figures)
+                for figure, kind in product(self.figures, KINDS):
+                    with drafts.of(folder / f"{figure.name}.{kind}") as draft:
+                        draft.write_bytes(figure.render(kind))
+
+    def _write_report(self, path: Path) -> None:
+        from lithoml.report.html import render_report
+
+        path.write_text(render_report(self), encoding="utf-8", errors="replace")
+
+    def _write_model(self, path: Path) -> None:
+        if self.model is None:
+            raise OutputError("This result holds no trained model to save.")
+        self.model.save(path)
+
+    def _write_card(self, path: Path) -> None:
+        text = json.dumps(dict(self.card), indent=1, default=lambda array: array.tolist())
+        path.write_text(text, encoding="utf-8")
 
     def _write_table(self, path: Path) -> None:
         if path.suffix.lower() == ".csv":
@@ -149,13 +234,9 @@ def check_outputs(
     paths = [check_target(path, suffixes, inputs).resolve() for path, suffixes in wanted if path]
     if len(set(paths)) < len(paths):
         raise OutputError("Two outputs have the same name. Give each its own.")
-    if figures and Path(figures).is_file():
-        raise OutputError(f"Cannot put figures in {figures}: it is a file. Give a folder.")
+    if figures:
+        check_folder(figures)
 
 
-def _make_folder(folder: Path) -> Path:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise OutputError(f"Cannot make the folder {folder}: {error.strerror}.") from error
-    return folder
+def _if_it_names_an_option(spelling: Callable[[str], str]) -> Callable[[Any], Any]:
+    return lambda cell: spelling(cell) if isinstance(cell, str) and "`" in cell else cell

@@ -22,7 +22,8 @@ from lithoml.io.output import staged
 from lithoml.learning.model.kinds import STEP_KINDS
 from lithoml.learning.model.steps import Pipeline, Step, require
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Of the container. Format 1 has no `recipe`: each of its models is of recipe 1."""
 MAX_UNPACKED_BYTES = 2**31
 MAX_MANIFEST_BYTES = 2**26
 MAX_NESTING = 64
@@ -48,12 +49,17 @@ class Model:
 
     `parts` are its named pipelines and `arrays` any further numbers. `card` is plain JSON: inputs
     and units, data hashes, seed, citations, validation figures and the tool's own settings.
+    `recipe` says which of its tool's features, and which way of combining them, it expects.
     """
 
     tool: str
     card: dict[str, Any]
     parts: dict[str, Pipeline]
     arrays: dict[str, np.ndarray] = field(default_factory=dict)
+    recipe: int = 1
+
+    def __repr__(self) -> str:
+        return f"<{self.tool} model, recipe {self.recipe}, of {len(self.parts)} parts>"
 
     def save(self, path: str | Path) -> None:
         """Write the model whole or not at all, after checking that it reads back identically."""
@@ -67,10 +73,23 @@ class Model:
                 raise ModelFileError(f"The model did not read back as written to {path}.")
 
 
-def load_model(path: str | Path, *tools: str, only: str = "") -> Model:
-    """Open a `.lithoml` file, checking every shape and index and that one of `tools` made it.
+def load_model(path: str | Path, *tools: str, only: str | tuple[str, ...] = "") -> Model:
+    """Open a `.lithoml` file, checking every shape and index. No code in the file is run.
 
-    With `only`, parts and arrays whose names do not start with it are left unread.
+    Parameters
+    ----------
+    path : str or Path
+        The file.
+    *tools : str
+        If given, one of these must have made it.
+    only : str, optional
+        Leave unread the parts and arrays whose names do not start with this.
+
+    Examples
+    --------
+    >>> from importlib.resources import files
+    >>> load_model(files("lithoml.perovskite") / "models" / "perovskite.lithoml").tool
+    'perovskite'
     """
     try:
         with zipfile.ZipFile(path) as archive:
@@ -78,13 +97,22 @@ def load_model(path: str | Path, *tools: str, only: str = "") -> Model:
     except OSError as error:
         raise ModelFileError(f"Cannot open the model {path}: {error.strerror or error}.") from error
     except _DAMAGE as error:
-        raise ModelFileError(
-            f"{path} is not a lithoml model, or is damaged ({error}). Copy or save it again."
-        ) from error
+        raise damaged(path, error) from error
+    return made_by(model, path, *tools)
+
+
+def damaged(name: object, fault: object) -> ModelFileError:
+    """Return the error for a model whose content is not what it should be."""
+    message = f"{name} is not a lithoml model, or is damaged ({fault}). Copy or save it again."
+    return ModelFileError(message, "model")
+
+
+def made_by(model: Model, name: object, *tools: str) -> Model:
+    """Return the model, unless `tools` are given and none of them made it."""
     if tools and model.tool not in tools:
-        raise ModelFileError(
-            f"{path} is a {model.tool} model; this command needs one from {' or '.join(tools)}."
-        )
+        wanted = " or ".join(tools)
+        message = f"{name} is a {model.tool} model; this command needs one from {wanted}."
+        raise ModelFileError(message, "model")
     return model
 
 
@@ -108,6 +136,7 @@ def _entries(model: Model) -> dict[str, bytes]:
         "format_version": FORMAT_VERSION,
         "written_by": __version__,
         "tool": model.tool,
+        "recipe": model.recipe,
         "card": model.card,
         "parts": {name: encode(part) for name, part in model.parts.items()},
         "arrays": {name: encode(array) for name, array in model.arrays.items()},
@@ -116,7 +145,7 @@ def _entries(model: Model) -> dict[str, bytes]:
     return {"model.json": text.encode(), **{name: content for content, name in names.items()}}
 
 
-def _read(archive: zipfile.ZipFile, label: str, only: str) -> Model:
+def _read(archive: zipfile.ZipFile, label: str, only: str | tuple[str, ...]) -> Model:
     unpacked = sum(entry.file_size for entry in archive.infolist())
     if unpacked > MAX_UNPACKED_BYTES or (
         archive.getinfo("model.json").file_size > MAX_MANIFEST_BYTES
@@ -139,7 +168,9 @@ def _read(archive: zipfile.ZipFile, label: str, only: str) -> Model:
     require(all(isinstance(part, Pipeline) for part in parts.values()), "a part is no pipeline")
     require(isinstance(manifest["card"], dict), "the card is missing")
     require(all(isinstance(array, np.ndarray) for array in arrays.values()), "an array is missing")
-    return Model(str(manifest["tool"]), manifest["card"], parts, arrays)
+    recipe = manifest["recipe"] if manifest["format_version"] > 1 else 1
+    require(isinstance(recipe, int) and recipe >= 1, "the recipe has no number")
+    return Model(str(manifest["tool"]), manifest["card"], parts, arrays, recipe)
 
 
 def _array(content: bytes) -> np.ndarray:

@@ -1,0 +1,129 @@
+"""The one general plot: any two columns of a result, coloured by a third."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from lithoml.errors import InputError, suggestion
+from lithoml.report.cells import cell_text, is_numeric
+from lithoml.report.columns import formula_text, interval_of
+from lithoml.report.figure import Figure
+from lithoml.report.marks import Axis, Points, draw_counts, draw_distributions, draw_scatter
+
+if TYPE_CHECKING:
+    from lithoml.report.result import Result
+
+MOST_CATEGORIES = 60
+_FEW_INTEGERS = 12
+_KIND_COLUMNS = ("mode", "phase")
+
+
+def columns_asked(result: Result, asked: str | Sequence[str]) -> list[str]:
+    """Read "X,Y" or "X,Y,COLOUR". A column's name may hold commas of its own."""
+    known = {str(name).casefold() for name in result.table.columns}
+    pieces, names = asked.split(",") if isinstance(asked, str) else list(asked), []
+    while pieces:
+        ends = range(len(pieces), 0, -1) if isinstance(asked, str) else ()
+        end = next((n for n in ends if ",".join(pieces[:n]).strip().casefold() in known), 1)
+        names.append(",".join(pieces[:end]).strip())
+        del pieces[:end]
+    if len(names := list(filter(None, names))) not in (2, 3):
+        raise InputError(
+            f"`plot=` takes two or three columns, as X,Y or X,Y,COLOUR; not {asked!r}."
+        )
+    return names
+
+
+def plot(result: Result, x: str, y: str, colour: str | None = None) -> Figure:
+    """Return the figure of `Result.plot`."""
+    asked = [_found(result, name) for name in (x, y, *([colour] if colour else []))]
+    across, up = (_axis(result, name) for name in asked[:2])
+    shown = across.present & up.present
+    if not shown.any():
+        raise InputError(f"No row has both {asked[0]} and {asked[1]} to plot.", "plot")
+    hue = _axis(result, asked[2], _FEW_INTEGERS) if colour else None
+    for axis in filter(None, (across, up, hue)):
+        if axis.is_text and (count := len(set(axis.values[shown]))) > MOST_CATEGORIES:
+            raise InputError(
+                f"{axis.name} has {count:,} different values, and a plot can tell "
+                f"{MOST_CATEGORIES} apart. Choose another column.",
+                "plot",
+            )
+    table, declared = result.table, {column.name for column in result.columns}
+    kinds = [_axis(result, name) for name in _KIND_COLUMNS if name in declared and name in table]
+    flagged = table["flags"].fillna("") != "" if "flags" in table else np.zeros(len(table), bool)
+    points = Points(
+        across,
+        up,
+        hue,
+        next((kind for kind in kinds if len(set(kind.values[shown])) > 1), None),
+        np.asarray(flagged),
+        _row_names(result),
+        np.flatnonzero(shown),
+    )
+    words = [re.sub(r"[^\w-]+", "_", str(name)).strip("_")[:40] for name in asked]
+    name = f"{words[1]}_against_{words[0]}" + (f"_by_{words[2]}" if colour else "")
+    texts = across.is_text + up.is_text
+    draw = (draw_scatter, draw_distributions, draw_counts)[texts]
+    return Figure(name, _caption(points, texts, len(table)), partial(draw, points), points.size)
+
+
+def _found(result: Result, typed: str) -> str:
+    names = list(result.table.columns)
+    for fold in (str, lambda name: str(name).casefold()):
+        for name in names:
+            if fold(name) == fold(typed):
+                return name
+    hint = suggestion(str(typed), map(str, names))
+    listed = hint or f" Its columns are {', '.join(map(str, names[:40]))}."
+    raise InputError(f"The result has no column {typed!r} to plot.{listed}", "plot")
+
+
+def _axis(result: Result, name: str, few_integers: int = 0) -> Axis:
+    """A column as numbers or as text. So few whole numbers as `few_integers` are labels."""
+    table, column = result.table, result.column(name)
+    cells = table.iloc[:, list(table.columns).index(name)]
+    if is_numeric(cells) and not (cells.dtype.kind in "iu" and cells.nunique() <= few_integers):
+        ends = interval_of(str(name), table.columns)
+        bounds = np.array([_numbers(table[end]) for end in ends]) if ends else None
+        return Axis(str(name), column.label, _numbers(cells), bounds, column.downward)
+    codes, distinct = pd.factorize(cells)
+    write = (lambda cell: formula_text(str(cell))) if name == "formula" else cell_text
+    texts = np.array([*map(write, distinct), ""], dtype=object)
+    return Axis(str(name), column.words, texts[codes])
+
+
+def _numbers(cells: pd.Series) -> np.ndarray:
+    return pd.to_numeric(cells, errors="coerce").to_numpy(float, na_value=np.nan)
+
+
+def _row_names(result: Result) -> np.ndarray:
+    """The formula, or else the first column of text, or else the row's number."""
+    table = result.table
+    texts = [i for i, dtype in enumerate(table.dtypes[:3]) if dtype.kind == "O"]
+    if "formula" in table or texts:
+        cells = table["formula"] if "formula" in table else table.iloc[:, texts[0]]
+        return cells.astype(object).fillna("").to_numpy()
+    return np.char.add("Row ", np.arange(1, len(table) + 1).astype(str))
+
+
+def _caption(points: Points, texts: int, rows: int) -> str:
+    x, y, drawn = points.x, points.y, len(points.rows)
+    value, group = (y, x) if x.is_text else (x, y)
+    what = (
+        f"{y.label} against {x.label}",
+        f"{value.label} by {group.label}; boxes span the middle half, with the median",
+        f"The number of rows for each {x.label} and {y.label}",
+    )[texts]
+    sentences = [f"{what}.", f"n = {drawn:,}."]
+    if drawn < rows:
+        sentences.append(f"{rows - drawn:,} rows lack a value and are not drawn.")
+    if texts < 2 and points.flagged[points.rows].any():
+        sentences.append("Open symbols are flagged rows.")
+    return " ".join(sentences)
