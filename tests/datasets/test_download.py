@@ -57,7 +57,9 @@ def test_a_member_of_a_zip(publish):
     assert fetch_dataset("demo").read_bytes() == CONTENT
 
 
-@pytest.mark.parametrize(("served", "cause"), [(b"other", "hash differs"), (None, "Could not")])
+@pytest.mark.parametrize(
+    ("served", "cause"), [(b"other", "hash differs"), (None, r"no longer has that file \(404\)")]
+)
 def test_a_failed_download_keeps_nothing(publish, tmp_path, served, cause):
     publish(served)
     with pytest.raises(DatasetError, match=cause):
@@ -86,3 +88,10 @@ def test_the_registry_matches_the_files(data_dir, run):
         urls = {row["file"]: row["url"] for row in csv.DictReader(file, delimiter="\t")}
     assert all(urls[entry.file] == entry.url for entry in registry().values())
     assert "false" not in run("data", "list").out
+
+
+def test_a_folder_that_cannot_be_made_is_not_blamed_on_the_connection(publish, tmp_path):
+    publish(CONTENT)
+    (tmp_path / "data").touch()
+    with pytest.raises(DatasetError, match="cannot be written to"):
+        fetch_dataset("demo")

@@ -46,9 +46,8 @@ def fetch_dataset(name: str) -> Path:
         path.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise DatasetError(
-            f"Could not download {entry.name} from {entry.url} to {path.parent} "
-            f"({type(error).__name__}). Check the connection, or set LITHOML_DATA to a folder "
-            f"that holds {entry.file}."
+            f"Could not download {entry.name} from {entry.url}: {_cause(error)}, or set "
+            f"LITHOML_DATA to a folder that holds {entry.file}."
         ) from error
     except ValueError as error:
         raise DatasetError(
@@ -58,6 +57,23 @@ def fetch_dataset(name: str) -> Path:
     with staged(path) as draft:
         draft.write_bytes(content)
     return path
+
+
+def _cause(error: OSError) -> str:
+    """Say whose fault a failure is (the server's, the network's or the disk's), and the mend."""
+    from requests import HTTPError, RequestException
+
+    if isinstance(error, HTTPError) and error.response is not None:
+        status = error.response.status_code
+        if status in (404, 410):
+            return f"the server no longer has that file ({status}). Upgrade lithoml"
+        if status in (401, 403, 407, 451):
+            return f"the server or a proxy refused it ({status}). Try another network"
+        return f"the server could not send it ({status}). Try again later"
+    if isinstance(error, RequestException):
+        return f"there was no answer ({type(error).__name__}). Check the connection"
+    place = error.filename or "the disk"
+    return f"it cannot be written to {place} ({error.strerror}). Make room or allow writing there"
 
 
 def _download(entry: Dataset) -> bytes:

@@ -18,7 +18,7 @@ def connect(scheduler: str) -> Iterator[tuple[Executor, int]]:
         from distributed import Client, KilledWorker
         from distributed.comm.addressing import get_address_host_port
     except ImportError as error:
-        raise InputError('--scheduler needs Dask: pip install "lithoml[cluster]".') from error
+        raise InputError('`scheduler=` needs Dask: pip install "lithoml[cluster]".') from error
     try:
         get_address_host_port(scheduler)  # A client with a misspelt address hangs on closing.
         client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)

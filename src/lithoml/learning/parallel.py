@@ -1,25 +1,32 @@
 """Running independent jobs on several cores or a cluster, with results that depend on neither."""
 
 import os
+import sys
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from joblib import Parallel, cpu_count, delayed
+from joblib import Parallel, cpu_count, delayed, parallel_config
 from joblib.externals.loky import ProcessPoolExecutor
+from joblib.externals.loky.process_executor import TerminatedWorkerError
 from threadpoolctl import threadpool_limits
 
+from lithoml.errors import LithomlError
 from lithoml.learning.dask_cluster import connect
 from lithoml.progress import Progress, silent
 
 T = TypeVar("T")
 Sizes = TypeVar("Sizes")
+
+
+class WorkerLostError(LithomlError):
+    """A worker process was killed."""
 
 
 @dataclass(frozen=True)
@@ -85,7 +92,8 @@ def workers(jobs: int | None, most: int) -> Iterator[Workers]:
         return
     executor = ProcessPoolExecutor(cores, initializer=_end_with_parent, initargs=(os.getpid(),))
     try:
-        yield Workers(executor, cores)
+        with _naming_lost_workers():
+            yield Workers(executor, cores)
     finally:
         executor.shutdown(kill_workers=True)
 
@@ -103,16 +111,30 @@ def run_jobs(
     Each call runs on one thread, since threaded sums round differently from run to run.
     """
     progress(task, 0, len(arguments))
-    if cluster := _CLUSTER.get():
-        answers = cluster.stream(function, arguments)
-    else:
-        calls = (delayed(_on_one_thread)(function, args) for args in arguments)
-        answers = Parallel(n_jobs=jobs or -1, return_as="generator")(calls)
     results: list[T] = []
-    for result in answers:
-        results.append(result)
-        progress(task, len(results), len(arguments))
+    with _naming_lost_workers():
+        if cluster := _CLUSTER.get():
+            answers = cluster.stream(function, arguments)
+        else:
+            calls = (delayed(_on_one_thread)(function, args) for args in arguments)
+            with parallel_config("loky", initializer=_end_with_parent, initargs=(os.getpid(),)):
+                answers = Parallel(jobs or -1, return_as="generator")(calls)
+        for result in answers:
+            results.append(result)
+            progress(task, len(results), len(arguments))
     return results
+
+
+@contextmanager
+def _naming_lost_workers() -> Iterator[None]:
+    try:
+        yield
+    except TerminatedWorkerError as error:
+        raise WorkerLostError(
+            "A worker process was killed, most often for lack of memory. Run the same command "
+            "again, with fewer cores (`jobs=`) if memory is short. A screen that writes to a file "
+            "resumes where it stopped."
+        ) from error
 
 
 def _on_one_thread(function: Callable[..., T], args: tuple[Any, ...]) -> T:
@@ -124,9 +146,20 @@ def _end_with_parent(parent: int) -> None:
     """Keep a worker from living on, with its models in memory, after its parent is killed."""
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
+        _wait_for_end(parent)
         os._exit(1)
 
-    if os.getppid() == parent:  # On Windows a launcher may stand between the two.
-        threading.Thread(target=watch, daemon=True).start()
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _wait_for_end(parent: int) -> None:
+    if sys.platform == "win32":
+        # Windows gives an orphan no new parent, and a launcher may stand between the two.
+        import _winapi
+
+        with suppress(OSError):  # It has ended already.
+            handle = _winapi.OpenProcess(_winapi.SYNCHRONIZE, False, parent)
+            _winapi.WaitForSingleObject(handle, _winapi.INFINITE)
+    else:
+        while os.getppid() == parent:
+            time.sleep(0.5)
