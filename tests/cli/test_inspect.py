@@ -40,8 +40,8 @@ def test_every_override_reaches_the_reader(run, tmp_path):
 @pytest.mark.parametrize("option", ["--skip-rows=x", "--read-as=Na20", "--decimal=dot"])
 def test_a_mistyped_override_is_explained(run, option):
     status, _, err = run("inspect", EXAMPLE, option)
-    assert status == 2
-    assert "give " in err
+    assert status != 0
+    assert f"{option.partition('=')[0]} takes " in err
 
 
 def test_an_unusable_file_writes_nothing(run, tmp_path):

@@ -13,6 +13,8 @@ from lithoml.io.tables import (
     Table,
     check_table,
     clean_table,
+    folded_iron,
+    listing,
     read_table,
     unreadable_cells,
 )
@@ -29,6 +31,21 @@ _COLUMNS_A_TABLE = 60
 def inspect_table(source: Source, reading: ReadOptions = DEFAULT_READING) -> Result:
     """Read a table, and return it clean with an account of how it was understood.
 
+    Parameters
+    ----------
+    source : path or DataFrame
+        A csv, tsv, txt, xlsx, xls or ods file.
+    reading : ReadOptions, optional
+        Overrides for the reader's guesses.
+
+    Returns
+    -------
+    Result
+        Its table has oxides in wt% and elements in ppm, under their usual names. Its further
+        tables give each column's meaning, each guess with its evidence, and what was skipped.
+
+    Examples
+    --------
     >>> inspect_table(EXAMPLE).table.loc[3, ["sample", "Rock", "Ni"]].tolist()
     ['010', 'dacite', '<5']
     """
@@ -39,8 +56,12 @@ def describe_table(table: Table) -> Result:
     """Return a table clean, with an account of how it was understood."""
     clean = clean_table(table)
     findings = [f"Check: {finding}" for finding in check_table(table)]
+    notes = [note for note in table.notes if note not in table.doubts]
+    if iron := folded_iron(table):
+        notes.append(f"The iron of {listing(iron)} is written as FeOt.")
     details = {
         **_column_tables(table),
+        "Guesses": _guesses(table),
         "Skipped": _skipped(table),
         "Unreadable cells": _unreadable(table),
     }
@@ -48,8 +69,8 @@ def describe_table(table: Table) -> Result:
         title=f"How {table.path.name if table.path else 'the table'} is read",
         table=clean,
         shown=_shown(table, clean),
-        summary=[_overview(table), *(findings or ["The checks found nothing amiss."])],
-        notes=table.notes,
+        summary=[*table.doubts, _overview(table), *(findings or _verdict(table))],
+        notes=notes,
         tables={title: detail for title, detail in details.items() if len(detail)},
         inputs=[table.path] if table.path else [],
     )
@@ -61,6 +82,21 @@ def _overview(table: Table) -> str:
     return (
         f"{counted(len(table), 'sample')} in {direction}, with {counted(analytes, 'analyte')} "
         f"among {counted(len(table.columns), 'field')}."
+    )
+
+
+def _verdict(table: Table) -> list[str]:
+    if not table.phases:
+        return ["No column was read as a concentration, so no chemistry was checked."]
+    if table.near_misses or unreadable_cells(table):
+        return ["Some headers or cells could not be read: see the notes."]
+    return [] if table.doubts else ["The checks found nothing amiss."]
+
+
+def _guesses(table: Table) -> pd.DataFrame:
+    return pd.DataFrame(
+        {"guess": g.what, "evidence": g.evidence, "option": g.option.partition("=")[0]}
+        for g in table.guesses
     )
 
 

@@ -59,7 +59,7 @@ def test_another_encoding_can_be_named(read):
 
 def test_a_comma_that_could_be_either_stops_until_the_mark_is_given(read):
     text = "Sample;Sr;Ba\nA;1,234;310\nB;2,500;280\n"
-    with pytest.raises(InputError, match=r"'Sr', '1,234'.*--decimal"):
+    with pytest.raises(InputError, match=r"'Sr', '1,234'.*`decimal="):
         read(text)
     assert read(text, decimal=",").analyte("Sr").values.tolist() == [1.234, 2.5]
     assert read(text, decimal=".").analyte("Sr").values.tolist() == [1234, 2500]
@@ -67,7 +67,7 @@ def test_a_comma_that_could_be_either_stops_until_the_mark_is_given(read):
 
 def test_points_that_may_all_be_thousands_stop_too(read):
     text = "Sample;Fe\nA;912\nB;5.967\nC;57\nD;28.813\nE;144\nF;4.817\n"
-    with pytest.raises(InputError, match=r"'5.967'.*--decimal"):
+    with pytest.raises(InputError, match=r"'5.967'.*`decimal="):
         read(text)
     assert read(text, decimal=",").analyte("Fe").values[1] == 5967
 
@@ -113,7 +113,7 @@ def test_a_missing_file_and_a_folder_are_named(tmp_path):
 
 
 def test_limits_are_refused(read, workbook, monkeypatch):
-    far_apart = with_stray_cell(workbook(Data=[HEADER, *ROWS]))
+    far_apart = with_distant_cells(workbook(Data=[HEADER, *ROWS]))
     with pytest.raises(InputError, match="cells between"):
         read_table(far_apart)
     monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 1000)
@@ -123,9 +123,10 @@ def test_limits_are_refused(read, workbook, monkeypatch):
         read(b"a\n" * (limits.MAX_ROWS + 1))
 
 
-def with_stray_cell(path):
+def with_distant_cells(path):
     book = openpyxl.load_workbook(path)
-    book.active["XFD1000000"] = 1
+    for row in range(999_000, 1_000_000):
+        book.active[f"XFD{row}"] = 1
     book.save(path)
     return path
 
@@ -176,9 +177,9 @@ def test_an_excerpt_may_have_its_columns_in_another_order(workbook):
 
 def test_sheets_that_fit_and_differ_are_listed(workbook):
     path = workbook(North=[HEADER, *ROWS[:2]], South=[HEADER, ROWS[2]])
-    with pytest.raises(InputError, match=r"'North' \(2 rows\), 'South' \(1 row\).*--sheet"):
+    with pytest.raises(InputError, match=r"'North' \(2 rows\), 'South' \(1 row\).*`sheet=`"):
         read_table(path, fits=has_magnesia)
-    assert "--sheet: 'South'" in read_table(path).notes[1]
+    assert "`sheet=`: 'South'" in read_table(path).notes[1]
 
 
 def test_when_no_sheet_fits_the_most_table_like_is_returned(workbook):

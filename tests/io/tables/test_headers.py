@@ -35,6 +35,17 @@ from lithoml.io.tables.words.headers import read_header
         ("H2O+ (%)", "H2O+", "wt%", None),
         ("H2O-", "H2O-", None, None),
         ("H2O-liq", "H2O", None, "liq"),
+        *[
+            (text, "Al2O3", None, None)
+            for text in ("Al_2O_3", "Al$_2$O$_3$", "Al_{2}O_{3}", "al_2o_3")
+        ],
+        *[(text, "SiO2", None, None) for text in ("SiO_2", "SiO<sub>2</sub>", "SiO~2~", "SiO2_2")],
+        *[(text, "Si", None, None) for text in ("Si K", "SiK", "Si Kα", "Si Ka1", "Si K series")],
+        ("Fe_2O_3t_cpx", "Fe2O3t", None, "cpx"),
+        ("H_2O", "H2O", None, None),
+        ("MnO_2", "MnO", None, None),
+        ("Co_2", "Co", None, None),
+        ("K K (wt%)", "K", "wt%", None),
         ("MnOa", "MnO", None, None),
         *[(text, "FeOt", None, None) for text in ("FeO*", "FEOT", "FeO tot", "FeO(T)", "TFeO")],
         *[(text, "FeOt", None, None) for text in ("Total Fe as FeO", "FeOᵀ", "Fe Ot", "FeO_total")],
@@ -132,7 +143,7 @@ def test_a_near_miss_is_named_and_can_be_put_right(read, typo, meant):
     table = read(text)
     assert table.near_misses == {typo: meant}
     assert table.frame[typo].tolist() == [2.5]
-    assert f'--read-as "{typo}={meant}"' in table.notes[-1]
+    assert f"`read_as='{typo}={meant}'`" in table.notes[-1]
     mended = read(text, read_as={typo: meant})
     assert mended.near_misses == {}
     assert mended.analyte(meant, mended.column(typo).phase).values.tolist() == [2.5]

@@ -11,13 +11,13 @@ from lithoml.cli.groups import cli
 from lithoml.cli.options import (
     PATH,
     example_option,
-    jobs_option,
     presents_result,
     require_one_input,
-    seed_option,
+    with_options,
 )
 from lithoml.cli.reading import reading_options
 from lithoml.io.read_options import ReadOptions
+from lithoml.options import JOBS, SEED
 
 if TYPE_CHECKING:
     from lithoml.report.result import Result
@@ -26,8 +26,7 @@ if TYPE_CHECKING:
 @cli.command()
 @click.argument("file", type=PATH, required=False)
 @example_option
-@seed_option
-@jobs_option
+@with_options(SEED, JOBS)
 @reading_options
 @presents_result
 def inspect(file: Path | None, example: bool, reading: ReadOptions, **_unused: object) -> Result:

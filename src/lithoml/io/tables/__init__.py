@@ -2,22 +2,24 @@
 
 from lithoml.io.read_options import DEFAULT_READING, ReadOptions
 from lithoml.io.tables.checks.findings import check_table
-from lithoml.io.tables.clean import clean_table
-from lithoml.io.tables.columns.column import Column, Role
+from lithoml.io.tables.clean import clean_table, folded_iron
 from lithoml.io.tables.columns.measured import Measured
 from lithoml.io.tables.files.sources import open_text
 from lithoml.io.tables.files.workbook import sheet_names
+from lithoml.io.tables.guesses import Guess
 from lithoml.io.tables.notes import unreadable_cells
 from lithoml.io.tables.sheets import Source, read_table, with_labels
 from lithoml.io.tables.table import Table
 from lithoml.io.tables.wording import column_letters, counted, listing, shortened
 from lithoml.io.tables.words.identifiers import id_rank, names_formulas
+from lithoml.io.tables.words.meanings import Column, Role
 from lithoml.io.tables.words.species import species_named
 from lithoml.io.tables.words.vocabulary import fold, split_words
 
 __all__ = [
     "DEFAULT_READING",
     "Column",
+    "Guess",
     "Measured",
     "ReadOptions",
     "Role",
@@ -28,6 +30,7 @@ __all__ = [
     "column_letters",
     "counted",
     "fold",
+    "folded_iron",
     "id_rank",
     "listing",
     "names_formulas",

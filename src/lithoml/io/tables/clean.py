@@ -1,15 +1,19 @@
 """The clean form of a table: usual names, usual units, one spelling for censored values."""
 
+from collections import Counter
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
 from lithoml.chemistry.oxides import MAJOR_OXIDES, TOTAL_IRON
 from lithoml.io.tables.columns.analysis import Analysis
-from lithoml.io.tables.columns.column import Column, Role
+from lithoml.io.tables.columns.look_alikes import NO_CHEMISTRY, UNLIKE_ISOTOPES
 from lithoml.io.tables.columns.measured import Measured
 from lithoml.io.tables.files.grid import Cells
 from lithoml.io.tables.table import Table
 from lithoml.io.tables.words.headers import read_header
+from lithoml.io.tables.words.meanings import Column, Role
 
 _SIGNIFICANT_DIGITS = 12
 
@@ -18,7 +22,8 @@ def clean_table(table: Table) -> pd.DataFrame:
     """Return `sample`, the other text columns, the analytes, and then the other numbers.
 
     Oxides are in wt% and elements in ppm. Where there are several phases or blocks, names take
-    a suffix: `SiO2_cpx`, `SiO2_2`.
+    a suffix: `SiO2_cpx`, `SiO2_2`. Last, as the file has them, come the columns that share
+    their analyte with another: a second method, or each isotope.
     """
     analytes = {}
     for (phase, block), analysis in table.analyses.items():
@@ -29,7 +34,7 @@ def clean_table(table: Table) -> pd.DataFrame:
                 analytes[name + suffix] = _cells(measured)
     taken = {"sample", *map(str.casefold, analytes)}
     texts = {
-        _free_name(column, taken): table.frame[column.name]
+        _free_name(column, taken): table.cells(column.name)
         for column in table.columns
         if column.role is Role.TEXT
     }
@@ -39,7 +44,28 @@ def clean_table(table: Table) -> pd.DataFrame:
         if column.is_numeric and column.role is not Role.ANALYTE
     }
     ids = pd.Series(table.ids, dtype=object)
-    return pd.DataFrame({"sample": ids, **texts, **analytes, **numbers})
+    merged = {_free_name(column, taken): _numbers(table, column.name) for column in _merged(table)}
+    clean = pd.DataFrame({"sample": ids, **texts, **analytes, **numbers, **merged})
+    return clean.set_axis(table.index)
+
+
+def _merged(table: Table) -> Iterator[Column]:
+    for analysis in table.analyses.values():
+        counts = Counter(column.analyte for column in analysis.columns)
+        for column in analysis.columns:
+            if counts[column.analyte] > 1 and table.numbers(column.name).reported.any():
+                yield column
+
+
+def folded_iron(table: Table) -> list[str]:
+    """Return the columns of iron that are written only as part of FeOt."""
+    return [
+        column.name
+        for analysis in table.analyses.values()
+        for column in analysis.columns
+        if column.analyte not in _clean_names(analysis)
+        and table.numbers(column.name).reported.any()
+    ]
 
 
 def _clean_names(analysis: Analysis) -> list[str]:
@@ -52,11 +78,19 @@ def _clean_names(analysis: Analysis) -> list[str]:
 
 
 def _free_name(column: Column, taken: set[str]) -> str:
-    """A pressure called P, or cations called Si, must not pass for an analyte in the output."""
+    """Cations called Si, or a second Cu, must not pass for an analyte in the output."""
     name = column.name
     header = read_header(name)
-    if column.role is Role.NUMBER and header.role is Role.ANALYTE and len(taken) > 1:
-        name = f"{name}_input" if header.spelling == name and len(name) > 1 else name
+    is_isotope = header.is_isotope and column.evidence in ("", UNLIKE_ISOTOPES)
+    # The columns beside a pressure P, a coordinate Y or a count N will show again what it is.
+    is_safe = is_isotope or header.qualifier or header.phase or header.spelling in [*"PYNpyn"]
+    if (
+        column.is_numeric
+        and header.role is Role.ANALYTE
+        and not is_safe
+        and column.evidence != NO_CHEMISTRY
+    ):
+        name += "_input"
     while name.casefold() in taken:
         name += "_input"
     taken.add(name.casefold())
@@ -64,8 +98,9 @@ def _free_name(column: Column, taken: set[str]) -> str:
 
 
 def _numbers(table: Table, name: str) -> Cells | pd.Series:
-    is_counted = table.frame[name].dtype.kind == "i" and not table.codes(name).no_data.any()
-    return table.frame[name] if is_counted else _cells(table.numbers(name))
+    cells = table.cells(name)
+    is_counted = cells.dtype.kind == "i" and not table.codes(name).no_data.any()
+    return cells if is_counted or table.holds_labels(name) else _cells(table.numbers(name))
 
 
 def _cells(measured: Measured) -> Cells | pd.Series:

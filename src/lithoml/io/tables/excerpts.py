@@ -6,8 +6,8 @@ from functools import cache
 
 import numpy as np
 
-from lithoml.io.tables.columns.column import Role
 from lithoml.io.tables.table import Table
+from lithoml.io.tables.words.meanings import Role
 
 Content = dict[object, Sequence[object]]
 

@@ -6,14 +6,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lithoml.io.tables.columns.column import Role
+from lithoml.chemistry.oxides import element_of, usual_unit
+from lithoml.io.read_options import ReadOptions
 from lithoml.io.tables.columns.fields import Field, analytes_of
-from lithoml.io.tables.columns.units import has_unusual_unit
+from lithoml.io.tables.columns.look_alikes import NO_CHEMISTRY
 from lithoml.io.tables.files.grid import column_text
 from lithoml.io.tables.files.spans import carried_down
+from lithoml.io.tables.guesses import Guess, Weight
+from lithoml.io.tables.rows.sample_rows import ROW_EVIDENCE
 from lithoml.io.tables.table import Table
 from lithoml.io.tables.wording import counted, listing, shortened
 from lithoml.io.tables.words.cell_values import Kind, marker_key
+from lithoml.io.tables.words.headers import read_header
+from lithoml.io.tables.words.identifiers import id_rank
+from lithoml.io.tables.words.meanings import Role
+from lithoml.io.tables.words.vocabulary import PHASES
 
 
 @dataclass(frozen=True)
@@ -42,12 +49,11 @@ def reading_notes(table: Table, fields: list[Field], empty_lines: list[str]) -> 
     if empty_lines:
         texts = listing(repr(shortened(text, 30)) for text in empty_lines)
         yield f"Skipped {counted(len(empty_lines), 'row')} with no values: {texts}."
-    yield from _assumptions(table, fields)
-    yield from _coded_values(table, analytes_of(fields))
+    yield from (str(guess) for guess in table.guesses if guess.weight is Weight.NOTED)
     for name, analyte in table.near_misses.items():
         yield (
             f"Column {name!r} looks like {analyte} but is not read as that. Correct the header, "
-            f'or give --read-as "{name}={analyte}".'
+            f"or give `read_as={f'{name}={analyte}'!r}`."
         )
     if any(field.values.are(Kind.WORDS).any() for field in fields if field.column.is_numeric):
         cells = unreadable_cells(table)
@@ -82,41 +88,79 @@ def _skipped_rows(table: Table) -> Iterator[str]:
         yield f"Skipped {'; '.join(parts)}."
 
 
-def _assumptions(table: Table, fields: list[Field]) -> Iterator[str]:
-    if any(field.decimal == "," for field in fields):
-        yield "Read commas in numbers as decimal marks."
-    for field in fields:
-        if field.column.role is Role.ID and carried_down(field.cells) is not None:
-            yield f"Samples with no {field.name!r} take the name before them."
-    for unit in ("wt%", "ppm"):
-        names = [f.name for f in fields if f.column.unit == unit and has_unusual_unit(f)]
-        if names:
-            yield (
-                f"No unit is given for {listing(names)}; took {unit} from the size of the numbers "
-                "(--read-as sets another)."
+def guesses_of(table: Table, fields: list[Field], options: ReadOptions) -> Iterator[Guess]:
+    """Yield what was decided about a table, leaving out what the user has said."""
+    layout, routine = table.layout, Weight.ROUTINE
+    if layout.transposed and not options.samples_in:
+        yield Guess("Samples stand in columns", "a column names analytes", "samples_in=", routine)
+    if layout.header_row and options.header_row is None:
+        what = f"The header is {layout.name_rows([layout.header_row])}"
+        yield Guess(what, "its names stand over the values", "header_row=", routine)
+    if (named := table.id_column) and not options.id_column:
+        why = "its header" if id_rank(named.name) is not None else "the first column of names"
+        yield Guess(f"{named.name!r} names the samples", why, "id_column=", routine)
+    for reason in dict.fromkeys(s.reason for s in layout.skipped if s.reason in ROW_EVIDENCE):
+        rows = layout.name_rows([s.row for s in layout.skipped if s.reason == reason])
+        yield Guess(f"Skipped {rows} as {reason}", ROW_EVIDENCE[reason], "keep_rows=", routine)
+    if not options.decimal and any(field.decimal == "," for field in fields):
+        yield Guess("Read commas as decimal marks", "some can be nothing else", "decimal=")
+    if named and carried_down(fields[table.columns.index(named)].cells) is not None:
+        what = f"Samples with no {named.name!r} take the name before them"
+        yield Guess(what, "each name is followed by blanks", "")
+    yield from _column_guesses(table)
+    yield from _coded_values(table, analytes_of(fields))
+
+
+def _column_guesses(table: Table) -> Iterator[Guess]:
+    alike = defaultdict(list)
+    held = {element_of(c.analyte or "") for c in table.columns if c.role is Role.ANALYTE}
+    for column in table.columns:
+        if column.unit_assumed or column.evidence:
+            is_usual = column.unit == usual_unit(column.analyte or "")
+            alike[column.unit_assumed and column.unit, column.evidence, is_usual].append(
+                column.name
             )
+    for (unit, evidence, is_usual), names in alike.items():
+        if unit:
+            what = f"No unit is given for {listing(names)}; took {unit}"
+            weight = Weight.ROUTINE if is_usual else Weight.NOTED
+        else:
+            what = f"Did not read {listing(names)} as concentrations"
+            # Every tool says so when the table is left with no other measure of them.
+            headers = [header for header in map(read_header, names) if len(header.spelling) > 1]
+            lost = sum(element_of(header.analyte or "") not in held for header in headers)
+            is_lost = 2 * lost > len(names) and evidence != NO_CHEMISTRY
+            weight = Weight.NOTED if is_lost else Weight.ROUTINE
+        yield Guess(what, evidence or "it is the usual one", "read_as=", weight)
     for phase in table.phases:
         if (count := table.blocks(phase)) > 1:
-            yield f"The {phase or 'same'} oxides stand in {count} blocks of columns."
+            what = f"The {phase or 'same'} oxides stand in {count} blocks of columns"
+            yield Guess(what, "their headers repeat", "read_as=")
+        if phase and phase not in PHASES:
+            what = f"Read the oxides tagged {phase!r} as a phase of their own"
+            yield Guess(what, "they are a whole analysis, unlike the untagged one", "read_as=")
     for analysis in table.analyses.values():
         if whole := analysis.whole_iron:
-            yield f"FeO and Fe2O3 are not added up: the numbers show that {whole} holds all iron."
+            why = f"the numbers show that {whole} holds all iron"
+            yield Guess("FeO and Fe2O3 are not added up", why, "read_as=")
 
 
-def _coded_values(table: Table, analytes: list[Field]) -> Iterator[str]:
+def _coded_values(table: Table, analytes: list[Field]) -> Iterator[Guess]:
     counts = np.zeros(3, dtype=int)
     for field in analytes:
         codes = table.codes(field.name)
         masks = codes.no_data, codes.negative_limit, codes.zero_with_error
         counts += [np.count_nonzero(mask) for mask in masks]
-    sentences = (
-        "Read {} such as -9999 as not measured.",
-        "Read {} below zero as below detection (--keep-negatives keeps them).",
-        "Read {} of 0 with an error above 0 as below detection.",
+    readings = (
+        ("such as -9999 as not measured", "databases write it for no data", ""),
+        ("below zero as below detection", "laboratories write limits so", "keep_negatives=True"),
+        ("of 0 as below detection", "each has an error above 0", ""),
     )
-    for count, sentence in zip(counts.tolist(), sentences, strict=True):
+    for count, (what, evidence, option) in zip(counts.tolist(), readings, strict=True):
         if count:
-            yield sentence.format(counted(count, "value"))
+            yield Guess(f"Read {counted(count, 'value')} {what}", evidence, option)
     markers = {t for f in analytes for t in column_text(f.cells[f.values.are(Kind.BELOW)])}
     if "nd" in map(marker_key, markers):
-        yield "Read n.d. as not detected; if it means not determined, give --missing n.d."
+        yield Guess(
+            "Read n.d. as not detected", "it may also mean not determined", "missing='n.d.'"
+        )

@@ -9,21 +9,23 @@ from numpy.typing import NDArray
 
 from lithoml.io.read_options import ReadOptions
 from lithoml.io.tables.columns.blocks import apply_headings, number_blocks
-from lithoml.io.tables.columns.column import Role
 from lithoml.io.tables.columns.fields import Field
 from lithoml.io.tables.columns.look_alikes import resolve_look_alikes
 from lithoml.io.tables.columns.roles import guess_role, make_fields, mark_id
 from lithoml.io.tables.columns.units import settle_units
-from lithoml.io.tables.files.grid import Cell, Grid, cell_text
+from lithoml.io.tables.files.grid import Cell, FrameGrid, Grid, cell_text
 from lithoml.io.tables.files.spans import uncovered
+from lithoml.io.tables.guesses import Guess
 from lithoml.io.tables.layout.body import Body, NoTableError, read_body
-from lithoml.io.tables.layout.header_row import find_header_row
+from lithoml.io.tables.layout.header_row import count_analytes, find_header_row
 from lithoml.io.tables.layout.orientation import TurnedGrid
-from lithoml.io.tables.notes import reading_notes
-from lithoml.io.tables.rows.sample_rows import find_other_rows
+from lithoml.io.tables.notes import guesses_of, reading_notes
+from lithoml.io.tables.rows.sample_rows import NOTE, RESTATED, STATISTIC, find_other_rows
 from lithoml.io.tables.table import Layout, Skipped, Table
+from lithoml.io.tables.wording import positions as name_positions
 from lithoml.io.tables.wording import shortened
 from lithoml.io.tables.words.column_values import Mask
+from lithoml.io.tables.words.meanings import Role
 
 
 def read_grid(grid: Grid, options: ReadOptions, path: Path | None, transposed: bool) -> Table:
@@ -32,28 +34,47 @@ def read_grid(grid: Grid, options: ReadOptions, path: Path | None, transposed: b
         grid = TurnedGrid(grid)
     header = _header_index(grid, options)
     texts = [name for name, meaning in options.read_as.items() if meaning.casefold() == "text"]
-    body = read_body(grid, header, [*texts, *filter(None, [options.id_column])])
+    frame = grid.frame if isinstance(grid, FrameGrid) and header in (0, None) else None
+    literal = frame is not None
+    body = read_body(
+        grid, 0 if literal else header, [*texts, *filter(None, [options.id_column])], literal
+    )
     fields = make_fields(body, options)
 
     positions = grid.positions(body.rows)
-    is_sample, reasons = _choose_rows(fields, positions, options)
+    above = [" ".join(row).strip() for row in grid.head[: header or 0] if any(row)]
+    blank, reasons = find_other_rows(fields, " ".join(above[-2:]))
+    guesses = list(grid.guesses)
+    if literal:
+        if rows := [int(positions[i]) for i, reason in reasons.items() if reason == STATISTIC]:
+            what = f"Kept {name_positions(rows)}, though they look like statistics"
+            guesses.append(Guess(what, "a DataFrame is read as it is", "skip_rows="))
+        blank, reasons = np.zeros_like(blank), {}
+    is_sample = _choose_rows(blank, reasons, positions, options)
     if header is not None:
         grid.check_rows({header, *body.further_headers}, body.rows[is_sample])
     skipped = _skipped_around(grid, header, body) + [
         Skipped(int(positions[index]), reason, _start_of([field.cells[index] for field in fields]))
         for index, reason in reasons.items()
     ]
+    captions = above + [_text_of(fields, i) for i, reason in reasons.items() if reason == NOTE][:50]
+    if restated := [index for index, reason in reasons.items() if reason == RESTATED]:
+        fields = [f for f in fields if f.filled[is_sample].any() or not f.filled[restated].any()]
     if not is_sample.all():
+        frame = None if frame is None else frame[is_sample]
         fields = [field.at(is_sample) for field in fields]
     if grid.sheet is not None:
         fields = [replace(field, cells=uncovered(field.cells, transposed)) for field in fields]
 
-    _settle_meanings(fields, options.id_column)
-    empty = [field.label.text for field in fields if not _is_kept(field, transposed)]
-    fields = [field for field in fields if _is_kept(field, transposed)]
+    # The empty rows of a transposed table are its titles, headings and footnotes.
+    lines = [f.label.text for f in fields if transposed and not f.filled.any()]
+    _settle_meanings(fields, options.id_column, lines[:1] + lines[-1:] if transposed else captions)
+    empty = [field.label.text for field in fields if not (literal or _is_kept(field, transposed))]
+    fields = [field for field in fields if literal or _is_kept(field, transposed)]
     header_row = None if header is None else int(grid.positions(header))
     layout = Layout(path, grid.sheet, header_row, transposed, sorted(skipped, key=lambda s: s.row))
-    table = Table(fields, positions[is_sample], layout, options.keep_negatives)
+    table = Table(fields, positions[is_sample], layout, options.keep_negatives, frame)
+    table.guesses = [*guesses, *guesses_of(table, fields, options)]
     table.notes.extend(reading_notes(table, fields, list(filter(None, empty))))
     return table
 
@@ -65,32 +86,34 @@ def _header_index(grid: Grid, options: ReadOptions) -> int | None:
         return 0
     if not any(map(any, grid.head)):
         raise NoTableError("There is no table: the cells are empty.")
-    return find_header_row(grid.head)
+    header = find_header_row(grid.head)
+    # A DataFrame with no names has its header among its rows only if that names analytes.
+    is_data = isinstance(grid, FrameGrid) and header and count_analytes(grid.head[header]) < 2
+    return None if is_data else header
 
 
 def _choose_rows(
-    fields: list[Field], positions: NDArray[np.intp], options: ReadOptions
-) -> tuple[Mask, dict[int, str]]:
+    blank: Mask, reasons: dict[int, str], positions: NDArray[np.intp], options: ReadOptions
+) -> Mask:
+    """Bring the user's word into `reasons`, and return the rows that are left."""
+
     def indexes(rows: Collection[int]) -> list[int]:
         return np.flatnonzero(np.isin(positions, list(rows))).tolist()
 
-    blank, reasons = find_other_rows(fields)
-    reasons.update(dict.fromkeys(indexes(options.skip_rows), "as asked"))
-    for index in indexes(options.keep_rows):
+    reasons.update(dict.fromkeys(indexes(options.rows("skip_rows")), "as asked"))
+    for index in indexes(options.rows("keep_rows")):
         reasons.pop(index, None)
     is_sample = ~blank
     is_sample[list(reasons)] = False
     if not is_sample.any():
         raise NoTableError("The table has a header but no rows of data.")
-    return is_sample, reasons
+    return is_sample
 
 
 def _skipped_around(grid: Grid, header: int | None, body: Body) -> list[Skipped]:
     """The rows above the data, and what is not read of further tables stacked below."""
     further = grid.positions(body.further_headers).tolist()
     skipped = [Skipped(row, "further headers", "") for row in further]
-    restated = grid.positions(body.restated).tolist()
-    skipped += [Skipped(row, "the same samples in other terms", "") for row in restated]
     for index, row in enumerate(grid.head[: body.rows[0]]):
         if header is not None and index != header and any(row):
             reason = "above the header" if index < header else "units or methods"
@@ -98,11 +121,15 @@ def _skipped_around(grid: Grid, header: int | None, body: Body) -> list[Skipped]
     return skipped
 
 
+def _text_of(fields: list[Field], index: int) -> str:
+    return " ".join(cell_text(field.cells[index]) for field in fields).strip()
+
+
 def _start_of(row: Sequence[Cell]) -> str:
     return shortened(", ".join(filter(None, map(cell_text, row[:50]))), 60)
 
 
-def _settle_meanings(fields: list[Field], id_column: str | None) -> None:
+def _settle_meanings(fields: list[Field], id_column: str | None, captions: list[str]) -> None:
     """With only samples left, decide what each column is."""
     for field in fields:
         if not field.settled:
@@ -111,10 +138,9 @@ def _settle_meanings(fields: list[Field], id_column: str | None) -> None:
     apply_headings(fields)
     resolve_look_alikes(fields)
     number_blocks(fields)
-    settle_units(fields)
+    settle_units(fields, captions)
 
 
 def _is_kept(field: Field, transposed: bool) -> bool:
-    """The empty rows of a transposed table are its titles, headings and footnotes."""
     is_named = field.column.role is Role.ANALYTE if transposed else field.label.text
     return bool(is_named or field.filled.any())

@@ -1,5 +1,6 @@
 """Read a source, and choose the sheet and orientation that fit the job."""
 
+import os
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -9,15 +10,17 @@ import pandas as pd
 
 from lithoml.errors import InputError
 from lithoml.io.read_options import DEFAULT_READING, ReadOptions
-from lithoml.io.tables.columns.column import Role
+from lithoml.io.tables.checks.doubts import find_doubts
 from lithoml.io.tables.excerpts import without_excerpts
 from lithoml.io.tables.files.grid import FrameGrid, Grid
 from lithoml.io.tables.files.sources import open_grids
 from lithoml.io.tables.layout.body import NoTableError
+from lithoml.io.tables.layout.long_tables import PivotedGrid, find_long_layout
 from lithoml.io.tables.layout.orientation import has_samples_in_columns
 from lithoml.io.tables.reader import read_grid
 from lithoml.io.tables.table import Table
 from lithoml.io.tables.wording import counted, listing
+from lithoml.io.tables.words.meanings import Role
 
 Source: TypeAlias = str | Path | pd.DataFrame
 Fits = Callable[[Table], bool]
@@ -29,19 +32,49 @@ def read_table(
     *,
     fits: Fits | None = None,
 ) -> Table:
-    """Read a csv, tsv, txt, xlsx, xls or ods file, or a DataFrame, as it comes.
+    """Read a table of analyses, formulas or other data as it comes.
 
-    `fits` says which sheets suit a job. If several do and they differ, InputError lists them; if
-    none does, the largest table is returned, so that the caller can name what it lacks. Without
-    `fits`, the first sheet of analyses is read, and a note lists the others.
+    Titles, unit rows, footnotes and statistics are told from the samples, and each column is given
+    a meaning and a unit. A DataFrame is read literally: it keeps its index, rows and dtypes.
+
+    Parameters
+    ----------
+    source : path or DataFrame
+        A csv, tsv, txt, xlsx, xls or ods file.
+    options : ReadOptions, optional
+        Overrides for the reader's guesses.
+    fits : callable, optional
+        Says whether a sheet suits the job. If several do and they differ, `InputError` lists them;
+        if none does, the largest is returned, so that the caller can name what it lacks. Without
+        it, the first sheet of analyses is read, and a note lists the others.
+
+    Returns
+    -------
+    Table
+        With `frame` (the input's own columns), `ids`, `columns`, `notes` and `analyte(name)`.
+
+    Examples
+    --------
+    >>> frame = pd.DataFrame({"Sample": ["A", "B"], "SIO2(WT%)": [50.1, 61.0], "Ni": ["<5", 12]})
+    >>> table = read_table(frame)
+    >>> table.ids, table.analyte("Ni").below.tolist()
+    (['A', 'B'], [True, False])
     """
+    if not isinstance(options, ReadOptions):
+        raise InputError(f"Give the reader's options as ReadOptions(...), not as {options!r}.")
     if isinstance(source, pd.DataFrame):
-        return _read_sheet(FrameGrid(source), options, None, fits)
-    path = Path(source).expanduser()
-    try:
-        return _choose(*_read_sheets(open_grids(path, options), options, path, fits), fits)
-    except InputError as error:
-        raise InputError(f"{path.name or path}: {error}") from error
+        table = _read_sheet(FrameGrid(source), options, None, fits)
+    elif isinstance(source, str | os.PathLike):
+        path = Path(source).expanduser()
+        try:
+            table = _choose(*_read_sheets(open_grids(path, options), options, path, fits), fits)
+        except InputError as error:
+            raise InputError(f"{path.name or path}: {error}", error.option) from error
+    else:
+        raise InputError(f"A table is a path or a DataFrame, not a {type(source).__name__}.")
+    table.guesses += find_doubts(table)
+    table.notes[:0] = table.doubts
+    return table
 
 
 def with_labels(table: Table, name: str, source: Source, options: ReadOptions) -> Table:
@@ -55,9 +88,13 @@ def with_labels(table: Table, name: str, source: Source, options: ReadOptions) -
 def _read_sheet(grid: Grid, options: ReadOptions, path: Path | None, fits: Fits | None) -> Table:
     if options.samples_in:
         return read_grid(grid, options, path, transposed=options.samples_in == "columns")
-    if not grid.head or not has_samples_in_columns(grid.head):
+    if long := find_long_layout(grid.head):
+        pivoted = PivotedGrid(grid, long, options.rows("skip_rows"))
+        table = read_grid(pivoted, replace(options, header_row=None), path, transposed=False)
+    elif grid.head and has_samples_in_columns(grid.head):
+        table = read_grid(grid, options, path, transposed=True)
+    else:
         return read_grid(grid, options, path, transposed=False)
-    table = read_grid(grid, options, path, transposed=True)
     if fits and not fits(table):
         # A column of oxides may be a list of compounds after all.
         upright = read_grid(grid, options, path, transposed=False)
@@ -76,7 +113,8 @@ def _read_sheets(
         except NoTableError as error:
             empty = error if any(map(any, grid.head)) else empty
         except InputError as error:
-            faults.append(InputError(f"Sheet {grid.sheet!r}: {error}") if grid.sheet else error)
+            where = f"Sheet {grid.sheet!r}: " if grid.sheet else ""
+            faults.append(InputError(f"{where}{error}", error.option))
     if not tables:
         raise faults[0] if faults else empty
     return tables, faults
@@ -89,11 +127,12 @@ def _choose(tables: list[Table], faults: list[InputError], fits: Fits | None) ->
     rivals = without_excerpts(fitting) or [max(tables, key=_size)]
     if fits and len(rivals) > 1:
         raise InputError(
-            f"Several sheets fit, and they differ: {_describe(rivals)}. Choose one with --sheet."
+            f"Several sheets fit, and they differ: {_describe(rivals)}. Choose one with `sheet=`.",
+            option="sheet",
         )
     chosen = rivals[0]
     if others := [table for table in fitting or tables if table is not chosen]:
-        chosen.notes.insert(1, f"Other sheets, for --sheet: {_describe(others)}.")
+        chosen.notes.insert(1, f"Other sheets, for `sheet=`: {_describe(others)}.")
     chosen.notes.extend(f"Not read. {fault}" for fault in faults[:3])
     return chosen
 

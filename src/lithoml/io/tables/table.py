@@ -14,13 +14,14 @@ from numpy.typing import NDArray
 
 from lithoml.io.tables.columns.analysis import Analysis
 from lithoml.io.tables.columns.censoring import Codes, error_columns, find_codes, measure
-from lithoml.io.tables.columns.column import Column, Role
 from lithoml.io.tables.columns.fields import Field, find_column
 from lithoml.io.tables.columns.measured import Measured
 from lithoml.io.tables.files.grid import Cells, column_text
 from lithoml.io.tables.files.spans import carried_down
+from lithoml.io.tables.guesses import Guess, Weight
 from lithoml.io.tables.wording import column_letters, positions
 from lithoml.io.tables.words.cell_values import Kind
+from lithoml.io.tables.words.meanings import Column, Role
 from lithoml.io.tables.words.species import species_named
 
 
@@ -56,7 +57,8 @@ class Table:
     """The samples of one sheet, with the meaning of each column.
 
     `source_rows` holds each sample's position in the file, from 1. `notes` says in plain
-    sentences what was read, assumed, skipped or unreadable.
+    sentences what was read, assumed, skipped or unreadable, and `guesses` is the record that
+    they are made from. `given` is the DataFrame that was read, if its rows are the samples.
     """
 
     def __init__(
@@ -65,6 +67,7 @@ class Table:
         source_rows: NDArray[np.intp],
         layout: Layout,
         keep_negatives: bool = False,
+        given: pd.DataFrame | None = None,
     ) -> None:
         self.columns: tuple[Column, ...] = tuple(field.column for field in fields)
         self.source_rows = source_rows
@@ -72,6 +75,9 @@ class Table:
         self.path = layout.path
         self.sheet = layout.sheet
         self.notes: list[str] = []
+        self.guesses: list[Guess] = []
+        self.index = pd.RangeIndex(len(source_rows)) if given is None else given.index
+        self._given = given
         self._fields = {field.name: field for field in fields}
         self._errors = error_columns(list(fields))
         self._keep_negatives = keep_negatives
@@ -84,8 +90,27 @@ class Table:
 
     @cached_property
     def frame(self) -> pd.DataFrame:
-        """The input's own columns. Plain numbers are numbers; other cells keep their text."""
+        """The input's own columns. Plain numbers are numbers; other cells keep their text.
+
+        A DataFrame comes back with its own index and dtypes.
+        """
+        if self._given is not None:
+            names = list(self._fields)
+            return self._given.set_axis(names[len(names) - self._given.shape[1] :], axis=1).copy()
         return pd.DataFrame({name: _as_given(field) for name, field in self._fields.items()})
+
+    @property
+    def doubts(self) -> list[str]:
+        """What suggests that the table was misread. These come first in `notes`."""
+        return [str(guess) for guess in self.guesses if guess.weight is Weight.DOUBT]
+
+    def cells(self, name: str) -> Cells | pd.Series:
+        """Return one column as `frame` has it for a file."""
+        return _as_given(self._field(name))
+
+    def holds_labels(self, name: str) -> bool:
+        """Whether a column of numbers holds labels such as 1.10, which keep their text."""
+        return self._field(name).holds_labels
 
     @property
     def id_column(self) -> Column | None:
@@ -173,7 +198,7 @@ class Table:
 
 
 def _as_given(field: Field) -> Cells | pd.Series:
-    if not field.column.is_numeric:
+    if not field.column.is_numeric or field.holds_labels:
         return pd.Series(column_text(field.cells), dtype=object)
     numbers, plain = field.values.numbers, field.values.are(Kind.NUMBER)
     if plain.all() and field.column.role is not Role.ANALYTE and _are_whole(numbers):

@@ -5,18 +5,16 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from lithoml.chemistry.oxides import MAJOR_OXIDES, element_of, unit_factor, usual_unit
+from lithoml.chemistry.oxides import MAJOR_OXIDES, unit_factor, usual_unit
 from lithoml.io.tables.checks.swaps import swapped_columns
+from lithoml.io.tables.checks.totals import HIGHEST_TOTAL, LOWEST_TOTAL, Totals, detected, totals_of
 from lithoml.io.tables.columns.analysis import Analysis
-from lithoml.io.tables.columns.column import Role
-from lithoml.io.tables.columns.measured import Measured
 from lithoml.io.tables.table import Table
 from lithoml.io.tables.wording import counted, listing
 from lithoml.io.tables.words.column_values import Floats, Mask
+from lithoml.io.tables.words.meanings import Role
 from lithoml.io.tables.words.species import ELEMENTS
 
-LOWEST_TOTAL, HIGHEST_TOTAL = 95.0, 103.0
-_LEAST_OXIDES = 6
 # The least, in ppm, that is at all typical of rocks and their common minerals.
 _FLOORS = {
     **dict.fromkeys(("Si", "SiO2", "Al2O3", "FeO", "FeOt", "Fe2O3t", "MgO", "CaO"), 100.0),
@@ -34,20 +32,16 @@ def check_table(table: Table) -> list[str]:
     for (phase, block), analysis in table.analyses.items():
         tag = " ".join(filter(None, [phase, f"block {block + 1}" if block else ""]))
         oxides = {
-            name: _detected(analysis.get(name)) for name in MAJOR_OXIDES if name in analysis.names
+            name: detected(analysis.get(name)) for name in MAJOR_OXIDES if name in analysis.names
         }
+        totals = totals_of(analysis)
         sentences = [
-            *_odd_totals(table, analysis),
-            *_wrong_units(table, analysis),
+            *_odd_totals(table, totals),
+            *_wrong_units(table, analysis, totals),
             *swapped_columns(table, oxides),
         ]
         findings += [f"{tag}: {sentence}" if tag else sentence for sentence in sentences]
     return [*findings, *_swapped_conditions(table), *_duplicates(table)]
-
-
-def _detected(measured: Measured | None) -> Floats:
-    assert measured is not None
-    return np.where(measured.detected, measured.values, np.nan)
 
 
 def _where(table: Table, rows: Mask) -> str:
@@ -56,28 +50,9 @@ def _where(table: Table, rows: Mask) -> str:
     )
 
 
-def _odd_totals(table: Table, analysis: Analysis) -> Iterator[str]:
-    given = {column.analyte or "" for column in analysis.columns} - ELEMENTS
-    if len({element_of(name) for name in given}) < _LEAST_OXIDES or "SiO2" not in given:
-        return
-    volatiles = given & {"LOI", "H2O", "H2O+", "CO2"}
-    by_element = {element_of(name): name for name in sorted(given - volatiles - {"H2O-", "CO"})}
-    names = {**by_element, "Fe": "FeOt"} if "Fe" in by_element else by_element
-    oxides = {name: _detected(analysis.get(name)) for name in (*names.values(), *volatiles)}
-    absent = np.full(len(table), np.nan)
-    water = np.fmax(oxides.get("H2O", absent), oxides.get("H2O+", absent))
-    lost = np.nansum([water, oxides.get("CO2", absent)], axis=0)
-    loi = oxides.get("LOI", absent)
-    solids = np.array([oxides[name] for name in names.values()])
-    dry = np.nansum(solids, axis=0)
-    totals = dry + np.where(np.isnan(loi), lost, loi)
-    main = solids[pd.DataFrame(solids).median(axis=1).to_numpy() > 3]
-    is_complete = ((solids > 0).sum(axis=0) >= _LEAST_OXIDES) & ~np.isnan(main).any(axis=0)
-    is_complete &= np.nan_to_num(oxides["SiO2"], nan=1) > 0
-    # Analyses are often recast to 100 without their volatiles, which are still listed.
-    odd = is_complete & ((totals < LOWEST_TOTAL) | (np.minimum(dry, totals) > HIGHEST_TOTAL))
-    if odd.any():
-        low, high = totals[odd].min(), totals[odd].max()
+def _odd_totals(table: Table, totals: Totals | None) -> Iterator[str]:
+    if totals and (odd := totals.outside()).any():
+        low, high = totals.values[odd].min(), totals.values[odd].max()
         span = f"{low:.1f}" if low == high else f"{low:.1f} to {high:.1f}"
         yield (
             f"The oxides total {span} wt%, outside {LOWEST_TOTAL:g}-{HIGHEST_TOTAL:g}, "
@@ -85,20 +60,26 @@ def _odd_totals(table: Table, analysis: Analysis) -> Iterator[str]:
         )
 
 
-def _wrong_units(table: Table, analysis: Analysis) -> Iterator[str]:
+def _wrong_units(table: Table, analysis: Analysis, totals: Totals | None) -> Iterator[str]:
+    # Where the oxides add up, much or little of one only makes it another mineral.
+    adds_up = (
+        ~totals.outside() & (np.abs(totals.dry - 75) < 35)
+        if totals
+        else np.zeros(len(table), dtype=bool)
+    )
     for column in analysis.columns:
         name, unit = column.analyte or "", column.unit or "ppm"
-        ppm = _detected(table.numbers(column.name)) * unit_factor(unit, "ppm")
+        ppm = detected(table.numbers(column.name)) * unit_factor(unit, "ppm")
         positive = ppm[ppm > 0]
         if not len(positive):
             continue
         typical = float(np.median(positive))
         if (impossible := ppm > 1.05e6).any():
             yield f"{column.name} is above 100 wt% in {_where(table, impossible)}: is it in {unit}?"
-        elif _is_implausible(name, unit, typical):
+        elif _is_implausible(name, unit, typical) and (name in ELEMENTS or adds_up.mean() < 0.5):
             shown = typical * unit_factor("ppm", unit)
             yield f"{column.name} is typically {shown:.3g} {unit}: is that the right unit?"
-        elif usual_unit(name) == "wt%" and (far := _far_above(ppm, typical)).any():
+        elif usual_unit(name) == "wt%" and (far := _far_above(ppm, typical) & ~adds_up).any():
             yield f"{column.name} looks to be in another unit in {_where(table, far)}."
 
 

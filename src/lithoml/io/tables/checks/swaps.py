@@ -33,12 +33,14 @@ def swapped_columns(table: Table, oxides: Mapping[str, Floats]) -> Iterator[str]
     odd_count = np.sum(list(is_odd.values()), axis=0)
     is_uniform = (odd_count < 2).mean() >= 0.75
     is_like_the_rest = np.abs(oxides["SiO2"] - typical["SiO2"]) < 0.1 * typical["SiO2"]
+    is_like_the_rest &= typical["SiO2"] >= _LEAST_SILICA
     for first, second in combinations(oxides, 2):
         rows = is_odd[first] & is_odd[second]
         rows &= np.abs(oxides[first] - typical[second]) < _leeway(typical[second])
         rows &= np.abs(oxides[second] - typical[first]) < _leeway(typical[first])
         is_absurd = (oxides[first] > _CEILINGS[first]) | (oxides[second] > _CEILINGS[second])
         rows &= ((odd_count == 2) & is_uniform) | (is_absurd & is_like_the_rest)
+        rows &= (oxides["SiO2"] >= _LEAST_SILICA) | ("SiO2" in (first, second) and is_uniform)
         low, high = sorted((typical[first], typical[second]))
         if rows.any() and high > 3 * low + 1:
             where = table.layout.name_rows(table.source_rows[rows])
@@ -52,8 +54,11 @@ def _leeway(usual: float) -> float:
 
 def _whole_columns(typical: Mapping[str, float]) -> Iterator[str]:
     silica = typical["SiO2"]
+    # Ilmenite, magnetite, spessartine and kyanite pass the ceilings, but hold next to no alkalis.
+    alkalis = [typical[name] for name in ("Na2O", "K2O") if typical.get(name, -1) >= 0]
+    is_mineral = sum(alkalis) < 0.2 if alkalis else silica < 2
     for name, value in typical.items():
-        if not value > _CEILINGS[name]:
+        if not value > _CEILINGS[name] or is_mineral:
             continue
         if value > 40 and 0.3 < silica < _LEAST_SILICA:
             yield f"SiO2 and {name} look swapped: {name} is typically {value:.3g} wt%."

@@ -14,9 +14,9 @@ from lithoml.chemistry.oxides import (
     unit_factor,
     usual_unit,
 )
-from lithoml.io.tables.columns.column import Column
 from lithoml.io.tables.columns.iron import Excess, total_iron_as_feo, whole_iron_column
 from lithoml.io.tables.columns.measured import Measured, most_telling
+from lithoml.io.tables.words.meanings import Column
 from lithoml.io.tables.words.species import ELEMENTS
 
 _IRON = ("FeOt", "Fe2O3t", "FeO", "Fe2O3", "Fe")

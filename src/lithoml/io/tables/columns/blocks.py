@@ -5,17 +5,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from lithoml.chemistry.oxides import element_of
-from lithoml.io.tables.columns.column import Role
+from lithoml.io.tables.columns.chemistry import agrees, is_whole_analysis
 from lithoml.io.tables.columns.fields import Field, analytes_of
-from lithoml.io.tables.words.headers import read_header
+from lithoml.io.tables.wording import shortened
+from lithoml.io.tables.words.meanings import Role
+from lithoml.io.tables.words.quantities import NOT_BY_WEIGHT, quantity_named
 from lithoml.io.tables.words.species import ELEMENTS, usual_oxide
 from lithoml.io.tables.words.vocabulary import fold, phase_named, says_oxide, split_unit
 
-_NOT_BY_WEIGHT = re.compile(
-    r"\bcations?\b|a?\.?p\.?f\.?u\b|formula unit|structural formula|\b\d+ oxygens?|\bmol(?:e|ar|\b)"
-    r"|\bat(?:omic|\.)? ?%|(?:chondrite|mantle).normali|normali[sz]ed to (?:chon|prim)|\bcps\b",
-    re.IGNORECASE,
-)
 _IN_MOLES = re.compile(r"(?!.*\bwt).*\bmol(?:e|ar)?\.? ?(?:%|per|frac|prop).*", re.IGNORECASE)
 _LEAST_BLOCK = 3
 _LONGEST_HEADING = 80
@@ -53,12 +50,17 @@ def _apply(fields: list[Field], headings: list[str], may_name_phase: bool) -> No
                 if field.column.is_numeric and field.column.role is not Role.NUMBER:
                     field.update(phase=field.column.phase or phase_named(heading))
     counts = Counter(map(_element, analytes_of(fields)))
+    unexplained = []
     for heading, members in _sections(fields, headings):
         _name_oxides(heading, analytes_of(members))
         own = [field for field in analytes_of(members) if not field.column.unit]
         elsewhere = counts - Counter(_element(field) for field in analytes_of(members))
         is_repeat = 2 * sum(_element(field) in elsewhere for field in own) > len(own)
-        _apply_quantity(heading, own, is_repeat)
+        _apply_quantity(heading, own, is_repeat, stands_over=members[0] in own)
+        if is_repeat and not quantity_named(heading):
+            unexplained.append((heading, own))
+    for heading, members in unexplained:
+        _demote_disagreeing(heading, members, fields)
 
 
 def _element(field: Field) -> str:
@@ -94,25 +96,46 @@ def _name_oxides(heading: str, members: list[Field]) -> None:
                 field.update(analyte=usual_oxide(field.column.analyte or ""))
 
 
-def _apply_quantity(heading: str, members: list[Field], is_repeat: bool) -> None:
-    """A heading can give a unit, or say that its columns are errors, limits or atoms.
+def _apply_quantity(heading: str, members: list[Field], is_repeat: bool, stands_over: bool) -> None:
+    """A heading can give a unit, or say that its columns are errors, limits, atoms or counts.
 
     Over the only columns of their analytes, it is more likely a caption that mentions those too.
     """
     unit, _ = split_unit(fold(heading))
-    role = read_header(heading).role if is_repeat and len(members) >= _LEAST_BLOCK else None
+    role = quantity_named(heading)
     has_oxides = any(field.column.analyte not in ELEMENTS for field in members)
-    is_caption = has_oxides and not is_repeat and not _IN_MOLES.fullmatch(heading)
-    by_atoms = bool(_NOT_BY_WEIGHT.search(heading)) and not is_caption
+    if role is Role.NUMBER and NOT_BY_WEIGHT.search(heading):
+        is_meant = is_repeat or not has_oxides or bool(_IN_MOLES.fullmatch(heading))
+    else:
+        is_meant = (is_repeat or (stands_over and role is Role.NUMBER and not has_oxides)) and (
+            len(members) > 1 and not is_whole_analysis(members)
+        )
+    evidence = f"the heading is {shortened(heading)!r}"
     for field in members:
         # Under one heading with oxides, "wt%" says nothing of Sr, nor "ppm" of SiO2.
         is_element = field.column.analyte in ELEMENTS
-        if role in (Role.UNCERTAINTY, Role.DETECTION_LIMIT):
-            field.update(role=role)
-        elif by_atoms:
-            field.demote()
+        if is_meant and role is Role.NUMBER:
+            field.demote(evidence)
+        elif is_meant and role in (Role.UNCERTAINTY, Role.DETECTION_LIMIT) and not field.settled:
+            field.update(role=role, evidence=evidence)
         elif unit and (not has_oxides or is_element != (unit == "wt%")):
             field.update(unit=unit)
+
+
+def _demote_disagreeing(heading: str, members: list[Field], fields: list[Field]) -> None:
+    """Elements under a heading that is not understood must agree with the known concentrations."""
+    known = {
+        (_element(field), field.column.phase): field
+        for field in analytes_of(fields)
+        if field not in members and (field.column.unit or field.column.analyte not in ELEMENTS)
+    }
+    pairs = [
+        (field, known.get((field.column.analyte or "", field.column.phase))) for field in members
+    ]
+    votes = [agrees(field, other) for field, other in pairs if other and other.typical > 0]
+    if 2 * len(votes) > len(members) > 1 and 3 * sum(votes) < 2 * len(votes):
+        for field in members:
+            field.demote(f"under {shortened(heading)!r}, they disagree with the concentrations")
 
 
 def _runs(analytes: list[Field]) -> list[list[Field]]:

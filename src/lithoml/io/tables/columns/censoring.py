@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from lithoml.chemistry.oxides import PPM_PER_UNIT
-from lithoml.io.tables.columns.column import Role
 from lithoml.io.tables.columns.fields import Field, analytes_of
 from lithoml.io.tables.columns.measured import Measured
 from lithoml.io.tables.words.cell_values import Kind
 from lithoml.io.tables.words.column_values import Mask
+from lithoml.io.tables.words.meanings import Role
 
 _NO_DATA = (-9999.0, -9999.9, -9999.99, -99999.0, -999999.0)
 # An elevation can be -999; a concentration cannot.

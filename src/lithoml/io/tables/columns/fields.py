@@ -7,15 +7,19 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from lithoml.errors import InputError, suggestion
-from lithoml.io.tables.columns.column import Column, Role
-from lithoml.io.tables.files.grid import Cells, is_filled
+from lithoml.io.tables.files.grid import Cells, column_text, is_filled
 from lithoml.io.tables.layout.labels import Label
 from lithoml.io.tables.wording import listing
 from lithoml.io.tables.words.column_values import Mask, Values, read_values
 from lithoml.io.tables.words.headers import Header
+from lithoml.io.tables.words.identifiers import may_be_labels
+from lithoml.io.tables.words.meanings import Column, Role
 from lithoml.io.tables.words.vocabulary import fold
+
+_CHANGES_AS_NUMBER = re.compile(r"\d+\.\d+0|\d+[Ee]\d+")
 
 
 @dataclass(eq=False)
@@ -50,10 +54,18 @@ class Field:
     def update(self, **changes: Any) -> None:
         self.column = replace(self.column, **changes)
 
-    def demote(self, role: Role = Role.NUMBER) -> None:
+    @cached_property
+    def holds_labels(self) -> bool:
+        """Whether its numbers are labels, such as 1.10 or 1E5, that would change as numbers."""
+        if self.column.role is not Role.NUMBER or self.cells.dtype != object or self.settled:
+            return False
+        texts = set(column_text(pd.unique(self.cells)))
+        return any(map(_CHANGES_AS_NUMBER.fullmatch, texts)) and may_be_labels(self.name, texts)
+
+    def demote(self, evidence: str, role: Role = Role.NUMBER) -> None:
         """Take back the guess that this is an analyte."""
         if not self.settled:
-            self.update(role=role, analyte=None, unit=None)
+            self.update(role=role, analyte=None, unit=None, evidence=evidence)
 
     def at(self, rows: Mask) -> "Field":
         """Return the field with only those rows."""

@@ -1,16 +1,19 @@
 """Take back the analytes that the columns around them show to be something else."""
 
 import re
+from collections import defaultdict
 from itertools import product
 
 import numpy as np
 
 from lithoml.chemistry.oxides import MAJOR_OXIDES, TOTAL_IRON, element_of, mass_factor
-from lithoml.io.tables.columns.column import Role
+from lithoml.io.tables.columns.chemistry import is_whole_analysis, sums_to
 from lithoml.io.tables.columns.fields import Field, analytes_of
-from lithoml.io.tables.columns.units import sums_to_hundred
+from lithoml.io.tables.words.meanings import Role
 from lithoml.io.tables.words.species import ELEMENTS
 
+UNLIKE_ISOTOPES = "the isotopes disagree, so none stands for the element"
+NO_CHEMISTRY = "nothing else in the table is chemistry"
 _VOLATILES = {"F", "Cl", "S"}
 _FRAMEWORK = {"Si", "Al", "Mg", "Ca", "Fe"}
 _IN_FORMULA_UNITS = _FRAMEWORK | {"Ti", "Cr", "Mn", "Ni", "Na", "K", "P", "O"}
@@ -25,15 +28,16 @@ def resolve_look_alikes(fields: list[Field]) -> None:
         for field in fields:
             field.update(resembles=None, phase=None)
             if field.column.role is Role.ANALYTE:
-                field.demote()
+                field.demote(NO_CHEMISTRY)
         return
     _demote_cations(fields)
     _demote_end_members(fields)
     _resolve_carbon_monoxide(fields)
     for field in _bare_elements(fields):
         if role := _other_meaning(field, fields):
-            field.demote(role)
+            field.demote("the columns beside it give it another meaning", role)
     _prefer_plain_headers(fields)
+    _resolve_isotopes(fields)
     _resolve_starred_iron(fields)
     _mark_axes(fields)
 
@@ -50,7 +54,7 @@ def _bare_elements(fields: list[Field]) -> list[Field]:
 def _is_chemical(fields: list[Field]) -> bool:
     """Features named B, C, F or V50 are no elements unless something else is chemistry."""
     bare = _bare_elements(fields)
-    if any(f not in bare and not f.header.qualified for f in analytes_of(fields)):
+    if any(f not in bare and not f.header.qualifier for f in analytes_of(fields)):
         return True
     if len({field.column.analyte for field in analytes_of(fields)} & set(MAJOR_OXIDES)) >= 4:
         return True
@@ -80,7 +84,7 @@ def _demote_cations(fields: list[Field]) -> None:
     }
     if len(telling & _FRAMEWORK) >= 2:
         for field in small:
-            field.demote()
+            field.demote("beside their oxides, they have the size of cations")
 
 
 def _demote_end_members(fields: list[Field]) -> None:
@@ -88,13 +92,13 @@ def _demote_end_members(fields: list[Field]) -> None:
     bare = _bare_elements(fields)
     corners = [field for field in bare if field.column.analyte in ("Ca", "Mg", "Fe")]
     has_oxides = any(field.column.analyte == "MgO" for field in fields)
-    if has_oxides and len(corners) == 3 and sums_to_hundred(corners):
+    if has_oxides and len(corners) == 3 and sums_to(100, corners):
         for field in corners:
-            field.demote()
+            field.demote("they add up to 100, as end-members do")
     for field in bare:
         place = fields.index(field) if field.name in ("Ne", "C") else None
         if place and {"Ab", "An"} <= {f.name for f in fields[max(place - 4, 0) : place + 5]}:
-            field.demote()
+            field.demote("it stands in a norm")
 
 
 def _keeps_case(fields: list[Field]) -> bool:
@@ -139,12 +143,47 @@ def _other_meaning(field: Field, fields: list[Field]) -> Role | None:
 
 
 def _prefer_plain_headers(fields: list[Field]) -> None:
-    """A column of "SiO2 normalised" is the analyte only where there is no plain "SiO2"."""
-    analytes = analytes_of(fields)
-    plain = {(f.column.analyte, f.column.phase) for f in analytes if not f.header.qualified}
+    """Beside plain oxides, those that share a further word are the same again or another phase."""
+    sets: dict[tuple[str | None, str], dict[Field, Field | None]] = defaultdict(dict)
+    analytes = [field for field in analytes_of(fields) if not field.settled]
+    plain = {_species(f): f for f in reversed(analytes_of(fields)) if not f.header.qualifier}
     for field in analytes:
-        if field.header.qualified and (field.column.analyte, field.column.phase) in plain:
-            field.demote()
+        if field.header.qualifier:
+            sets[field.column.phase, field.header.qualifier][field] = plain.get(_species(field))
+    for (phase, tag), members in sets.items():
+        twins = {field: twin for field, twin in members.items() if twin}
+        is_repeat = 2 * len(twins) > len(members)
+        is_phase = is_repeat and not phase and is_whole_analysis([*members]) and _differ(twins)
+        for field in members:
+            if is_phase:
+                field.update(phase=tag)
+            elif is_repeat or field in twins:
+                field.demote("the same analytes have plain headers too")
+
+
+def _species(field: Field) -> tuple[str | None, str | None]:
+    return field.column.analyte, field.column.phase
+
+
+def _differ(twins: dict[Field, Field]) -> bool:
+    """Whether two analyses differ by more than normalising or a correction would make them."""
+    pairs = np.nan_to_num([(field.typical, twin.typical) for field, twin in twins.items()])
+    shares = pairs / np.maximum(pairs.sum(axis=0), 1e-9)
+    return bool(np.abs(shares[:, 0] - shares[:, 1]).sum() > 0.15)
+
+
+def _resolve_isotopes(fields: list[Field]) -> None:
+    """Isotopes that agree each measure their element. Those that differ are no element."""
+    by_element = defaultdict(list)
+    for field in analytes_of(fields):
+        if field.header.is_isotope:
+            by_element[_species(field)].append(field)
+    for isotopes in by_element.values():
+        amounts = [field.typical for field in isotopes if field.typical > 0]
+        is_several = len({field.header.spelling for field in isotopes}) > 1
+        if is_several and amounts and max(amounts) > 2 * min(amounts):
+            for field in isotopes:
+                field.demote(UNLIKE_ISOTOPES)
 
 
 def _resolve_starred_iron(fields: list[Field]) -> None:
@@ -168,4 +207,4 @@ def _mark_axes(fields: list[Field]) -> None:
     if any(f.name.upper() == "Y" and f.column.role is Role.COORDINATE for f in fields):
         for field in fields:
             if field.name.upper() in ("X", "Z") and field.column.role is Role.NUMBER:
-                field.demote(Role.COORDINATE)
+                field.update(role=Role.COORDINATE)

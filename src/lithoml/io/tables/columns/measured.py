@@ -22,6 +22,11 @@ class Measured:
     above: NDArray[np.bool_]
     unreadable: NDArray[np.bool_]
 
+    def __getitem__(self, rows: slice) -> Measured:
+        return Measured(
+            self.values[rows], self.below[rows], self.above[rows], self.unreadable[rows]
+        )
+
     @property
     def detected(self) -> NDArray[np.bool_]:
         """Where `values` is a measurement and not a limit."""

@@ -8,7 +8,6 @@ import numpy as np
 
 from lithoml.errors import InputError
 from lithoml.io.read_options import ReadOptions
-from lithoml.io.tables.columns.column import Column, Role
 from lithoml.io.tables.columns.fields import Field, analytes_of, find_column, unique_names
 from lithoml.io.tables.layout.body import Body
 from lithoml.io.tables.layout.labels import Label
@@ -17,6 +16,7 @@ from lithoml.io.tables.words.column_values import read_values, share_of_values, 
 from lithoml.io.tables.words.decimal_marks import decimal_marks
 from lithoml.io.tables.words.headers import Header, read_header, without_prefix
 from lithoml.io.tables.words.identifiers import find_id_column, id_rank, names_codes
+from lithoml.io.tables.words.meanings import Column, Role
 from lithoml.io.tables.words.species import ELEMENTS
 from lithoml.io.tables.words.vocabulary import is_unit, phase_named, unit_named
 
@@ -122,7 +122,7 @@ def _field_named(fields: list[Field], typed: str) -> Field:
 
 
 def _settle(field: Field, meaning: str) -> None:
-    """Apply one --read-as."""
+    """Apply one entry of `read_as`."""
     field.settled = True
     if meaning.casefold() in (Role.TEXT, Role.NUMBER):
         field.update(role=Role(meaning.casefold()), analyte=None, unit=None, resembles=None)
@@ -133,7 +133,8 @@ def _settle(field: Field, meaning: str) -> None:
     if not analyte:
         raise InputError(
             f"Column {field.name!r} cannot be read as {meaning!r}. Give an analyte, with a unit "
-            "or phase if need be ('Na2O', 'Au ppb', 'SiO2 cpx'), or 'text' or 'number'."
+            "or phase if need be ('Na2O', 'Au ppb', 'SiO2 cpx'), or 'text' or 'number'.",
+            option="read_as",
         )
     field.update(
         role=Role.ANALYTE,

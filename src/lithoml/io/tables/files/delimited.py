@@ -18,36 +18,35 @@ from lithoml.io.read_options import ReadOptions
 from lithoml.io.tables.files.grid import HEAD_ROWS, Cell, Cells, Grid, is_filled, series_cells, tidy
 from lithoml.io.tables.files.limits import MAX_ROWS, check_shape, refuse_above
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
 _SEPARATORS = ("\t", ";", "|", ",")
-_NAMED_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*(?=\n)', re.IGNORECASE)
 _NUMBER = re.compile(r"\s*[<>-]?\d*[.,]?\d+\s*")
 _SHORT_BRACKETS = re.compile(r"\([^()\n]{1,40}\)")
 _ENDS_IN_COMMENT = re.compile(r"(?im)^.+ comments?$")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
-_OTHER_FORMAT = re.compile(r"\s*(%PDF|<\?xml|<!doctype|<html|<table|\{\\rtf|\[?\s*\{\s*\")", re.I)
 
 
-def decode(data: bytes, encoding: str | None) -> str:
-    """Return the text of a file, with "\\n" for every kind of line end."""
+def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
+    """Return the text of a file, with "\\n" for every kind of line end, and its encoding."""
     if encoding:
         try:
             text = data.decode(encoding)
         except (LookupError, UnicodeError) as error:
-            raise InputError(f"The file cannot be read as {encoding}: {error}.") from error
+            message = f"The file cannot be read as {encoding}: {error}."
+            raise InputError(message, option="encoding") from error
     else:
         # Left to rank them itself, the library takes a short UTF-8 file with one σ for cp1252.
-        matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100)
-        text = str(min(matches, key=lambda match: match.encoding == "cp1252", default="\0"))
-    start = text[:4096]
-    if len(_CONTROL.findall(start)) > 0.05 * len(start) or _OTHER_FORMAT.match(start):
+        matches = from_bytes(data, cp_isolation=list(_ENCODINGS), threshold=100)
+        match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
+        text, encoding = (str(match), _ENCODINGS[match.encoding]) if match else ("\0", "")
+    if len(_CONTROL.findall(text[:4096])) > 0.05 * len(text[:4096]):
         raise InputError(
             "The file is not a text table or a workbook. Save it as .csv or .xlsx; "
-            "if it is text in an unusual encoding, name that with --encoding."
+            "if it is text in an unusual encoding, name that with `encoding=`."
         )
     text = text.removeprefix("\ufeff").removesuffix("\x1a").replace("\0", "")
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text, encoding
 
 
 class DelimitedGrid(Grid):
@@ -60,7 +59,7 @@ class DelimitedGrid(Grid):
         declared = None
         if match := _SEP_LINE.match(text):
             declared, text = match[1], text[match.end() :]
-        self.separator = _chosen_separator(options.separator) or declared or _guess_separator(text)
+        self.separator = options.separator or declared or _guess_separator(text)
         if self.separator == " ":
             text = re.sub(r"(?m)^ +|(?<! ) +$", "", text.replace("\t", " "))
             text = _with_quoted_comments(text)
@@ -151,7 +150,7 @@ class DelimitedGrid(Grid):
         if is_last and len(samples) > 1 and widths[samples[:-1]].min() >= width > 2:
             raise InputError(
                 f"The file is cut short: its last row ({len(widths)}) stops after {widths[-1]} "
-                f"of {width} cells. Copy it again, or leave that row out with --skip-rows."
+                f"of {width} cells. Copy it again, or leave that row out with `skip_rows=`."
             )
 
 
@@ -170,13 +169,6 @@ def _with_quoted_comments(text: str) -> str:
         return " ".join(f'"{cell}"' for cell in cells)
 
     return "\n".join(map(quoted, text.split("\n")))
-
-
-def _chosen_separator(typed: str | None) -> str | None:
-    separator = typed and _NAMED_SEPARATORS.get(typed.lower(), typed)
-    if separator and (len(separator) != 1 or separator in '"\r\n' or not separator.isascii()):
-        raise InputError(f"--separator takes one character, 'tab' or 'space', not {typed!r}.")
-    return separator
 
 
 def _guess_separator(text: str) -> str:

@@ -13,6 +13,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from lithoml.io.tables.files.limits import check_shape
+from lithoml.io.tables.guesses import Guess
 
 Cell = str | float
 Cells = NDArray[Any]
@@ -80,6 +81,8 @@ class Grid:
 
     names_on_top = False
     """Whether the top row is known to hold the column names."""
+    guesses: Sequence[Guess] = ()
+    """What was decided in making the grid."""
 
     def __init__(self, rows: Sequence[Sequence[Cell]] = (), sheet: str | None = None) -> None:
         self._rows = rows
@@ -119,6 +122,7 @@ class FrameGrid(Grid):
 
     def __init__(self, frame: pd.DataFrame) -> None:
         super().__init__()
+        self.frame = frame
         if any(frame.index.names) or frame.index.inferred_type == "string":
             frame = frame.reset_index(allow_duplicates=True)
         check_shape(*frame.shape)

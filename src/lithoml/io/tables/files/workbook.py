@@ -1,11 +1,11 @@
 """Workbooks (xlsx, xlsm, xlsb, xls, ods): one grid for each sheet."""
 
 import io
-import re
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
+from xml.etree.ElementTree import ParseError
 
 from python_calamine import (
     CalamineError,
@@ -19,14 +19,25 @@ from python_calamine import (
 
 from lithoml.errors import InputError, suggestion
 from lithoml.io.tables.files import limits
+from lithoml.io.tables.files.formats import refuse_other_archive
 from lithoml.io.tables.files.grid import Grid, to_cell
 from lithoml.io.tables.files.spans import cover
-from lithoml.io.tables.wording import column_number, listing
+from lithoml.io.tables.files.stray_cells import without_strays
+from lithoml.io.tables.guesses import Guess
+from lithoml.io.tables.wording import listing
 
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
+_DAMAGE = (
+    CalamineError,
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    RuntimeError,
+    KeyError,
+    ParseError,
+)
 _PROTECTED = "The workbook is protected by a password. Save a copy without one."
-_FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,9})"[^>/]*>')
 
 
 def is_workbook(data: bytes) -> bool:
@@ -38,14 +49,19 @@ def workbook_grids(data: bytes, sheet: str | None) -> Iterator[Grid]:
     if data.startswith(_OLE) and _ENCRYPTED in data:
         raise InputError(_PROTECTED)
     try:
+        strays: dict[str, list[str]] = {}
         if data.startswith(_ZIP):
-            _check_unpacked_size(data)
+            data, strays = without_strays(data, _checked_archive(data))
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         for name in _sheet_names(book, sheet):
-            yield _grid(book, name)
+            grid = _grid(book, name)
+            if name in strays:
+                what = f"Left out the stray cell{'s' * (len(strays[name]) > 1)} "
+                grid.guesses = [Guess(what + listing(strays[name]), "far from the table", "")]
+            yield grid
     except PasswordError as error:
         raise InputError(_PROTECTED) from error
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+    except _DAMAGE as error:
         raise InputError(
             "The file is damaged, cut short or not a workbook. Copy it again, or open it in a "
             "spreadsheet program and save it as .xlsx."
@@ -54,42 +70,26 @@ def workbook_grids(data: bytes, sheet: str | None) -> Iterator[Grid]:
 
 def sheet_names(data: bytes) -> list[str]:
     """Return the visible sheets of a workbook; none for any other file, or a damaged one."""
-    with suppress(
-        InputError, CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError
-    ):
+    with suppress(InputError, *_DAMAGE):
         if data.startswith(_ZIP):
-            _check_unpacked_size(data)
+            _checked_archive(data)
         if is_workbook(data):
             return _sheet_names(CalamineWorkbook.from_filelike(io.BytesIO(data)), None)
     return []
 
 
-def _check_unpacked_size(data: bytes) -> None:
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        members = archive.infolist()
-        size = sum(member.file_size for member in members)
-        limits.refuse_above(limits.MAX_UNPACKED_BYTES, size, "bytes when unpacked")
-        for member in members:
-            if re.fullmatch(r"xl/worksheets/[^/]+\.xml", member.filename):
-                limits.check_shape(*_extent(archive, member))
-
-
-def _extent(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> tuple[int, int]:
-    """Find a sheet's last row and column: calamine allocates the whole rectangle up to them."""
-    rows = columns = 0
-    with archive.open(member) as stream:
-        while chunk := stream.read(1 << 24):
-            if cells := _FILLED_CELL.findall(chunk):
-                rows = max(rows, int(cells[-1][1]))
-                letters = {letters for letters, _ in cells}
-                columns = max(columns, *(column_number(name.decode()) for name in letters))
-    return rows, columns
+def _checked_archive(data: bytes) -> zipfile.ZipFile:
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    refuse_other_archive(archive.namelist())
+    size = sum(member.file_size for member in archive.infolist())
+    limits.refuse_above(limits.MAX_UNPACKED_BYTES, size, "bytes when unpacked")
+    return archive
 
 
 def _sheet_names(book: CalamineWorkbook, wanted: str | None) -> list[str]:
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     names = [sheet.name for sheet in sheets]
-    if wanted is None:
+    if not wanted:
         return [s.name for s in sheets if s.visible == SheetVisibleEnum.Visible] or names
     for name in names:
         if name.strip().casefold() == wanted.strip().casefold():
@@ -98,7 +98,8 @@ def _sheet_names(book: CalamineWorkbook, wanted: str | None) -> list[str]:
         return [names[int(wanted) - 1]]
     raise InputError(
         f"There is no sheet {wanted!r}.{suggestion(wanted, names)} "
-        f"The sheets are {listing(map(repr, names), most=40)}."
+        f"The sheets are {listing(map(repr, names), most=40)}.",
+        option="sheet",
     )
 
 

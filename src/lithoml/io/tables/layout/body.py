@@ -16,7 +16,6 @@ from lithoml.io.tables.files.grid import (
     Grid,
     TextRows,
     cell_text,
-    column_text,
     is_filled,
 )
 from lithoml.io.tables.files.limits import check_shape
@@ -24,15 +23,10 @@ from lithoml.io.tables.layout.header_row import count_analytes
 from lithoml.io.tables.layout.labels import MOST_HEADER_ROWS, Label, read_labels
 from lithoml.io.tables.words.decimal_marks import may_hide_separators
 from lithoml.io.tables.words.headers import names_analyte, read_header
-from lithoml.io.tables.words.identifiers import id_rank, names_codes
+from lithoml.io.tables.words.identifiers import id_rank, may_be_labels, names_codes
 
 _LETTERS = re.compile(r"[a-df-zA-DF-Z]")
 _DIGITS_OF_A_NAME = re.compile(r"\n(?:0\d+|\d{16,}|\d+E\d+)\n")
-_OTHER_QUANTITY = re.compile(
-    r"(?:cations?|atom(?:ic)?|mol(?:e|ar)?|k.?ra(?:w|tio)|net|norm(?:ali[sz]ed)?|apfu|errors?"
-    r"|[12] ?(?:sigma|σ|s[de])|standard deviations?|detection limits?|[sd]\.[dl])\b",
-    re.IGNORECASE,
-)
 
 
 class NoTableError(InputError):
@@ -46,23 +40,24 @@ class Body:
     rows: NDArray[np.intp]
     """The index in the grid of each row."""
     further_headers: tuple[int, ...] = ()
-    restated: tuple[int, ...] = ()
-    """The rows of further tables that give the same samples as cations, counts or errors."""
 
 
-def read_body(grid: Grid, header: int | None, as_text: Collection[str] = ()) -> Body:
+def read_body(grid: Grid, header: int | None, as_text: Collection[str], literal: bool) -> Body:
     """Return what stands under the row index `header`; None means that there is no header.
 
     The columns named in `as_text` keep their digits as written, whatever they look like.
+    If `literal`, every row under the header stays, and stays where it is.
     """
     start = 0 if header is None else header + 1
     head = grid.head if start < HEAD_ROWS / 2 else grid.top(start + HEAD_ROWS)
     if start > len(head):
-        raise InputError(f"--header-row is past the end of the table ({len(head)} rows).")
+        raise InputError(
+            f"`header_row=` is past the end of the table ({len(head)} rows).", option="header_row"
+        )
     labels = [Label()] * len(head[0])
     if header is not None:
         labels, depth = read_labels(head[:header], head[header], head[start:])
-        start += depth
+        start += 0 if literal else depth
     asked = {name.casefold() for name in as_text}
     named = {place for place, label in enumerate(labels) if label.text.casefold() in asked}
     columns = grid.columns(start, named | _text_columns(labels, head[start:]))
@@ -71,7 +66,7 @@ def read_body(grid: Grid, header: int | None, as_text: Collection[str] = ()) -> 
     labels += [Label()] * (len(columns) - len(labels))
     columns += [np.full(len(columns[0]), np.nan)] * (len(labels) - len(columns))
     body = Body(labels, columns, np.arange(start, start + len(columns[0])))
-    restarts = _further_headers(body)
+    restarts = [] if literal else _further_headers(body)
     return _joined(_split(body, restarts)) if restarts else body
 
 
@@ -85,7 +80,7 @@ def _text_columns(labels: list[Label], rows: TextRows) -> set[int]:
         for place, (label, cells) in enumerate(zip(labels, distinct, strict=False))
         if not names_analyte(label.text)
         and (
-            id_rank(label.text) is not None
+            may_be_labels(label.text, cells)
             or names_codes(label.text)
             or _holds_text("\n".join(["", *cells, ""]))
         )
@@ -134,23 +129,7 @@ def _split(body: Body, restarts: list[int]) -> list[Body]:
         labels, depth = read_labels([], names, below)
         labels = [_continued(new, old) for new, old in zip(labels, body.labels, strict=True)]
         parts.append(part(labels, index + 1 + depth, stop, (int(body.rows[index]),)))
-    for place, index in enumerate(restarts, start=1):
-        lines = [" ".join(row).strip() for row in _text_rows(body, index - 3, index)]
-        title = next(filter(None, reversed(lines)), "")
-        if _OTHER_QUANTITY.match(title) and _names_again(parts[place], parts[:place]):
-            rows = parts[place].rows[np.any(list(map(is_filled, parts[place].columns)), axis=0)]
-            parts[place] = Body([], [], rows[:0], parts[place].further_headers, tuple(rows))
     return parts
-
-
-def _names_again(part: Body, earlier: list[Body]) -> bool:
-    """Whether the first row of a table has the names of a row in an earlier one."""
-
-    def names(body: Body) -> list[tuple[str, ...]]:
-        named = (i for i, label in enumerate(body.labels) if id_rank(label.text) is not None)
-        return list(zip(*(column_text(body.columns[place]) for place in named), strict=True))
-
-    return any(first in names(body) for first in names(part)[:1] for body in earlier)
 
 
 def _continued(new: Label, first: Label) -> Label:
@@ -179,8 +158,7 @@ def _joined(parts: list[Body]) -> Body:
             columns[key][start : start + len(cells)][filled] = cells[filled]
         start += len(part.rows)
     headers = tuple(row for part in parts for row in part.further_headers)
-    restated = tuple(row for part in parts for row in part.restated)
-    return Body(list(labels.values()), list(columns.values()), rows, headers, restated)
+    return Body(list(labels.values()), list(columns.values()), rows, headers)
 
 
 def _meaning(label: Label) -> object:

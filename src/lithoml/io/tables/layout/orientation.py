@@ -63,6 +63,7 @@ class TurnedGrid(Grid):
             lines += [columns[place] for place in order]
             self._positions += [place + 1 for place in order]
         super().__init__(lines, grid.sheet)
+        self.guesses = grid.guesses
 
     def positions(self, indexes: ArrayLike) -> NDArray[np.intp]:
         return np.array(self._positions or [1])[np.asarray(indexes, dtype=np.intp)]

@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from lithoml.io.tables.columns.column import Role
 from lithoml.io.tables.columns.fields import Field, analytes_of
 from lithoml.io.tables.files.grid import column_text
+from lithoml.io.tables.words.cell_values import Kind
 from lithoml.io.tables.words.column_values import Floats, Mask
+from lithoml.io.tables.words.meanings import Role
 from lithoml.io.tables.words.species import ELEMENTS
 
 _NAMES = {
@@ -24,6 +25,8 @@ _NAMES = {
     "unc uncertainty uncertainties ± stabw standardabweichung écart desviación desvío",
     "range": "range",
     "limit": "lod loq dl mdl lld detection",
+    "comparison": "recovery recoveries accuracy bias difference diff offset precision rpd cv",
+    "reference": "preferred recommended certified accepted expected published literature georem",
 }
 _STATISTICS = {word: name for name, words in _NAMES.items() for word in words.split()}
 _AMBIGUOUS_WORDS = {"n", "s", "se"}
@@ -31,6 +34,7 @@ _SHORT_NAMES = {*_AMBIGUOUS_WORDS, "s d"}
 _SURE_WORDS = _STATISTICS.keys() - _AMBIGUOUS_WORDS
 _FILLER = {"standard", "st", "of", "all", "the", "limit", "limits", "grand", "overall", "n"}
 _FILLER |= {"analyses", "samples", "values", "value", "relative", "rel", "abs", "wt", "lower"}
+_FILLER |= {"percent", "pct", "from", "to", "vs", "ppm"}
 _TO_SPACES = str.maketrans(dict.fromkeys(string.punctuation + string.digits, " "))
 _BETWEEN_TEXTS = "\x1f"
 _COUNT = re.compile(r"\(? ?n ?= ?\d+ ?\)?|\(\d+\)|of \d+|(?<![a-z\d])[123](?= ?[sσ])")
@@ -47,6 +51,8 @@ class _Claim:
     """Whether the row has no name but that of the statistic."""
     needs_neighbour: bool = False
     """N, S and Se name statistics only beside another statistic."""
+    may_be_name: bool = False
+    """STD also names a reference material, so its numbers must decide."""
 
 
 def find_summary_rows(fields: list[Field], candidates: Mask) -> list[int]:
@@ -55,13 +61,13 @@ def find_summary_rows(fields: list[Field], candidates: Mask) -> list[int]:
     numeric = analytes or [field for field in fields if field.column.is_numeric]
     rows = np.flatnonzero(candidates)
     claims = _claims(fields, candidates) if numeric else {}
-    found = _unlabelled_errors(fields, rows)
+    found = _unlabelled_errors(fields, rows) | _recoveries(analytes, rows)
     if not claims:
         return list(rows[sorted(found)].tolist())
     numbers = np.column_stack([field.values.numbers[rows] for field in numeric])
     # Where most rows are means, the means are the samples.
     means = sum(claim.statistic == "mean" for claim in claims.values())
-    has_single_analyses = len(rows) - len(claims) >= 2 * means
+    has_single_analyses = len(rows) - sum(not c.may_be_name for c in claims.values()) >= 2 * means
     start = stop = after_claim = 0
     for place, claim in sorted(claims.items()):
         if place > after_claim:
@@ -78,6 +84,20 @@ def find_summary_rows(fields: list[Field], candidates: Mask) -> list[int]:
         if claim.is_whole_name and not may_be_sample and found & {place - 1, place + 1}:
             found.add(place)
     return list(rows[sorted(found)].tolist())
+
+
+def _recoveries(analytes: list[Field], rows: NDArray[np.intp]) -> set[int]:
+    """Find rows in which three or more oxides, and nearly all, are about 100 per cent."""
+    oxides = [f for f in analytes if f.column.analyte not in ELEMENTS and f.typical < 80]
+    near = sum((_is_near(100, field.values.numbers) for field in oxides), np.zeros(1, np.int16))
+    if near.max() < 3:
+        return set()
+    given = sum(field.values.is_value.astype(np.int16) for field in oxides)
+    return set(np.flatnonzero(((near >= 3) & (near >= 0.7 * given))[rows]).tolist())
+
+
+def _is_near(whole: float, numbers: Floats) -> Mask:
+    return (numbers > 0.8 * whole) & (numbers < 1.25 * whole)
 
 
 def _unlabelled_errors(fields: list[Field], rows: NDArray[np.intp]) -> set[int]:
@@ -109,9 +129,14 @@ def _claims(fields: list[Field], candidates: Mask) -> dict[int, _Claim]:
     is_unnamed = ~ids.filled[candidates]
     claims: dict[int, _Claim] = {}
     for field in fields:
-        if field.cells.dtype != object or (field.column.is_numeric and field is not fields[0]):
+        if field.cells.dtype != object:
             continue
-        texts = column_text(field.cells[candidates]).tolist()
+        cells = field.cells[candidates]
+        if field.column.is_numeric and field is not fields[0]:
+            # A row with no name may have its label in any column.
+            is_label = is_unnamed & field.values.are(Kind.WORDS)[candidates]
+            cells = np.where(is_label, cells, "") if is_label.any() else cells[:0]
+        texts = column_text(cells).tolist()
         for place in _mentions(texts):
             if claim := _claim_of(texts[place]):
                 is_whole = claim.is_whole_name and bool(field is ids or is_unnamed[place])
@@ -148,8 +173,8 @@ def _claim_of(text: str) -> _Claim | None:
         is_alone = len(parts) == 1 and parts[0] in _AMBIGUOUS_WORDS and not has_digits
         return _Claim(_STATISTICS[parts[0]], True, needs_neighbour=True) if is_alone else None
     is_plain = all(part in _STATISTICS or part in _FILLER for part in parts)
-    # "STD" also names a reference material, so its numbers must decide.
-    return _Claim(_STATISTICS[named[0]], is_plain and not has_digits and parts != ["std"])
+    is_whole = is_plain and not has_digits and parts != ["std"]
+    return _Claim(_STATISTICS[named[0]], is_whole, may_be_name=named == ["std"] and not is_whole)
 
 
 def _is_computed(claim: _Claim, row: Floats, group: Floats) -> bool:
@@ -192,8 +217,14 @@ def _is_evident(
 ) -> bool:
     """Whether a row of a chemical table is a statistic though it cannot be recomputed."""
     claim = claims[place]
+    row, above = numbers[place], numbers[max(place - 1, 0)]
+    if claim.statistic == "comparison":
+        given = row[~np.isnan(row)]
+        is_ratio = len(given) > 2 and max(_is_near(w, given).mean() for w in (1, 100)) >= 0.7
+        return bool(claim.is_whole_name or is_ratio)
+    if claim.statistic == "limit" and not claim.is_whole_name:
+        return any(_has_small_copy(numbers[[place - up, place]], 1) for up in (1, 2) if up <= place)
     if claim.statistic == "spread":
-        row, above = numbers[place], numbers[max(place - 1, 0)]
         is_small = np.nansum(row) < 0.3 * np.nansum(above)
         if claim.is_whole_name:  # One uncertain trace element can outweigh all the rest.
             return bool(is_small or (row < above / 2).sum() > 2 * (row >= above / 2).sum())

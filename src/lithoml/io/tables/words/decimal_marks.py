@@ -60,7 +60,8 @@ def _mark(name: str, column: _Evidence, in_table: Counter[str]) -> str:
     if is_outnumbered or is_unsettled or (with_comma and len(shown) != 1):
         raise InputError(
             f"In column {name!r}, {(with_comma or with_point)[0]!r} could hold a decimal mark or "
-            "a thousands separator. Give the decimal mark with --decimal comma or --decimal point."
+            "a thousands separator. Give `decimal='comma'` or `decimal='point'`.",
+            option="decimal",
         )
     return "," if shown == {","} else "."
 

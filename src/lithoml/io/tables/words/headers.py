@@ -1,11 +1,12 @@
-"""What one header says, taken by itself. `meanings` weighs it against the other columns."""
+"""What one header says, taken by itself. `look_alikes` weighs it against the other columns."""
 
 import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from lithoml.chemistry.oxides import TOTAL_IRON
-from lithoml.io.tables.columns.column import Role
+from lithoml.io.tables.words.meanings import Role
+from lithoml.io.tables.words.quantities import LIMIT, UNCERTAINTY
 from lithoml.io.tables.words.species import ELEMENTS, species_named, species_resembled, usual_oxide
 from lithoml.io.tables.words.vocabulary import PHASES, fold, says_oxide, split_unit, split_words
 
@@ -19,20 +20,20 @@ class Header:
     phase: str | None = None
     spelling: str = ""
     """The analyte as it is written."""
-    qualified: bool = False
-    """Whether it has further words, as "SiO2 normalised" has: a plain column goes first."""
+    qualifier: str = ""
+    """Any further words, as in "SiO2 normalised": a plain column goes first."""
     resembles: str | None = None
 
+    @property
+    def is_isotope(self) -> bool:
+        return self.analyte in ELEMENTS and any(map(str.isdigit, self.spelling))
 
-_UNCERTAINTY = re.compile(
-    r"[123]?(?:sd|se|sem|sig|sigma|σ|rsd|esd|std|stdev|stddev|stderr)|[123]s|int2se|prop2se|dev"
-    r"|err|errors?|unc|uncert|uncertaint(?:y|ies)|deviation|precision|ci|plusminus"
-)
-_LIMIT = re.compile(r"dl|lod|loq|lld|mdl|ldl|cdl\d*|detection|limits?|det")
+
 _NOT_A_CONCENTRATION = re.compile(
     r"mol\w*|cat|cations?|apfu|pfu|at|atoms?|atomic|vol|ratios?|cps|counts?|net|bg|kraw|k|"
     r"intensity|activity|fugacity|log\w*|ln|d|delta|δ|eps\w*|kd|number|no|num|n|cn|pm|iv|vi|"
-    r"method|flag|units?|source|ref|compound|pass|saturation|sat|frac|fraction|equiv|eq|x|f"
+    r"method|flag|units?|source|ref|compound|pass|saturation|sat|frac|fraction|equiv|eq|x|f|cf|"
+    r"input|recovery|current|time"
 )
 _NEUTRAL = re.compile(
     r"conc|concentration|content|value|mean|avg|average|in|as|oxide|element|meas|measured|wr|bulk|"
@@ -54,14 +55,20 @@ _RESPELLINGS = [
         (r"[\[(] ?(?:he|h2|no ?gas|ked|[lmh]r) ?[\])]", " "),
         (r"h2o ?\(?\+\)?(?! ?[a-z]+\d)", "H2Op "),
         (r"h2o ?\(?-\)?(?![a-z\d])", "H2Om "),
-        (r"\b(si|ti|al|fe|cr|na|k|p|h) ?(2?) ?O(?: ?([235]t?|t))?\b(?!\.\d)", r"\1\2O\3"),
-        (r"\b(mg|ca|mn|ni|ba|sr|zn) O\b", r"\1O"),
         (r"(feo|fe2o3) ?\*|\*(feo|fe2o3)", r"\1\2t "),
         (r"^tot(?:al)?/([cs])$", r"\1"),
         (r"\bd\.l\.?", " DL "),
         (r"\bs\.d\.?|±|\+/?-", " SD "),
     ]
 ]
+_MARKUP = re.compile(r"</?sub>|\\(?:mathrm|text\w*)|[${}~]")
+_SPACED_OXIDE = re.compile(
+    r"(?<![^\W_])([a-z]{1,2}[ _]?2?[ _]?o)(?:([ _]?)(\d))?(t?)(?![^\W_]|\.\d)", re.IGNORECASE
+)
+_X_RAY_LINE = re.compile(
+    r"^(?:([A-Z][a-z]?)[ _-]\(?[KLM]|([A-Z][a-z])[KLM]|([COFPSK])K)"
+    r"(?: ?[aAbαβ]1?|[ -][Ss]eries)?\)?(?=[ ()\[\]]*$)"
+)
 _LONGEST_HEADER = 80
 
 
@@ -73,7 +80,8 @@ def read_header(text: str) -> Header:
     unmarked = _FOOTNOTE_MARK.sub("", text)
     if unmarked != text and (header := read_header(unmarked)).analyte:
         return header
-    unit, rest = split_unit(_GLUED_SUFFIX.sub(r" \1", fold(text)))
+    unit, rest = split_unit(_GLUED_SUFFIX.sub(r" \1", _MARKUP.sub("", fold(text))))
+    rest = _SPACED_OXIDE.sub(_closed_up, _X_RAY_LINE.sub(r"\1\2\3", rest.strip()))
     if unit:
         rest = rest.rstrip("/ ")  # as in "Rb/ppm"
     for pattern, replacement in _RESPELLINGS:
@@ -88,6 +96,18 @@ def read_header(text: str) -> Header:
     if header.analyte in ELEMENTS and says_oxide(text):
         return replace(header, analyte=usual_oxide(header.analyte))
     return header
+
+
+def _closed_up(match: re.Match[str]) -> str:
+    """Close up "Al_2O_3" and "Si O2". "MnO_2" is a second MnO, and "Co_2" a second cobalt."""
+    stem, gap, digit, total = (
+        re.sub("[ _]", "", match[1]),
+        *(part or "" for part in match.groups()[1:]),
+    )
+    if gap and stem != "CO" and species_named(stem):
+        return match[0]
+    whole = stem + digit + total
+    return match[0] if species_named(whole) in (None, *ELEMENTS) else whole
 
 
 def _read_words(parts: list[str], header: Header) -> Header:
@@ -109,8 +129,9 @@ def _read_words(parts: list[str], header: Header) -> Header:
         return Header()
     if unknown and analyte in ELEMENTS and not header.unit:
         return Header()
+    qualifier = " ".join(unknown).casefold()
     return replace(
-        header, role=Role.ANALYTE, analyte=analyte, spelling=spelling, qualified=bool(unknown)
+        header, role=Role.ANALYTE, analyte=analyte, spelling=spelling, qualifier=qualifier
     )
 
 
@@ -140,9 +161,9 @@ def _is_other_quantity(word: str) -> bool:
 
 def _companion_role(parts: list[str]) -> Role | None:
     keys = [part.casefold() for part in parts if part != "Se"]
-    if any(map(_LIMIT.fullmatch, keys)):
+    if any(map(LIMIT.fullmatch, keys)):
         return Role.DETECTION_LIMIT
-    return Role.UNCERTAINTY if any(map(_UNCERTAINTY.fullmatch, keys)) else None
+    return Role.UNCERTAINTY if any(map(UNCERTAINTY.fullmatch, keys)) else None
 
 
 def _role_of(parts: list[str]) -> Role | None:

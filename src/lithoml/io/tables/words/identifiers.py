@@ -1,7 +1,7 @@
 """Find the column that names the samples."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from lithoml.io.tables.files.grid import Cells, is_filled
 from lithoml.io.tables.words.column_values import share_of_values
@@ -24,6 +24,12 @@ _RANKED_NAMES = [
 _LAST_SURE_RANK = 2
 _CELLS_COMPARED = 2000
 _CODE_NAMES = re.compile(r"(?:(?:\b|_)(?i:id)|[a-z]ID|^(?i:site|hole|station)ID)$")
+_LABEL_NAMES = re.compile(
+    r"(?:crystal|xtal|xl|grain|shard|clast|inclusion|zone|site|station|locality|stop|hole|core|"
+    rf"section|unit|layer|bed|horizon|flow|run|experiment|session|batch|group|class|mount|traverse|"
+    rf"profile|transect|line|code|plot|well){_TAG}?"
+)
+_COUNTER = re.compile(r"(?:\d+(?:\.[1-9]\d?|[Ee]\d+)?)?")
 _FORMULA_NAMES = re.compile(r"formula|compound|composition|material|matter|chemistry", re.I)
 
 
@@ -43,6 +49,16 @@ def names_codes(header: str) -> bool:
     return bool(_CODE_NAMES.search(header))
 
 
+def may_be_labels(header: str, texts: Collection[str]) -> bool:
+    """Whether digits may be labels such as 1.10 or 1E5, by their header or by their form."""
+    if id_rank(header) is not None or _LABEL_NAMES.fullmatch(_key(header)):
+        return True
+    # Measurements have zeros after the point (1.05), or the same number of decimals throughout.
+    return all(map(_COUNTER.fullmatch, texts)) and (
+        any(re.fullmatch(r"\d+\.\d|\d+[Ee]\d+", text) for text in texts)
+    )
+
+
 def names_formulas(header: str) -> bool:
     return len(header) < 40 and bool(_FORMULA_NAMES.search(header))
 
@@ -60,15 +76,17 @@ def find_id_column(columns: Mapping[str, Cells]) -> str | None:
         if rank is None or not (filled := is_filled(cells).mean()):
             continue
         if rank <= _LAST_SURE_RANK or (filled >= 0.5 and _is_varied(name, cells)):
-            ranked.append((filled < 0.5, rank, place, name))
-    if ranked:
+            # An "ID" that is the same in every row names nothing.
+            is_constant = rank > 0 and len(cells) > 1 and bool((cells == cells[0]).all())
+            ranked.append((is_constant, filled < 0.5, rank, place, name))
+    if ranked and not min(ranked)[0]:
         return min(ranked)[-1]
     for name, cells in columns.items():
         is_text = cells.dtype == object and share_of_values(cells) < 0.5
         needed = 0.4 if names_formulas(name) else 0.75
         if is_text and is_filled(cells).mean() >= 0.5 and _distinct_share(cells) > needed:
             return name
-    return None
+    return min(ranked)[-1] if ranked else None
 
 
 def _is_varied(name: str, cells: Cells) -> bool:

@@ -34,6 +34,8 @@ class Column:
     """The analyte that a mistyped header such as "Na20" may stand for."""
     aliases: tuple[str, ...] = ()
     """Its names in the other rows of a header of several rows."""
+    evidence: str = ""
+    """Why it is not read as its header alone would have it, or why its unit was assumed."""
 
     @property
     def is_numeric(self) -> bool:

@@ -1,0 +1,29 @@
+"""The record of what the reader decided, on what evidence, and how to overrule it."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+
+class Weight(IntEnum):
+    ROUTINE = 0
+    """Shown by `inspect` alone."""
+    NOTED = 1
+    """Among the notes of every tool."""
+    DOUBT = 2
+    """First among the notes of every tool."""
+
+
+@dataclass(frozen=True)
+class Guess:
+    """`option` is the keyword of `ReadOptions` that overrides it, as in "decimal="."""
+
+    what: str
+    evidence: str
+    option: str
+    weight: Weight = Weight.NOTED
+
+    def __str__(self) -> str:
+        if self.weight is Weight.DOUBT:
+            return f"Check the reading: {self.what}; {self.evidence} (see `{self.option}`)."
+        mend = f" (`{self.option}` overrides this)" if self.option else ""
+        return f"{self.what}: {self.evidence}{mend}."
