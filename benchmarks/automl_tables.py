@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from lithoml.automl.features import isotope_name
+from lithoml.automl.data.features import isotope_name
 from lithoml.datasets.download import data_folder
 from lithoml.io.tables import Role, read_table
 

@@ -7,7 +7,7 @@ from sklearn.metrics import accuracy_score, f1_score, precision_score
 
 from lithoml.automl.classify import classify
 from lithoml.automl.examples import ROCKS
-from lithoml.automl.tree_plot import top_of_tree
+from lithoml.automl.results.tree_plot import top_of_tree
 from lithoml.errors import InputError
 
 
@@ -118,7 +118,7 @@ def test_the_tree_is_drawn_in_real_units(quick, monkeypatch):
         roots.append(top_of_tree(*arguments))
         return roots[0]
 
-    monkeypatch.setattr("lithoml.automl.tree_plot.top_of_tree", recorded)
+    monkeypatch.setattr("lithoml.automl.results.tree_plot.top_of_tree", recorded)
     classify(table, "kind", **quick | {"models": "tree"}).figures[-1].render()
     assert roots[0].question == "Sr ≤ 400 ppm"
 

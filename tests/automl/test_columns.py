@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 
 from lithoml.automl.columns import describe_columns
-from lithoml.automl.families import candidates
-from lithoml.automl.features import read_values
-from lithoml.automl.grouping import Places
-from lithoml.automl.selection import select_features
+from lithoml.automl.data.features import read_values
+from lithoml.automl.data.grouping import Places
+from lithoml.automl.data.selection import select_features
+from lithoml.automl.models.families import candidates
 from lithoml.automl.settings import SearchSettings, TableSettings
 from lithoml.io.tables import read_table
 

@@ -7,17 +7,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lithoml.automl import narrative, plots
-from lithoml.automl.fitting import Problem
-from lithoml.automl.samples import Samples, gather_samples
+from lithoml.automl.data.samples import Samples, gather_samples
+from lithoml.automl.data.targets import class_target, read_with_classes
+from lithoml.automl.models.fitting import Problem
+from lithoml.automl.models.validation import run_study
+from lithoml.automl.results import narrative, plots
+from lithoml.automl.results.supervised import Judged
 from lithoml.automl.settings import ClassifySettings
-from lithoml.automl.study import run_study
-from lithoml.automl.supervised import Judged
-from lithoml.automl.targets import class_target, read_with_classes
 from lithoml.errors import InputError
 from lithoml.io.output import beside_input
-from lithoml.io.tables import DEFAULT_READING, ReadOptions, Source
-from lithoml.io.tables.wording import listing
+from lithoml.io.tables import DEFAULT_READING, ReadOptions, Source, listing
 from lithoml.learning.parallel import on_cluster
 from lithoml.progress import Progress, silent
 from lithoml.report.result import Figure, Result

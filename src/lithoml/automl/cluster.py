@@ -9,17 +9,17 @@ import numpy as np
 import pandas as pd
 
 from lithoml import __version__
-from lithoml.automl import answers, kmeans, narrative, plots
-from lithoml.automl.features import analyte_mask, read_values
-from lithoml.automl.grouping import Places, find_places
-from lithoml.automl.kmeans import Clusters, Components
-from lithoml.automl.preparation import fit_preparation
-from lithoml.automl.selection import require_features, select_features
+from lithoml.automl.data.features import analyte_mask, read_values
+from lithoml.automl.data.grouping import Places, find_places
+from lithoml.automl.data.selection import require_features, select_features
+from lithoml.automl.models import kmeans
+from lithoml.automl.models.kmeans import Clusters, Components
+from lithoml.automl.models.preparation import fit_preparation
+from lithoml.automl.results import answers, narrative, plots
 from lithoml.automl.settings import ClusterSettings, split_names
 from lithoml.errors import InputError
 from lithoml.io.output import beside_input
-from lithoml.io.tables import DEFAULT_READING, ReadOptions, Source, read_table
-from lithoml.io.tables.wording import counted, listing
+from lithoml.io.tables import DEFAULT_READING, ReadOptions, Source, counted, listing, read_table
 from lithoml.progress import Progress, silent
 from lithoml.report.flags import join_flags
 from lithoml.report.result import Figure, Result

@@ -5,11 +5,11 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from lithoml.automl import targets
-from lithoml.automl.grouping import could_group
-from lithoml.automl.selection import select_features
+from lithoml.automl.data import targets
+from lithoml.automl.data.grouping import could_group
+from lithoml.automl.data.selection import select_features
+from lithoml.automl.data.targets import Target
 from lithoml.automl.settings import PuSettings, TableSettings
-from lithoml.automl.targets import Target
 from lithoml.errors import InputError
 from lithoml.io.formula_column import formula_columns
 from lithoml.io.tables import DEFAULT_READING, Column, ReadOptions, Role, Source, Table, read_table

@@ -9,11 +9,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lithoml.automl import answers
-from lithoml.automl.features import COMPOSITION, Feature, guessed_units, measurements, read_values
+from lithoml.automl.data.features import (
+    COMPOSITION,
+    Feature,
+    guessed_units,
+    measurements,
+    read_values,
+)
+from lithoml.automl.results import answers
 from lithoml.errors import InputError, ModelFileError
-from lithoml.io.tables import DEFAULT_READING, ReadOptions, Source, Table, read_table
-from lithoml.io.tables.wording import counted, listing
+from lithoml.io.tables import (
+    DEFAULT_READING,
+    ReadOptions,
+    Source,
+    Table,
+    counted,
+    listing,
+    read_table,
+)
 from lithoml.learning.model.file import Model, load_model
 from lithoml.learning.model.steps import require
 from lithoml.progress import Progress, silent
@@ -141,7 +154,7 @@ def _overview(predictions: pd.Series, rows: int) -> str:
 
 def _figure(predictions: pd.Series, target: str) -> Figure:
     def draw(canvas: Any) -> None:
-        from lithoml.automl import plots
+        from lithoml.automl.results import plots
 
         if predictions.dtype.kind == "f":
             plots.histogram(canvas, {"": predictions.to_numpy()}, f"Predicted {target}")

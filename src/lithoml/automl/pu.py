@@ -8,13 +8,12 @@ import numpy as np
 import pandas as pd
 
 from lithoml import __version__
-from lithoml.automl import answers, lineage, narrative, plots
-from lithoml.automl.samples import Samples, gather_samples
+from lithoml.automl.data.samples import Samples, gather_samples
+from lithoml.automl.data.targets import pu_target, read_with_target
+from lithoml.automl.results import answers, lineage, narrative, plots
 from lithoml.automl.settings import PuSettings
-from lithoml.automl.targets import pu_target, read_with_target
 from lithoml.errors import InputError
-from lithoml.io.tables import DEFAULT_READING, ReadOptions, Source
-from lithoml.io.tables.wording import counted, listing
+from lithoml.io.tables import DEFAULT_READING, ReadOptions, Source, counted, listing
 from lithoml.learning.fit.pu import Bagging, cross_validate_bags, fit_bags
 from lithoml.learning.parallel import on_cluster
 from lithoml.learning.pu_scores import PuFigures

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 from scipy.stats import skew
 
-from lithoml.automl import narrative, plots
-from lithoml.automl.answers import bounds
-from lithoml.automl.fitting import Problem
-from lithoml.automl.samples import gather_samples
+from lithoml.automl.data.samples import gather_samples
+from lithoml.automl.data.targets import number_target, read_with_target
+from lithoml.automl.models.fitting import Problem
+from lithoml.automl.models.validation import run_study
+from lithoml.automl.results import narrative, plots
+from lithoml.automl.results.answers import bounds
+from lithoml.automl.results.supervised import Judged
 from lithoml.automl.settings import RegressSettings
-from lithoml.automl.study import run_study
-from lithoml.automl.supervised import Judged
-from lithoml.automl.targets import number_target, read_with_target
 from lithoml.errors import InputError
 from lithoml.io.tables import DEFAULT_READING, ReadOptions, Source
 from lithoml.learning.intervals import conformal_quantile, coverage

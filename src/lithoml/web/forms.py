@@ -251,7 +251,7 @@ class Form:
         return sorted(choices, key=lambda choice: choice.remark)
 
     def _classes(self) -> list[Choice]:
-        from lithoml.automl.targets import labels_of, without_placeholders
+        from lithoml.automl.data.targets import labels_of, without_placeholders
 
         if self.table is None or self.value("target") not in set(self._described["column"]):
             return []

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from lithoml.automl import giveaways
-from lithoml.automl.features import (
+from lithoml.automl.data import leakage
+from lithoml.automl.data.features import (
     ANALYTE,
     COMPOSITION,
     NUMBER,
@@ -16,14 +16,21 @@ from lithoml.automl.features import (
     isotope_name,
     read_values,
 )
+from lithoml.automl.data.targets import Target
 from lithoml.automl.settings import TableSettings, split_names
-from lithoml.automl.targets import Target
 from lithoml.chemistry.composition import FEATURE_NAMES
 from lithoml.chemistry.oxides import TOTAL_IRON, element_of
 from lithoml.errors import InputError
 from lithoml.io.formula_column import formula_columns
-from lithoml.io.tables import Column, Role, Table, names_formulas, species_named, split_words
-from lithoml.io.tables.wording import listing
+from lithoml.io.tables import (
+    Column,
+    Role,
+    Table,
+    listing,
+    names_formulas,
+    species_named,
+    split_words,
+)
 
 MOST_FEATURES = 1000
 _FEWEST_ANALYTES = 3
@@ -193,7 +200,7 @@ def _fault(feature: Feature, values: np.ndarray, target: Target | None, asked: b
         return "empty in nine rows of ten or more"
     if np.ptp(given) == 0:
         return "the same in every row"
-    if feature.kind == NUMBER and not asked and giveaways.is_row_number(feature.source, values):
+    if feature.kind == NUMBER and not asked and leakage.is_row_number(feature.source, values):
         return ROW_NUMBER
     return GIVEAWAY if target and _gives_away(feature, values, target) else None
 
@@ -208,8 +215,8 @@ def _gives_away(feature: Feature, values: np.ndarray, target: Target) -> bool:
     if feature.kind == NUMBER and column.analyte and _is_made_from(feature.source, column.analyte):
         return True
     if not target.classes:
-        return giveaways.restates_numbers(values, answers)
-    return feature.kind == NUMBER and giveaways.restates_classes(values, answers)
+        return leakage.restates_numbers(values, answers)
+    return feature.kind == NUMBER and leakage.restates_classes(values, answers)
 
 
 def _is_made_from(header: str, analyte: str) -> bool:

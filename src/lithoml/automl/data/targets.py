@@ -8,11 +8,19 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from lithoml.automl.features import column_meant, substituted
+from lithoml.automl.data.features import column_meant, substituted
 from lithoml.automl.settings import split_names
 from lithoml.errors import InputError, suggestion
-from lithoml.io.tables import Column, ReadOptions, Source, Table, read_table, with_labels
-from lithoml.io.tables.wording import counted, listing
+from lithoml.io.tables import (
+    Column,
+    ReadOptions,
+    Source,
+    Table,
+    counted,
+    listing,
+    read_table,
+    with_labels,
+)
 
 MOST_CLASSES = 100
 # A bare NA or ND may be North America or North Dakota.

@@ -8,12 +8,11 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from lithoml.automl.replicates import find_replicates
+from lithoml.automl.data.replicates import find_replicates
+from lithoml.automl.data.targets import Target, label_codes, labels_of
 from lithoml.automl.settings import HoldoutSettings, split_names
-from lithoml.automl.targets import Target, label_codes, labels_of
 from lithoml.errors import InputError
-from lithoml.io.tables import Column, Role, Table
-from lithoml.io.tables.wording import counted
+from lithoml.io.tables import Column, Role, Table, counted
 from lithoml.learning.strata import content_codes
 
 FEWEST_GROUPS = 3

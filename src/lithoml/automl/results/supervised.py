@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lithoml.automl import answers, narrative, plots, tree_plot
-from lithoml.automl.families import FAMILIES, title
-from lithoml.automl.fitting import Problem
-from lithoml.automl.samples import Samples
-from lithoml.automl.study import Study
+from lithoml.automl.data.samples import Samples
+from lithoml.automl.models.families import FAMILIES, title
+from lithoml.automl.models.fitting import Problem
+from lithoml.automl.models.validation import Study
+from lithoml.automl.results import answers, narrative, plots, tree_plot
 from lithoml.learning.strata import Estimate, bootstrap
 from lithoml.report.result import Figure, Result
 

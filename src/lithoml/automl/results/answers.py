@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lithoml.automl.features import Values
+from lithoml.automl.data.features import Values
 from lithoml.io import materials
 from lithoml.io.output import beside_input
 from lithoml.io.tables import Table

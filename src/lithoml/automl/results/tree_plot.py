@@ -8,11 +8,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_hex, to_rgb
 
-from lithoml.automl.features import ANALYTE
-from lithoml.automl.samples import Samples
+from lithoml.automl.data.features import ANALYTE
+from lithoml.automl.data.samples import Samples
+from lithoml.automl.models.validation import Fitted
 from lithoml.automl.settings import SearchSettings
-from lithoml.automl.study import Fitted
-from lithoml.io.tables.wording import counted
+from lithoml.io.tables import counted
 from lithoml.learning.model.trees import LEAF, Trees
 from lithoml.report.result import Figure
 from lithoml.report.style import GREY, PALETTE, Canvas, short

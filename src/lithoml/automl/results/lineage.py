@@ -7,16 +7,16 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from lithoml.automl import plots
-from lithoml.automl.answers import shown_columns
-from lithoml.automl.kmeans import Components, find_clusters
-from lithoml.automl.preparation import fit_preparation
-from lithoml.automl.samples import Samples
+from lithoml.automl.data.samples import Samples
+from lithoml.automl.data.targets import labels_of
+from lithoml.automl.models.kmeans import Components, find_clusters
+from lithoml.automl.models.preparation import fit_preparation
+from lithoml.automl.results import plots
+from lithoml.automl.results.answers import shown_columns
 from lithoml.automl.settings import PuSettings, split_names
-from lithoml.automl.targets import labels_of
 from lithoml.errors import InputError
 from lithoml.io.output import beside_input
-from lithoml.io.tables.wording import counted, listing
+from lithoml.io.tables import counted, listing
 from lithoml.progress import Progress
 from lithoml.report.flags import join_flags
 from lithoml.report.result import Figure, Result

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from lithoml.automl.families import FAMILIES
-from lithoml.automl.learners import Lesson
-from lithoml.automl.preparation import fit_preparation, with_gap_marks
+from lithoml.automl.models.families import FAMILIES
+from lithoml.automl.models.learners import Lesson
+from lithoml.automl.models.preparation import fit_preparation, with_gap_marks
+from lithoml.automl.models.views import fit_views
 from lithoml.automl.settings import SearchSettings
-from lithoml.automl.views import fit_views
 from lithoml.learning.model.steps import Dense, Pipeline, Scale, Step
 
 _MOST_GROWTH = 5  # upsampling makes a table at most about this many times larger

@@ -6,7 +6,7 @@ from itertools import product
 from math import prod
 from typing import Any
 
-from lithoml.automl import learners
+from lithoml.automl.models import learners
 from lithoml.automl.settings import MODELS, SearchSettings
 from lithoml.errors import InputError, suggestion
 from lithoml.learning.model.steps import Step

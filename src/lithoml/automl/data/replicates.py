@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.distance import cdist
 
-from lithoml.automl.targets import label_codes
+from lithoml.automl.data.targets import label_codes
 
 _ENDING = (
     r"(?i)(?<=[^\W_])(?:[\W_]{1,3}(?:(?:[a-z]{1,8}[ _]?)?\d{1,3}|[a-z]{1,9})\)?|(?<=\d)[a-z])$"

@@ -1,13 +1,13 @@
 """The words that describe a search: its split, and the methods paragraph."""
 
 from lithoml import __version__
-from lithoml.automl.answers import ROWS_INSIDE
-from lithoml.automl.families import candidates, title
-from lithoml.automl.fitting import Problem
-from lithoml.automl.samples import Samples
+from lithoml.automl.data.samples import Samples
+from lithoml.automl.models.families import candidates, title
+from lithoml.automl.models.fitting import Problem
+from lithoml.automl.models.validation import Study
+from lithoml.automl.results.answers import ROWS_INSIDE
 from lithoml.automl.settings import PreparationSettings
-from lithoml.automl.study import Study
-from lithoml.io.tables.wording import counted, listing
+from lithoml.io.tables import counted, listing
 
 SCORE_NAMES = {"macro_f1": "Macro F-score", "r2": "R²", "r2_of_logs": "R² of the logarithms"}
 KEEPS_ROWS = f"{ROWS_INSIDE} To avoid that, give --models tree,linear,mlp,extratrees,boosting."

@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from lithoml.automl.families import candidates
-from lithoml.automl.fitting import Problem, Trainer
-from lithoml.automl.pooling import pool_classes, pool_numbers
+from lithoml.automl.models.ensembling import pool_classes, pool_numbers
+from lithoml.automl.models.families import candidates
+from lithoml.automl.models.fitting import Problem, Trainer
 from lithoml.learning.model.steps import Pipeline
 from lithoml.learning.parallel import run_jobs
 from lithoml.progress import Progress

@@ -10,15 +10,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lithoml.automl.features import Feature, Values, analyte_mask, guessed_units, read_values
-from lithoml.automl.grouping import Grouping, find_groups, likely_group
-from lithoml.automl.preparation import fit_strangeness
-from lithoml.automl.selection import require_features, select_features
+from lithoml.automl.data.features import Feature, Values, analyte_mask, guessed_units, read_values
+from lithoml.automl.data.grouping import Grouping, find_groups, likely_group
+from lithoml.automl.data.selection import require_features, select_features
+from lithoml.automl.data.targets import Target
+from lithoml.automl.models.preparation import fit_strangeness
 from lithoml.automl.settings import HoldoutSettings
-from lithoml.automl.targets import Target
 from lithoml.errors import InputError
-from lithoml.io.tables import Table
-from lithoml.io.tables.wording import counted, listing
+from lithoml.io.tables import Table, counted, listing
 from lithoml.learning.model.file import Model
 from lithoml.learning.model.steps import Pipeline
 from lithoml.learning.strata import content_codes

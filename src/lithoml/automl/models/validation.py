@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lithoml.automl.fitting import Problem, Trainer
-from lithoml.automl.preparation import Preparation
-from lithoml.automl.search import Plan, make_plan, run_trials
+from lithoml.automl.models.fitting import Problem, Trainer
+from lithoml.automl.models.preparation import Preparation
+from lithoml.automl.models.search import Plan, make_plan, run_trials
 from lithoml.errors import InputError
 from lithoml.learning.model.steps import Members, Pipeline
 from lithoml.learning.parallel import run_jobs

@@ -1,0 +1,1 @@
+"""From a table to rows, features, a target and groups."""

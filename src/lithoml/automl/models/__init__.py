@@ -1,0 +1,1 @@
+"""Preparing values, and fitting, tuning and validating models."""

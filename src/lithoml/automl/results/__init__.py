@@ -1,0 +1,1 @@
+"""Answers, scores, words and figures."""
