@@ -109,8 +109,12 @@ class PivotedGrid(Grid):
         lines.index += layout.header + 1
         if layout.sample is None:
             names = [*names, "Spectrum"]
-            lines = _with_spectra(lines, grid.head[: layout.header + 1], layout.analyte)
+            lines = _with_spectra(lines, grid.head[: layout.header + 1], layout)
         key = len(names) - 1 if layout.sample is None else layout.sample
+        # What stands above the first analyte or number is more of the header.
+        top = lines.head(_LINES_SEEN)
+        starts = top[layout.analyte].map(names_analyte) | top[layout.value].map(is_number)
+        lines = lines.iloc[int(starts.to_numpy().argmax()) if len(top) else 0 :]
         is_measurement = ~lines[layout.analyte].isin(["", names[layout.analyte]])
         lines = lines[is_measurement & ~np.isin(grid.positions(lines.index), list(skip_rows))]
         if len(lines):
@@ -126,10 +130,13 @@ class PivotedGrid(Grid):
         units = pd.Series(units, lines.index).replace("", split_unit(names[layout.value])[0] or "")
         headers = lines[layout.analyte] + (" (" + units + ")").where(units != "", "")
 
+        spelled = set(lines[layout.analyte])
+        lines[layout.analyte] = lines[layout.analyte].map({t: _meaning(t) for t in spelled})
         samples = _samples(lines, key, layout.analyte, rest)
         first = lines.index[~samples.duplicated()]
         kept = [key, *(p for p in rest if (lines[p].groupby(samples).nunique() == 1).all())]
-        places, distinct = pd.factorize(headers)
+        places = pd.factorize(headers.map({text: _meaning(text) for text in set(headers)}))[0]
+        distinct = headers[~pd.Series(places).duplicated().to_numpy()].tolist()
         check_shape(len(first), len(distinct))
         wide = np.full((len(first), len(distinct)), "", dtype=object)
         wide[samples, places] = values
@@ -147,6 +154,14 @@ class PivotedGrid(Grid):
 
     def positions(self, indexes: ArrayLike) -> NDArray[np.intp]:
         return self._positions[np.asarray(indexes, dtype=np.intp)]
+
+
+def _meaning(text: str) -> str:
+    """What the spellings of one column share, as "ZR (PPM)" and "Zr (µg/g)" do."""
+    header = read_header(text)
+    if not names_analyte(text):
+        return text.casefold()
+    return f"{header.spelling.casefold()} {header.unit} {header.phase} {header.qualifier}"
 
 
 def _samples(lines: pd.DataFrame, key: int, analyte: int, rest: list[int]) -> pd.Series:
@@ -169,8 +184,9 @@ def _samples(lines: pd.DataFrame, key: int, analyte: int, rest: list[int]) -> pd
     return samples
 
 
-def _with_spectra(lines: pd.DataFrame, top: TextRows, analyte: int) -> pd.DataFrame:
+def _with_spectra(lines: pd.DataFrame, top: TextRows, layout: LongLayout) -> pd.DataFrame:
     """Keep the lists of elements under each header, with the name of the spectrum added."""
+    analyte = layout.analyte
 
     def named() -> Iterator[tuple[int, str]]:
         between, name, count = top[:-1], "", 0
@@ -178,7 +194,9 @@ def _with_spectra(lines: pd.DataFrame, top: TextRows, analyte: int) -> pd.DataFr
             if row[analyte] == top[-1][analyte] and any(map(_names_value, row)):
                 count += 1
                 between, name = [], _title(between) or str(count)
-            elif read_header(row[analyte]).role and sum(map(bool, row)) > 1:
+            elif (read_header(row[analyte]).role and sum(map(bool, row)) > 1) or (
+                not between and is_number(row[layout.value]) and not _TITLE.match(row[0])
+            ):
                 yield index, name
             else:
                 between.append(row)
