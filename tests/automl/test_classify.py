@@ -7,7 +7,6 @@ from sklearn.metrics import accuracy_score, f1_score, precision_score
 
 from lithoml.automl.classify import classify
 from lithoml.automl.examples import ROCKS
-from lithoml.automl.results.tree_plot import top_of_tree
 from lithoml.errors import InputError
 
 
@@ -67,7 +66,7 @@ def test_the_answers_depend_on_neither_jobs_nor_row_order(rocks, quick):
     options = quick | {"models": "tree,svm", "group": "Site"}
     first = classify(rocks, "Setting", **options).table
     shuffled = rocks.sample(frac=1, random_state=0)
-    second = classify(shuffled, "Setting", **options | {"jobs": 2}).table.set_index(shuffled.index)
+    second = classify(shuffled, "Setting", **options | {"jobs": 2}).table
     pd.testing.assert_frame_equal(first, second.sort_index())
 
 
@@ -109,25 +108,33 @@ def test_each_preparation_learns(rocks, quick, options):
     assert (result.card["rows"] < 120) == (options.get("impute") == "drop")
 
 
-def test_the_tree_is_drawn_in_real_units(quick, monkeypatch):
+def test_the_tree_is_drawn_in_real_units(quick):
     strontium = np.r_[np.linspace(100, 399, 30), np.linspace(401, 900, 30)]
     table = pd.DataFrame({"Sr (ppb)": strontium * 1000, "kind": np.repeat(["low", "high"], 30)})
-    roots = []
+    result = classify(table, "kind", **quick | {"models": "tree"})
+    rules = result.tables["Decision tree"]
+    assert rules[["if", "then"]].to_numpy().tolist() == [
+        ["Sr ≤ 400 ppm", "low"],
+        ["Sr > 400 ppm", "high"],
+    ]
+    assert "Sr ≤ 400 ppm".encode() in result.figures[-1].render()
 
-    def recorded(*arguments):
-        roots.append(top_of_tree(*arguments))
-        return roots[0]
 
-    monkeypatch.setattr("lithoml.automl.results.tree_plot.top_of_tree", recorded)
-    classify(table, "kind", **quick | {"models": "tree"}).figures[-1].render()
-    assert roots[0].question == "Sr ≤ 400 ppm"
+def test_the_rules_of_the_tree_give_each_row_one_leaf(rocks, quick):
+    table = rocks[["Setting", "Sr", "Zr", "MgO"]].dropna()
+    rules = classify(table, "Setting", **quick | {"models": "tree"}).tables["Decision tree"]
+    queries = rules["if"].str.replace("≤", "<=").str.replace(r" (ppm|wt%)", "", regex=True)
+    counts = [len(table.query(query)) for query in queries]
+    assert len(rules) > 4
+    assert sum(counts) == rules["rows"].sum() == len(table)
+    assert np.abs(rules["rows"] - counts).max() <= 1  # Thresholds are rounded.
 
 
 @pytest.mark.parametrize(
     ("target", "options", "message"),
     [
         ("Seting", {}, "Did you mean 'Setting'"),
-        ("Depth_km", {}, "use lithoml regress"),
+        ("Depth_km", {}, "use regress"),
         ("Setting", {"classes": "Synthetic arc"}, "only one class"),
         ("Setting", {"classes": "Synthetic ark,Synthetic ridge"}, "Did you mean 'Synthetic arc'"),
         ("Setting", {"features": "Sr,Site"}, "'Site' holds text"),
@@ -137,7 +144,7 @@ def test_the_tree_is_drawn_in_real_units(quick, monkeypatch):
         ("Setting", {"models": "svn"}, "Did you mean 'svm'"),
         ("Setting", {"grid": {"svm.C": [-1]}}, "above 0"),
         ("Setting", {"grid": "svm.gama=1"}, "Did you mean 'svm.gamma'"),
-        ("Setting", {"folds": 1}, "--folds takes a whole number from 3"),
+        ("Setting", {"folds": 1}, "`folds=` takes a whole number from 3"),
     ],
 )
 def test_what_cannot_be_done_is_explained(rocks, target, options, message):

@@ -5,6 +5,7 @@ from sklearn.decomposition import PCA
 from sklearn.metrics import adjusted_rand_score
 
 from lithoml.automl.cluster import cluster
+from lithoml.automl.models.kmeans import suggested_k
 from lithoml.errors import InputError
 
 
@@ -24,7 +25,7 @@ def test_three_clear_clusters_are_found_and_called_stable(blobs):
     assert result.tables["Choice of k"].set_index("k").loc[3, "stability"] == 1
     assert "the elbow k = 3" in result.summary[1]
     means = result.tables["Cluster means"]
-    assert means["Sr"][1] == pytest.approx(table["Sr"][truth == 1].mean(), rel=1e-4)
+    assert means["Sr (ppm)"][1] == pytest.approx(table["Sr"][truth == 1].mean(), rel=1e-4)
     assert [figure.name for figure in result.figures] == [
         "biplot_1_3",
         "map",
@@ -65,7 +66,31 @@ def test_impossible_requests_are_explained(blobs):
 
 @pytest.mark.real_data
 def test_the_granites_give_the_published_components_and_clusters(data_dir):
-    options = {"impute": "drop", "transform": "none", "components": 44, "k": 3, "max_k": 3}
+    options = {
+        "impute": "drop",
+        "transform": "none",
+        "close": False,
+        "components": 44,
+        "k": 3,
+        "max_k": 3,
+    }
     result = cluster(data_dir / "geochem/socal_granites.csv", jobs=1, **options)
     assert result.tables["Components"]["cumulative_percent"][4] == pytest.approx(71.5, abs=0.1)
-    np.testing.assert_allclose(sorted(result.tables["Cluster means"]["SiO2"]), [58, 65, 71], atol=1)
+    np.testing.assert_allclose(
+        sorted(result.tables["Cluster means"]["SiO2 (wt%)"]), [58, 65, 71], atol=1
+    )
+
+
+def test_an_unstable_k_is_passed_over():
+    by_k = pd.DataFrame({"k": [2, 3, 4], "within_cluster_variance": [0.5, 0.45, 0.4]})
+    by_k = by_k.assign(silhouette=[0.4, 0.3, 0.2], stability=[0.6, 0.94, 0.8])
+    assert suggested_k(by_k) == {"silhouette": 3, "elbow": 3}
+    assert suggested_k(by_k.assign(stability=[0.3, 0.4, 0.5]))["silhouette"] == 4
+
+
+def test_clusters_are_tabulated_against_a_label_that_is_no_feature(blobs):
+    table, truth = blobs
+    result = cluster(table.assign(unit=truth), max_k=3, label="unit", all_numbers=True, jobs=1)
+    counts = result.tables["Clusters by unit"].set_index("unit")
+    np.testing.assert_array_equal(counts, np.diag([40, 30, 20]))
+    assert "unit" not in result.tables["Loadings"]["feature"].tolist()

@@ -7,7 +7,7 @@ from lithoml.automl.data.features import read_values
 from lithoml.automl.data.grouping import Places
 from lithoml.automl.data.selection import select_features
 from lithoml.automl.models.families import candidates
-from lithoml.automl.settings import SearchSettings, TableSettings
+from lithoml.automl.settings import Settings
 from lithoml.io.tables import read_table
 
 
@@ -63,11 +63,11 @@ def test_which_columns_could_be_the_target_or_the_group(rocks):
     assert described.index[described["could_be_group"]].tolist() == ["Setting", "Site"]
 
 
-@pytest.mark.parametrize("features", [(), "SiO2,FeOt,Th"])
+@pytest.mark.parametrize("features", [(), ["SiO2,FeOt,Th"]])
 def test_iron_counts_once_and_limits_are_halved(features):
     columns = {"SiO2": [50, 60], "FeO": [5, 2], "Fe2O3": [1, 3], "Th": ["<0.4", "3"]}
     table = read_table(pd.DataFrame(columns))
-    chosen = select_features(table, TableSettings(features=features)).features
+    chosen = select_features(table, Settings(features=features)).features
     assert [feature.name for feature in chosen] == ["SiO2", "FeOt", "Th"]
     np.testing.assert_allclose(read_values(table, chosen).x[0], [50, 5.8998, 0.2], rtol=1e-4)
 
@@ -82,6 +82,6 @@ def test_map_squares_are_as_wide_as_asked_at_any_latitude():
 
 
 def test_a_grid_is_tried_whole_and_a_budget_caps_it():
-    tried = candidates(SearchSettings(models="svm,knn", grid=["svm.c=1,2,3,4,5"]))
+    tried = candidates(Settings(models=["svm", "knn"], grid=["svm.c=1,2,3,4,5"]))
     assert [setting["C"] for setting in tried["svm"]] == [1, 2, 3, 4, 5]
-    assert {len(each) for each in candidates(SearchSettings(budget=6)).values()} == {6}
+    assert {len(each) for each in candidates(Settings(budget=6)).values()} == {6}

@@ -58,7 +58,7 @@ def test_a_row_is_answered_the_same_alone(new):
 
 
 def test_missing_columns_are_named_and_refused_if_they_matter(new):
-    with pytest.raises(InputError, match=r"no values for Nb, La.*--allow-missing"):
+    with pytest.raises(InputError, match=r"no values for Nb, La.*`allow_missing=True`"):
         predict(CLASSIFIER, new.drop(columns=["Nb", "La"]))
     result = predict(CLASSIFIER, new.drop(columns=["Nb", "La"]), allow_missing=True)
     assert any("no values for Nb, La" in note for note in result.notes)

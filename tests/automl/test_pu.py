@@ -53,7 +53,7 @@ def test_too_few_positives_are_called_so(compounds):
 
 @pytest.mark.parametrize(
     ("labels", "message"),
-    [([0], "no positive rows"), ([1], "no unlabeled rows"), (["red", "blue"], "with --positive")],
+    [([0], "no positive rows"), ([1], "no unlabeled rows"), (["red", "blue"], "with `positive=`")],
 )
 def test_unusable_labels_are_explained(compounds, labels, message):
     with pytest.raises(InputError, match=message):
@@ -90,3 +90,13 @@ def test_the_max_phases_are_learned_without_their_index(data_dir):
     card = pu_learn(data_dir / "synth/max_phases.xlsx", "Synt", repeats=1, jobs=1).card
     assert not {"column 1", "MAX"} & {feature["source"] for feature in card["features"]}
     assert card["auc"] > 0.93
+
+
+def test_every_unlabeled_row_is_ranked(compounds):
+    result = pu_learn(compounds.set_axis(range(600, 0, -2)), "made", **QUICK)
+    ranked, table = result.tables["Unlabeled rows by rank"], result.table
+    assert len(ranked) == (compounds["made"] == 0).sum()
+    assert ranked["rank"].is_monotonic_increasing
+    assert ranked["score"].is_monotonic_decreasing
+    assert table["rank"].isna().tolist() == (compounds["made"] == 1).tolist()
+    assert predict(result.model, compounds).card["on_this_table"]["auc"] > result.card["auc"]

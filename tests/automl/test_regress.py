@@ -45,7 +45,7 @@ def test_held_out_groups_show_that_there_is_nothing_to_learn(replicates, quick):
 
 
 def test_targets_that_are_no_numbers_are_explained(rocks):
-    with pytest.raises(InputError, match="use lithoml classify"):
+    with pytest.raises(InputError, match="use classify"):
         regress(rocks, "Setting")
     with pytest.raises(InputError, match="nothing to learn"):
         regress(rocks.assign(Depth_km=3), "Depth_km")

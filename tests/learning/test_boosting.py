@@ -1,7 +1,7 @@
 import numpy as np
 
 from lithoml.learning.fit.boosting import fit_boosting
-from lithoml.learning.model.steps import Duels, logistic
+from lithoml.learning.model.steps import OneVsOne, logistic
 
 X, NEW = np.random.default_rng(0).uniform(-1, 1, (2, 600, 2))
 
@@ -26,4 +26,6 @@ def test_numbers_are_learned_and_weightless_rows_are_ignored():
 def test_duels_multiply_the_chances_of_winning():
     first, second, third = logistic(np.array([1.0, -2.0, 0.5]))
     chances = np.array([first * second, (1 - first) * third, (1 - second) * (1 - third)])
-    np.testing.assert_allclose(Duels(3)(np.array([[1.0, -2.0, 0.5]]))[0], chances / chances.sum())
+    np.testing.assert_allclose(
+        OneVsOne(3)(np.array([[1.0, -2.0, 0.5]]))[0], chances / chances.sum()
+    )

@@ -10,6 +10,7 @@ from sklearn.neighbors import KNeighborsRegressor
 from sklearn.svm import SVR
 from sklearn.tree import DecisionTreeRegressor
 
+from lithoml.errors import LithomlError
 from lithoml.learning.fit.export import from_boosting, from_forest, verify
 from lithoml.learning.model.steps import Dense, Kernel, Neighbours, Pipeline
 
@@ -73,5 +74,13 @@ def test_a_rows_answer_does_not_depend_on_the_other_rows():
 
 
 def test_an_export_that_disagrees_is_refused():
-    with pytest.raises(RuntimeError, match="does not reproduce"):
+    with pytest.raises(RuntimeError, match="could not be exported"):
         verify(np.array([[1.0]]), np.array([[1.01]]))
+
+
+def test_a_changed_private_attribute_gets_a_clear_message():
+    x = np.arange(40.0, dtype=np.float32).reshape(20, 2)
+    fitted = HistGradientBoostingRegressor(max_iter=2).fit(x, x[:, 0])
+    del fitted._predictors
+    with pytest.raises(LithomlError, match="install an earlier scikit-learn"):
+        from_boosting(fitted, x)

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from lithoml.errors import ModelFileError
 from lithoml.learning.model import file as model_file
 from lithoml.learning.model.file import FORMAT_VERSION, STEP_KINDS, Model, load_model
+from lithoml.learning.model.gaussian import GaussianFill
 from lithoml.learning.model.steps import (
     Dense,
     Distance,
-    Duels,
     Gaps,
     Impute,
     Kernel,
@@ -22,6 +22,7 @@ from lithoml.learning.model.steps import (
     Members,
     Mend,
     Neighbours,
+    OneVsOne,
     Pipeline,
     Scale,
     Select,
@@ -52,7 +53,8 @@ def every_step():
         Scale(a([1.0, 0.0]), a([1.0, 2.0])),
         Members(members),
     )
-    parts = {"all": Pipeline(3, steps), "duels": Pipeline(3, (Gaps(), Duels(3)))}
+    parts = {"all": Pipeline(3, steps), "duels": Pipeline(3, (Gaps(), OneVsOne(3)))}
+    parts["filled"] = Pipeline(3, (GaussianFill(np.zeros(3), np.eye(3)),))
     return Model("demo", {"seed": 1}, parts, {"extra": np.arange(3)})
 
 

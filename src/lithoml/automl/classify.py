@@ -1,79 +1,144 @@
 """`lithoml classify`: a table and a column of classes in, a validated model out."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from lithoml.automl import options
 from lithoml.automl.data.samples import Samples, gather_samples
 from lithoml.automl.data.targets import class_target, read_with_classes
-from lithoml.automl.models.fitting import Problem
-from lithoml.automl.models.validation import run_study
-from lithoml.automl.results import narrative, plots
-from lithoml.automl.results.supervised import Judged
-from lithoml.automl.settings import ClassifySettings
+from lithoml.automl.models.typicality import NONE_OF_THESE, calibration_set
+from lithoml.automl.results import drawn_by, narrative
+from lithoml.automl.results.supervised import Evaluation
+from lithoml.automl.settings import Grid, Settings
 from lithoml.errors import InputError
 from lithoml.io.output import beside_input
 from lithoml.io.tables import DEFAULT_READING, ReadOptions, Source, listing
+from lithoml.learning.intervals import conformal_quantile
 from lithoml.learning.parallel import on_cluster
+from lithoml.options import PLOT, Listed, Plots, takes
 from lithoml.progress import Progress, silent
 from lithoml.report.result import Figure, Result
 
 SMALLEST_CLASS = 5
+SURE_CANDIDATE = 0.25
+"""A class this likely is never ruled out, however accurate the model."""
 
 
+@takes(*options.CLASSIFY, PLOT)
 def classify(
     source: Source,
     target: str,
     *,
+    classes: Listed = (),
+    features: Listed = (),
+    exclude: Listed = (),
+    all_numbers: bool = False,
+    column: str | None = None,
+    coordinates: Listed = (),
+    close: bool = True,
+    impute: str = "regression",
+    transform: str = "log",
+    group: str | None = None,
+    blocks: float | None = None,
+    learn_gaps: bool = False,
+    ignore_gaps: bool = False,
+    folds: int = 5,
+    test_share: float | None = None,
+    models: Listed = (),
+    grid: Grid = (),
+    budget: int | None = None,
+    balance: str = "slight",
+    seed: int = 0,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    plot: Plots = (),
     reading: ReadOptions = DEFAULT_READING,
     progress: Progress = silent,
-    **options: Any,
 ) -> Result:
-    """Learn the classes in the column `target` of a file or DataFrame.
+    """Learn classes from a table of analyses, with a score that holds on new samples.
 
-    `options` are the fields of `ClassifySettings`, such as `group`, `features` and `models`. The
-    result's table holds each row's held-out prediction, its `card` the scores, and its `model`
-    the ensemble fitted to all the rows.
+    Up to seven kinds of model are tuned and joined, all inside each fold of a cross-validation. If
+    several rows come from one sample, site or paper, name that column as `group`.
+
+    Parameters
+    ----------
+    source : path or DataFrame
+        The table.
+    target : str
+        The column of classes.
+    reading : ReadOptions, optional
+        Overrides for the table reader.
+    progress : callable, optional
+        Is told each task's name, how much of it is done, and its size.
+
+    Returns
+    -------
+    Result
+        Its table holds each row's held-out `prediction`, `typicality` and `candidates`, its `card`
+        the scores, and its `model` the ensemble fitted to all the rows.
+
+    Examples
+    --------
+    >>> from lithoml.automl.examples import ROCKS
+    >>> result = classify(ROCKS, "Setting", group="Site", models="linear", jobs=1)
+    >>> result.card["accuracy"] > 0.75
+    True
     """
-    settings = ClassifySettings(**options)
-    table, column = read_with_classes(source, target, reading)
+    settings = Settings.of(locals(), options.CLASSIFY)
+    table, answers = read_with_classes(source, target, reading)
     samples = gather_samples(
         table,
-        class_target(table, column, settings.classes),
+        class_target(table, answers, list(classes)),
         settings,
         drop_gaps=settings.impute == "drop",
         smallest_class=SMALLEST_CLASS,
     )
-    warnings = _check_groups(samples)
-    classes, truth = samples.target.classes, samples.y.astype(int)
-    y, groups = np.eye(len(classes))[truth], samples.grouping.codes
-    problem = Problem(samples.x, y, groups, samples.is_analyte, settings, settings.balance)
-    with on_cluster(settings.scheduler):
-        study = run_study(problem, samples.grouping.matters, progress)
-    judged = Judged(samples, problem, study, partial(_scorer, truth), "macro_f1")
-    counts = _confusion(truth[study.held_out.rows], study.held_out.ensemble)(None).astype(int)
+    warnings, truth = _check_groups(samples), samples.y.astype(int)
+    y = np.eye(len(samples.target.classes))[truth]
+    with on_cluster(scheduler):
+        evaluation = Evaluation.run(samples, y, partial(_scorer, truth), "macro_f1", progress)
+    return _result(evaluation, warnings).with_plots(plot)
+
+
+def _result(evaluation: Evaluation, warnings: list[str]) -> Result:
+    samples, validation = evaluation.samples, evaluation.validation
+    classes, truth, held_out = samples.target.classes, samples.y.astype(int), validation.held_out
+    least, covered = _candidate_cut(held_out.ensemble, truth[held_out.rows])
+    counts = _confusion(truth[held_out.rows], held_out.ensemble)(None).astype(int)
     matrix = pd.DataFrame(counts, index=classes, columns=classes)
     by_class = pd.DataFrame({"class": classes, "rows": counts.sum(axis=1), **_by_class(counts)})
     figure = Figure(
         "confusion",
         "Held-out rows by true and predicted class. Shades give the share of each true class.",
-        partial(plots.confusion, counts=matrix),
-        (6.5, 5.5) if len(classes) <= 12 else (9, 8),
+        drawn_by("confusion", counts=matrix),
+        (min(3.2 + 0.2 * len(classes), 7.5), min(2.8 + 0.2 * len(classes), 7.2)),
     )
     true_classes = pd.DataFrame({"true class": classes})
-    return judged.result(
-        [*_summary(judged), *warnings],
+    return evaluation.result(
+        [*_summary(evaluation), *warnings],
         {
             "classes": list(classes),
             "by_class": by_class.to_dict("records"),
             "confusion": counts.tolist(),
+            "least_candidate": least,
+            "coverage": covered,
+            "none_below": NONE_OF_THESE,
         },
         {"By class": by_class, "Confusion matrix": beside_input(true_classes, matrix)},
         [figure],
+        {"calibration": calibration_set(held_out.distances, samples.x[held_out.rows])},
     )
+
+
+def _candidate_cut(probabilities: np.ndarray, truth: np.ndarray) -> tuple[float, float]:
+    """Return the least probability of a candidate, and the share of true classes that it keeps."""
+    own = probabilities[np.arange(len(truth)), truth]
+    own = np.where(probabilities.argmax(axis=1) == truth, 1, own)  # The likeliest is always one.
+    least = min(-conformal_quantile(-own), SURE_CANDIDATE)
+    return least, float(np.mean(own >= least))
 
 
 def _check_groups(samples: Samples) -> list[str]:
@@ -83,7 +148,7 @@ def _check_groups(samples: Samples) -> list[str]:
     if len(groups) - len(lone) < 2:
         raise InputError(
             f"Keeping together {samples.grouping.kept_whole} leaves {listing(lone)} in one group "
-            "each, so they cannot be both learned and tested. Choose a --group with smaller groups."
+            "each, so they cannot be both learned and tested. Give a finer `group=`."
         )
     warning = (
         f"All the rows of {listing(lone)} are in one group each. The model knows these classes, "
@@ -124,17 +189,21 @@ def _scorer(
     return scores
 
 
-def _summary(judged: Judged) -> list[str]:
-    accuracy, baseline = judged.scores["accuracy"], judged.baseline["accuracy"]
-    lines = [
-        f"Accuracy is {accuracy} and the macro F-score {judged.scores['macro_f1']}, "
-        f"{narrative.split(judged.samples, judged.study)}.",
+def _summary(evaluation: Evaluation) -> list[str]:
+    accuracy, baseline = evaluation.scores["accuracy"], evaluation.baseline["accuracy"]
+    headline = (
+        f"accuracy is {accuracy} and the macro F-score {evaluation.scores['macro_f1']}, "
+        f"{narrative.split(evaluation.samples, evaluation.validation)}."
+    )
+
+    def words(scores: Mapping[str, float]) -> str:
+        return (
+            f"accuracy is {scores['accuracy']:.3f} and the macro F-score {scores['macro_f1']:.3f}"
+        )
+
+    return [
+        narrative.opening(evaluation.samples, headline),
+        *evaluation.other_lines(words),
         f"Always answering the largest class gives an accuracy of {baseline:.3f}."
         + (" The model is not clearly more accurate." if accuracy.low <= baseline else ""),
     ]
-    if mixed := judged.random_split:
-        lines.append(
-            f"A random split, which lets a group vouch for itself, gives {mixed['accuracy']:.3f} "
-            f"and {mixed['macro_f1']:.3f}."
-        )
-    return lines

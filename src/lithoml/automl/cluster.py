@@ -3,70 +3,118 @@
 from collections.abc import Sequence
 from functools import partial
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics import adjusted_rand_score
 
 from lithoml import __version__
-from lithoml.automl.data.features import analyte_mask, read_values
+from lithoml.automl import options
+from lithoml.automl.data.closure import Closure
+from lithoml.automl.data.features import Feature, analyte_mask
 from lithoml.automl.data.grouping import Places, find_places
-from lithoml.automl.data.selection import require_features, select_features
+from lithoml.automl.data.samples import closed_values
+from lithoml.automl.data.selection import select_features
+from lithoml.automl.data.targets import labels_of, with_classes
 from lithoml.automl.models import kmeans
 from lithoml.automl.models.kmeans import Clusters, Components
 from lithoml.automl.models.preparation import fit_preparation
 from lithoml.automl.results import answers, narrative, plots
-from lithoml.automl.settings import ClusterSettings, split_names
+from lithoml.automl.settings import Settings, split_names
 from lithoml.errors import InputError
 from lithoml.io.output import beside_input
 from lithoml.io.tables import DEFAULT_READING, ReadOptions, Source, counted, listing, read_table
+from lithoml.options import PLOT, Listed, Plots, takes
 from lithoml.progress import Progress, silent
+from lithoml.report.columns import Column, oxide_text
 from lithoml.report.flags import join_flags
 from lithoml.report.result import Figure, Result
 from lithoml.report.style import Canvas
 
 FEWEST_ROWS = 4
 KEPT_VARIANCE = 0.9
-STABLE, DISTINCT = 0.75, 0.25
+DISTINCT = 0.25
 _MOST_PLOTTED = 6
-FLAGS = answers.FLAGS | {"dropped": "the row has gaps, and --impute drop left it out"}
+FLAGS = answers.FLAGS | {"dropped": "the row has gaps, and `impute='drop'` left it out"}
 
 
+@takes(*options.CLUSTER, PLOT)
 def cluster(
     source: Source,
     *,
+    features: Listed = (),
+    exclude: Listed = (),
+    all_numbers: bool = False,
+    column: str | None = None,
+    coordinates: Listed = (),
+    close: bool = True,
+    impute: str = "regression",
+    transform: str = "log",
+    components: int | None = None,
+    k: int | None = None,
+    choose_k: str = "silhouette",
+    max_k: int = 10,
+    biplot: str | Sequence[str | int] = (),
+    label: str | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+    plot: Plots = (),
     reading: ReadOptions = DEFAULT_READING,
     progress: Progress = silent,
-    **options: Any,
 ) -> Result:
-    """Find the principal components and the clusters of a file or DataFrame.
+    """Find the principal components of a table of analyses, and its clusters by k-means.
 
-    `options` are the fields of `ClusterSettings`, such as `k`, `components` and `transform`.
+    k-means always finds clusters, so each k is tested on subsamples, and a stable one is chosen.
+
+    Parameters
+    ----------
+    source : path or DataFrame
+        The table.
+    reading : ReadOptions, optional
+        Overrides for the table reader.
+    progress : callable, optional
+        Is told each task's name, how much of it is done, and its size.
+
+    Returns
+    -------
+    Result
+        Its table holds each row's `cluster` and its scores `PC1`, `PC2` and so on.
+
+    Examples
+    --------
+    >>> from lithoml.automl.examples import ROCKS
+    >>> result = cluster(ROCKS, k=3, max_k=3, label="Setting", jobs=1)
+    >>> result.tables["Clusters by Setting"].shape
+    (3, 4)
     """
-    settings = ClusterSettings(**options)
+    settings = Settings.of(locals(), options.CLUSTER)
     table = read_table(source, reading)
-    selection = select_features(table, settings)
-    require_features(selection)
-    features, places = selection.features, find_places(table, settings.coordinates)
-    values = read_values(table, features)
+    table = with_classes(table, table.column(label), source, reading) if label else table
+    selection = select_features(table, settings, group=label)
+    values, closures = closed_values(table, selection, settings)
+    used_features, places = selection.features, find_places(table, settings.coordinates)
     raised = answers.value_flags(values)
     if settings.impute == "drop":
         raised["dropped"] = raised.pop("gaps")
     rows = np.flatnonzero(~(raised["no_values"] | raised.get("dropped", False)))
-    x = pd.DataFrame(values.x[rows], rows, [feature.name for feature in features])
+    x = pd.DataFrame(values.x[rows], rows, [feature.name for feature in used_features])
     if len(x.drop_duplicates()) < FEWEST_ROWS:
         raise InputError(f"Clustering needs {FEWEST_ROWS} different rows with values, or more.")
     preparation = fit_preparation(
-        x.to_numpy(), analyte_mask(features), settings.transform, settings.impute, settings.seed
+        x.to_numpy(),
+        analyte_mask(used_features),
+        settings.transform,
+        settings.impute,
+        settings.seed,
     )
     pca = Components.of(preparation.values(x.to_numpy()))
-    used = min(settings.components or pca.needed_for(KEPT_VARIANCE), len(pca.shares))
-    plotted = _plotted(settings.biplot, len(pca.shares))
+    used = min(components or pca.needed_for(KEPT_VARIANCE), len(pca.shares))
+    plotted = _plotted(biplot, len(pca.shares))
     found = kmeans.find_clusters(
         pca.scores[:, :used],
-        settings.k,
-        choose_k=settings.choose_k,
-        max_k=settings.max_k,
+        k,
+        choose_k=choose_k,
+        max_k=max_k,
         seed=settings.seed,
         jobs=settings.jobs,
         progress=progress,
@@ -79,8 +127,12 @@ def cluster(
     columns.insert(0, "cluster", pd.array(found.labels, dtype="Int64"))
     columns = columns.reindex(range(len(table))).assign(flags=join_flags(len(table), raised))
     output, ids = beside_input(table.frame, columns), np.array(table.ids)[rows].tolist()
-    tables = _tables(pca, found, x, loadings)
-    summary = _summary(pca, used, found, settings)
+    tables = _tables(pca, found, x, used_features, loadings)
+    summary = _summary(pca, used, found, "" if k else choose_k)
+    if label:
+        known = table.column(label)
+        counts, line = _against(labels_of(table, known).iloc[rows].rename(known.name), found.labels)
+        tables, summary = {f"Clusters by {known.name}": counts, **tables}, [*summary, line]
     return Result(
         title="Principal components and clusters",
         table=output,
@@ -94,11 +146,31 @@ def cluster(
             *_curves(tables["Components"], used, found),
         ],
         flags=FLAGS,
-        methods=_methods(x, used, settings, summary[0]),
-        citations=narrative.CITATIONS,
+        methods=_methods(x, used, settings, closures, summary[0]),
+        citations=narrative.citations(settings, searched=False),
         card={"k": found.k, "components": used, "eigenvalues": pca.eigenvalues.tolist()},
         inputs=[table.path] if table.path else [],
+        columns=[
+            Column("cluster", "Cluster"),
+            *(
+                Column(n, n, f"{share:.1%} of variance")
+                for n, share in zip(names, pca.shares, strict=False)
+            ),
+        ],
+    ).with_plots(plot)
+
+
+def _against(labels: pd.Series, clusters: np.ndarray) -> tuple[pd.DataFrame, str]:
+    """Count each label's rows in each cluster, and say how far the two agree."""
+    given = (labels != "").to_numpy()
+    if not given.any():
+        raise InputError(f"{labels.name!r} is empty.", option="label")
+    counts = pd.crosstab(labels[given], clusters[given]).add_prefix("cluster ")
+    line = (
+        f"The adjusted Rand index between the clusters and {labels.name!r} is "
+        f"{adjusted_rand_score(labels[given], clusters[given]):.2f} (0 by chance, 1 if they agree)."
     )
+    return counts.rename_axis(columns=None).reset_index(), line
 
 
 def _plotted(typed: Sequence[str | int], available: int) -> list[int]:
@@ -109,16 +181,22 @@ def _plotted(typed: Sequence[str | int], available: int) -> list[int]:
     known = {str(number + 1): number for number in range(available)}
     if not (2 <= len(set(texts)) <= _MOST_PLOTTED and set(texts) <= known.keys()):
         raise InputError(
-            f"--biplot takes 2 to {_MOST_PLOTTED} components from 1 to {available}, such as 1,3."
+            f"`biplot=` takes 2 to {_MOST_PLOTTED} components from 1 to {available}, such as 1,3."
         )
     return sorted({known[text] for text in texts})
 
 
 def _tables(
-    pca: Components, found: Clusters, x: pd.DataFrame, loadings: pd.DataFrame
+    pca: Components,
+    found: Clusters,
+    x: pd.DataFrame,
+    features: Sequence[Feature],
+    loadings: pd.DataFrame,
 ) -> dict[str, pd.DataFrame]:
     sizes = pd.DataFrame({"cluster": range(1, found.labels.max() + 1)})
     sizes["rows"] = np.bincount(found.labels)[1:]
+    means = answers.rounded(x.groupby(found.labels).mean(), 5)
+    means.columns = [f"{f.name} ({f.unit})" if f.unit else f.name for f in features]
     components = {
         "component": range(1, len(pca.shares) + 1),
         "eigenvalue": pca.eigenvalues,
@@ -126,40 +204,44 @@ def _tables(
         "cumulative_percent": 100 * pca.shares.cumsum(),
     }
     return {
-        "Cluster means": beside_input(sizes, answers.rounded(x.groupby(found.labels).mean(), 5)),
+        "Cluster means": beside_input(sizes, means),
         "Choice of k": found.by_k.round(3),
         "Components": pd.DataFrame(components).round(3),
         "Loadings": loadings.round(3).reset_index(names="feature"),
     }
 
 
-def _summary(pca: Components, used: int, found: Clusters, settings: ClusterSettings) -> list[str]:
+def _summary(pca: Components, used: int, found: Clusters, chosen_by: str) -> list[str]:
     chosen, suggested = found.by_k.set_index("k").loc[found.k], kmeans.suggested_k(found.by_k)
     sizes = listing((f"{size:,}" for size in np.bincount(found.labels)[1:]), most=12)
-    how = "as asked" if settings.k else f"chosen by the {settings.choose_k}"
+    how = f"chosen by the {chosen_by} among the most stable" if chosen_by else "as asked"
     lines = [
         f"There are {found.k} clusters ({how}), of {sizes} rows. The silhouette is "
         f"{chosen['silhouette']:.2f} and the stability {chosen['stability']:.2f}.",
         f"They were found on {counted(used, 'component')}, with {pca.shares[:used].sum():.1%} of "
-        f"the variance. The silhouette suggests k = {suggested['silhouette']}, and the elbow "
+        f"the variance. Among the most stable, the silhouette suggests "
+        f"k = {suggested['silhouette']}, and the elbow "
         f"k = {suggested['elbow']}.",
     ]
-    if chosen["stability"] < STABLE:
+    if chosen["stability"] < kmeans.STABLE:
         lines.append("The clusters are not stable: a few other samples would divide differently.")
     if chosen["silhouette"] < DISTINCT:
         lines.append("The clusters are not well apart, and may only be slices of one trend.")
     return lines
 
 
-def _methods(x: pd.DataFrame, used: int, settings: ClusterSettings, headline: str) -> str:
+def _methods(
+    x: pd.DataFrame, used: int, settings: Settings, closures: Sequence[Closure], headline: str
+) -> str:
     return (
         f"{len(x):,} rows were clustered with lithoml {__version__} (seed {settings.seed}) on "
         f"{counted(x.shape[1], 'feature')}: {listing(x.columns, most=60)}. "
-        f"{narrative.preparation(settings)} The scores on the first "
+        f"{narrative.preparation(settings, closures)} The scores on the first "
         f"{counted(used, 'principal component')} were divided by k-means, the most typical "
         f"of the best of {kmeans.STARTS} starts. Stability is the mean adjusted Rand index between "
         f"these clusters and those of {kmeans.RESAMPLES} subsamples of "
-        f"{kmeans.RESAMPLED_SHARE:.0%} of the rows. {headline}"
+        f"{kmeans.RESAMPLED_SHARE:.0%} of the rows; {kmeans.STABLE} or more counts as stable. "
+        f"{headline}"
     )
 
 
@@ -169,20 +251,33 @@ def _biplot(
     def draw(canvas: Canvas) -> None:
         points = pd.DataFrame({f"PC{i + 1} ({pca.shares[i]:.1%})": pca.scores[:, i] for i in pair})
         axes = plots.clustered(canvas, points, found.labels, ids)
-        plots.add_loadings(axes, loadings.iloc[:, list(pair)], loadings["group"])
+        plots.add_loadings(
+            axes,
+            loadings.iloc[:, list(pair)].rename(oxide_text),
+            loadings["group"].rename(oxide_text),
+        )
 
-    caption = "Samples by cluster, and loadings. Features of one colour load alike."
-    return Figure(f"biplot_{pair[0] + 1}_{pair[1] + 1}", caption, draw, (7.5, 6))
+    caption = (
+        "Samples by cluster, and loadings as rays; those of one colour load alike. The table of "
+    )
+    caption += "loadings also has the rays that had no room for a name."
+    return Figure(f"biplot_{pair[0] + 1}_{pair[1] + 1}", caption, draw, (7, 5.5))
 
 
 def _map(places: Places, rows: np.ndarray, found: Clusters, ids: list[str]) -> Figure:
+    names = (
+        ["Longitude (°E)", "Latitude (°N)"]
+        if places.in_degrees
+        else ["Easting (m)", "Northing (m)"]
+    )
+
     def draw(canvas: Canvas) -> None:
-        points = pd.DataFrame(np.c_[places.east, places.north][rows], columns=places.names)
+        points = pd.DataFrame(np.c_[places.east, places.north][rows], columns=names)
         axes = plots.clustered(canvas, points, found.labels, ids)
         latitude = np.radians(np.nanmedian(places.north)) if places.in_degrees else 0
         axes.set_aspect(1 / max(np.cos(latitude), 0.1), adjustable="datalim")
 
-    return Figure("map", "Where the samples of each cluster lie.", draw, (6.5, 5.5))
+    return Figure("map", "Where the samples of each cluster lie.", draw, (5.5, 4.5))
 
 
 def _curves(components: pd.DataFrame, used: int, found: Clusters) -> list[Figure]:
@@ -192,12 +287,12 @@ def _curves(components: pd.DataFrame, used: int, found: Clusters) -> list[Figure
             "choice_of_k",
             "The elbow, the silhouette and the stability for each k. The line marks the k used.",
             partial(plots.curves, table=found.by_k, marked=found.k),
-            (8, 3),
+            (7, 2.4),
         ),
         Figure(
             "scree",
             "The variance that the components hold. The line marks the last one used.",
             partial(plots.curves, table=scree, marked=used),
-            (7, 3),
+            (5.5, 2.4),
         ),
     ]

@@ -7,9 +7,10 @@ import pandas as pd
 
 from lithoml.automl.data import targets
 from lithoml.automl.data.grouping import could_group
-from lithoml.automl.data.selection import select_features
+from lithoml.automl.data.selection import IN_TOTAL_IRON, select_features
 from lithoml.automl.data.targets import Target
-from lithoml.automl.settings import PuSettings, TableSettings
+from lithoml.automl.settings import Settings
+from lithoml.chemistry.oxides import TOTAL_IRON
 from lithoml.errors import InputError
 from lithoml.io.formula_column import formula_columns
 from lithoml.io.tables import DEFAULT_READING, Column, ReadOptions, Role, Source, Table, read_table
@@ -36,9 +37,28 @@ def describe_columns(
 ) -> pd.DataFrame:
     """Say, without training anything, how "classify", "regress", "pu" or "cluster" sees a table.
 
-    There is a row for each `column`: its `role`, whether it is a `feature` by default, the
-    `reason` if not, and whether it `could_be_feature`, `could_be_target` and `could_be_group`.
-    Give the `target` once it is known, to find the columns that give it away.
+    Parameters
+    ----------
+    source : path or DataFrame
+        The table.
+    tool : str
+        The tool that would learn from it.
+    target, group : str, optional
+        Give these once they are known, to find the columns that give the target away.
+    reading : ReadOptions, optional
+        Overrides for the table reader.
+
+    Returns
+    -------
+    DataFrame
+        A row for each `column`: its `role`, whether it is a `feature` by default, the `reason` if
+        not, and whether it `could_be_feature`, `could_be_target` and `could_be_group`.
+
+    Examples
+    --------
+    >>> from lithoml.automl.examples import ROCKS
+    >>> describe_columns(ROCKS, "classify", "Setting").set_index("column")["reason"]["Latitude"]
+    'a coordinate'
     """
     if tool not in (*_TARGETS, "cluster"):
         raise InputError(f"The tool is {', '.join(_TARGETS)} or cluster, not {tool!r}.")
@@ -47,10 +67,22 @@ def describe_columns(
         answers = _target(tool, table, column)
     else:
         table, answers = read_table(source, reading), None
-    settings = PuSettings() if tool == "pu" else TableSettings()
-    left_out = select_features(table, settings, answers, group).left_out
+    selection = select_features(table, Settings(all_numbers=tool == "pu"), answers, group)
+    left_out = selection.left_out
+    # Naming FeO and Fe2O3 gives two features, so the one that they make has a row of its own.
+    iron = [
+        column.name
+        for column in table.columns
+        if column.analyte in ("FeO", "Fe2O3")
+        and column.role is Role.ANALYTE
+        and column.name not in left_out
+        and len(table.analyses) == 1
+    ]
+    has_total = any(c.analyte in TOTAL_IRON and c.name not in left_out for c in table.columns)
+    is_split = len(iron) + has_total > 1
+    left_out |= dict.fromkeys(iron if is_split else (), IN_TOTAL_IRON)
     formulas = formula_columns(table)
-    return pd.DataFrame(
+    rows: list[dict[str, object]] = [
         {
             "column": column.name,
             "role": column.role.value,
@@ -61,7 +93,12 @@ def describe_columns(
             "could_be_group": could_group(table, column),
         }
         for column in table.columns
-    )
+    ]
+    if is_split and not has_total:
+        place = [row["column"] for row in rows].index(iron[-1])
+        total = {"column": "FeOt", "feature": True, "reason": "", "could_be_target": False}
+        rows.insert(place + 1, rows[place] | total)
+    return pd.DataFrame(rows)
 
 
 def _target(tool: str, table: Table, column: Column) -> Target:

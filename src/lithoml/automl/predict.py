@@ -9,17 +9,25 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lithoml.automl import options
+from lithoml.automl.card import RECIPE
+from lithoml.automl.data.closure import closed
 from lithoml.automl.data.features import (
     COMPOSITION,
     Feature,
+    Values,
+    column_meant,
     guessed_units,
     measurements,
     read_values,
 )
-from lithoml.automl.results import answers
-from lithoml.errors import InputError, ModelFileError
+from lithoml.automl.data.targets import labels_of, with_classes
+from lithoml.automl.results import answers, new_data
+from lithoml.errors import InputError
+from lithoml.io.output import beside_input
 from lithoml.io.tables import (
     DEFAULT_READING,
+    Column,
     ReadOptions,
     Source,
     Table,
@@ -27,77 +35,141 @@ from lithoml.io.tables import (
     listing,
     read_table,
 )
-from lithoml.learning.model.file import Model, load_model
-from lithoml.learning.model.steps import require
+from lithoml.learning.model.file import Model
+from lithoml.learning.model.steps import squared_distances
+from lithoml.options import PLOT, Plots, takes
 from lithoml.progress import Progress, silent
+from lithoml.report.columns import plain_column
+from lithoml.report.references import cite
 from lithoml.report.result import Figure, Result
+from lithoml.tool.recipe import model_files
 
 MOST_MISSING_IMPORTANCE = 0.1
 _LIKE_NUMBERS = 100  # half way, as a ratio, from wt% to ppm
-_CARD = {
-    "target",
-    "headline",
-    "methods",
-    "fewest_values",
-    "often_missing",
-    "contains_training_rows",
+_BY_METHODS = {
+    "classify": " Each {!r} was given its rows' mean probabilities and median typicality.",
+    "regress": " Each {!r} was given the medians of its rows' estimates and bounds.",
+    "pu": " Each {!r} was given its rows' mean score.",
 }
 
 
+@takes(*options.PREDICT, PLOT)
 def predict(
     model: str | Path | Model,
     source: Source,
     *,
+    by: str | None = None,
     allow_missing: bool = False,
+    plot: Plots = (),
     reading: ReadOptions = DEFAULT_READING,
     progress: Progress = silent,
 ) -> Result:
-    """Answer for each row of a file or DataFrame, with a saved model or a result's `model`.
+    """Apply a model from `classify`, `regress` or `pu_learn` to each row of another table.
 
     Columns are matched by meaning and unit. Missing ones are named and filled in; if they matter
-    much to the model, it refuses unless `allow_missing`.
+    much to the model, it refuses. A table that holds the target is scored on it.
+
+    Parameters
+    ----------
+    model : path or Model
+        A saved model, or the `model` of a result.
+    source : path or DataFrame
+        The table.
+    reading : ReadOptions, optional
+        Overrides for the table reader.
+    progress : callable, optional
+        Is told each task's name, how much of it is done, and its size.
+
+    Returns
+    -------
+    Result
+        With `by`, the table "By ..." has one answer for each of that column's values.
+
+    Examples
+    --------
+    >>> import lithoml
+    >>> from lithoml.automl.examples import ROCKS
+    >>> model = lithoml.classify(ROCKS, "Setting", models="linear", jobs=1).model
+    >>> predict(model, ROCKS, by="Site").tables["By Site"]["prediction"][0]
+    'Synthetic ridge'
     """
-    trained = model if isinstance(model, Model) else load_model(model, *answers.TOOLS)
-    features, card = _features_of(trained), trained.card
-    table = _read(source, reading, features, card.get("guessed_units", {}))
-    values = read_values(table, features)
-    notes = _check_missing(features, np.isnan(values.x).all(axis=0), card, allow_missing)
+    trained = RECIPE.open(model)
+    card = trained.card
+    table, values, notes = model_values(trained, source, reading, allow_missing)
     progress("Predicting", 0, 1)
-    output = answers.answered_table(trained, table, values, trained.parts["answer"](values.x))
+    columns = answers.answer_columns(trained, values, answers.Estimates.of(trained, values.x))
     progress("Predicting", 1, 1)
-    predictions = output["prediction"].dropna()
+    predictions = columns["prediction"].dropna()
+    summary, tables, scores = [_overview(predictions, columns["flags"])], {}, dict[str, float]()
+    if truth := _target_in(table, card["target"]):
+        labelled = with_classes(table, truth, source, reading) if "classes" in card else table
+        lines, scores = new_data.own_score(trained, labelled, labelled.column(truth.name), columns)
+        summary += lines + _repeats_of_training(trained, values) * bool(scores)
+    if by:
+        labelled = with_classes(table, table.column(by), source, reading)
+        name = labelled.column(by).name
+        labels = labels_of(labelled, labelled.column(by), as_groups=True).rename(name)
+        pooled = new_data.by_group(trained, columns, labels)
+        tables[f"By {name}"] = beside_input(pd.DataFrame({name: pooled.index}), pooled)
+        for each in pooled.columns.intersection(
+            ["prediction", "probability", "typicality", "flags"]
+        ):
+            columns[f"by_{each}"] = labels.map(pooled[each])
+        summary.insert(
+            1, f"By {name!r}: {_overview(pooled['prediction'], pooled['flags'], 'group')}"
+        )
+    output = beside_input(table.frame, columns)
+    shown = answers.shown_columns(output, table, *([truth.name] if truth else []))
     return Result(
         title=f"Predictions of {card['target']}",
         table=output,
-        shown=answers.shown_columns(output, table),
-        summary=[_overview(predictions, len(table)), f"When it was trained: {card['headline']}"],
+        shown=[name for name in shown if not name.startswith("by_")],
+        summary=[*summary, f"When it was trained: {card['headline']}"],
         notes=[
             *table.notes,
             *values.notes,
             *notes,
             *([answers.ROWS_INSIDE] if card["contains_training_rows"] else []),
         ],
-        figures=[_figure(predictions, card["target"])],
+        tables=tables,
+        figures=[_figure(columns, card)],
         flags=answers.FLAGS,
-        methods=card["methods"],
-        card=card,
-        inputs=[Path(each) for each in (model, source) if isinstance(each, str | Path)],
-    )
+        methods=card["methods"] + (_BY_METHODS[trained.tool].format(by) if by else ""),
+        citations=card.get("citations") or cite("pedregosa2011"),
+        card={**card, "on_this_table": scores} if scores else card,
+        inputs=[*model_files(model), *([table.path] if table.path else [])],
+        columns=answers.result_columns(trained.tool, card["target"], card.get("target_unit") or ""),
+    ).with_plots(plot)
 
 
-def _features_of(model: Model) -> list[Feature]:
-    """Return the model's features, having checked that its card and its parts agree."""
+def model_values(
+    model: Model, source: Source, reading: ReadOptions, allow_missing: bool = True
+) -> tuple[Table, Values, list[str]]:
+    """Return the table, the values that the model takes from it, and notes on what it lacks."""
+    card, features = model.card, [Feature.of(fields) for fields in model.card["features"]]
+    table = _read(source, reading, features, card["guessed_units"])
+    values = closed(read_values(table, features), table, card["closures"])
+    notes = _check_missing(features, np.isnan(values.x).all(axis=0), card, allow_missing)
+    return table, values, notes
+
+
+def _target_in(table: Table, name: str) -> Column | None:
     try:
-        card, answer = model.card, model.parts["answer"]
-        features = [Feature(**feature) for feature in card["features"]]
-        widths = {len(features), len(card["importance"]), model.parts["strangeness"].inputs}
-        require(widths == {answer.inputs}, "its features do not fit its steps")
-        outputs = len(card["classes"]) if model.tool == "classify" else 1 + ("interval" in card)
-        require(model.tool in answers.TOOLS and outputs == answer.outputs, "its answers do not fit")
-        require(card.keys() >= _CARD, "its card is incomplete")
-    except (LookupError, TypeError, ValueError) as error:
-        raise ModelFileError(f"The model is damaged ({error}). Copy or save it again.") from error
-    return features
+        return column_meant(table, name)
+    except InputError:
+        return None
+
+
+def _repeats_of_training(model: Model, values: Values) -> list[str]:
+    """Warn that a score is flattered by rows that the model learned from, if it holds them."""
+    if "names" not in model.arrays:
+        return ["That score is fair only if the model did not learn from these rows or samples."]
+    asked = model.parts["space"](values.x[:: len(values.x) // 300 + 1])
+    share = np.mean(squared_distances(asked, model.arrays["points"]).min(axis=1) < 1e-8)
+    line = (
+        f"About {share:.0%} of these rows were among the training rows, which flatters that score."
+    )
+    return [line] if share > 0.02 else []
 
 
 def _read(
@@ -137,28 +209,41 @@ def _check_missing(
     if share > MOST_MISSING_IMPORTANCE and not allowed:
         raise InputError(
             f"{lacks}, on which {share:.0%} of the model's skill rests. Add them, train again with "
-            "--exclude, or give --allow-missing for weaker answers."
+            "`exclude=`, or give `allow_missing=True` for weaker answers."
         )
     return [f"{lacks}. They were filled in, so the model's score and intervals may not hold."]
 
 
-def _overview(predictions: pd.Series, rows: int) -> str:
+def _overview(predictions: pd.Series, flags: pd.Series, noun: str = "row") -> str:
     if predictions.dtype.kind == "f":
         found = f"from {predictions.min():.4g} to {predictions.max():.4g}"
     else:
         found = listing(
             (f"{n:,} {name}" for name, n in predictions.value_counts().items()), most=12
         )
-    return f"Answered {len(predictions):,} of {counted(rows, 'row')}: {found}."
+    line = f"Answered {len(predictions):,} of {counted(len(flags), noun)}: {found}."
+    strange = int(flags.str.contains("none_of_these").sum())
+    return line + f" {strange:,} of them may be none of these." * bool(strange)
 
 
-def _figure(predictions: pd.Series, target: str) -> Figure:
+def _figure(columns: pd.DataFrame, card: Mapping[str, Any]) -> Figure:
+    answered, target = columns.dropna(subset="prediction"), card["target"]
+    predictions, is_number = answered["prediction"], "interval" in card
+    flag = "none_of_these" if "typicality" in answered else "out_of_domain"
+    flagged = answered["flags"].str.contains(flag)
+
     def draw(canvas: Any) -> None:
         from lithoml.automl.results import plots
 
-        if predictions.dtype.kind == "f":
-            plots.histogram(canvas, {"": predictions.to_numpy()}, f"Predicted {target}")
+        words = flag.replace("_", " ").capitalize()
+        if is_number:
+            sets = {
+                "Rows": predictions[~flagged].to_numpy(),
+                words: predictions[flagged].to_numpy(),
+            }
+            plots.histogram(canvas, sets, f"Predicted {plain_column(target).label}", stacked=True)
         else:
-            plots.bars(canvas, predictions.value_counts(), "Rows")
+            plots.counts(canvas, predictions, flagged, words)
 
-    return Figure("predictions", f"The predicted values of {target}.", draw)
+    height = 3.2 if is_number else 1.4 + 0.22 * min(predictions.nunique(), 30)
+    return Figure("predictions", f"The predicted values of {target}.", draw, (4.5, height))

@@ -1,77 +1,132 @@
 """`lithoml regress`: a table and a column of numbers in, a validated model with intervals out."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any
 
 import numpy as np
 from scipy.stats import skew
 
+from lithoml.automl import options
 from lithoml.automl.data.samples import gather_samples
 from lithoml.automl.data.targets import number_target, read_with_target
-from lithoml.automl.models.fitting import Problem
-from lithoml.automl.models.validation import run_study
-from lithoml.automl.results import narrative, plots
+from lithoml.automl.results import drawn_by, narrative
 from lithoml.automl.results.answers import bounds
-from lithoml.automl.results.supervised import Judged
-from lithoml.automl.settings import RegressSettings
+from lithoml.automl.results.supervised import Evaluation
+from lithoml.automl.settings import Grid, Settings
 from lithoml.errors import InputError
 from lithoml.io.tables import DEFAULT_READING, ReadOptions, Source
 from lithoml.learning.intervals import conformal_quantile, coverage
 from lithoml.learning.parallel import on_cluster
 from lithoml.learning.splits import train_test_rows
 from lithoml.learning.strata import stratified_folds
+from lithoml.options import PLOT, Listed, Plots, takes
 from lithoml.progress import Progress, silent
+from lithoml.report.columns import plain_column
 from lithoml.report.result import Figure, Result
 
 _VERY_SKEWED = 2.0
 
 
+@takes(*options.REGRESS, PLOT)
 def regress(
     source: Source,
     target: str,
     *,
+    features: Listed = (),
+    exclude: Listed = (),
+    all_numbers: bool = False,
+    column: str | None = None,
+    coordinates: Listed = (),
+    close: bool = True,
+    impute: str = "regression",
+    transform: str = "log",
+    group: str | None = None,
+    blocks: float | None = None,
+    learn_gaps: bool = False,
+    ignore_gaps: bool = False,
+    folds: int = 5,
+    test_share: float | None = None,
+    models: Listed = (),
+    grid: Grid = (),
+    budget: int | None = None,
+    target_scale: str = "auto",
+    seed: int = 0,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    plot: Plots = (),
     reading: ReadOptions = DEFAULT_READING,
     progress: Progress = silent,
-    **options: Any,
 ) -> Result:
-    """Learn the numbers in the column `target` of a file or DataFrame, with 90% intervals.
+    """Learn a number from a table of analyses, with 90% intervals.
 
-    `options` are the fields of `RegressSettings`. The result is laid out as that of `classify`.
+    It works as `classify` does. The intervals are conformal: sized on held-out groups.
+
+    Parameters
+    ----------
+    source : path or DataFrame
+        The table.
+    target : str
+        The column of numbers.
+    reading : ReadOptions, optional
+        Overrides for the table reader.
+    progress : callable, optional
+        Is told each task's name, how much of it is done, and its size.
+
+    Returns
+    -------
+    Result
+        Its table holds each row's held-out `prediction`, `prediction_low` and `prediction_high`,
+        its `card` the scores, and its `model` the ensemble fitted to all the rows.
+
+    Examples
+    --------
+    >>> from lithoml.automl.examples import ROCKS
+    >>> result = regress(ROCKS, "Depth_km", group="Site", models="linear", jobs=1)
+    >>> round(result.card["coverage"], 1)
+    0.9
     """
-    settings = RegressSettings(**options)
-    table, column = read_with_target(source, target, reading)
+    settings = Settings.of(locals(), options.REGRESS)
+    table, answers = read_with_target(source, target, reading)
     samples = gather_samples(
-        table, number_target(table, column), settings, drop_gaps=settings.impute == "drop"
+        table, number_target(table, answers), settings, drop_gaps=impute == "drop"
     )
-    truth, groups = samples.y, samples.grouping.codes
-    log = _takes_logs(truth, settings.target_scale, column.name)
-    y = (np.log(truth) if log else truth)[:, None]
-    problem = Problem(samples.x, y, groups, samples.is_analyte, settings)
-    with on_cluster(settings.scheduler):
-        study = run_study(problem, samples.grouping.matters, progress)
-    judged = Judged(
-        samples, problem, study, partial(_scorer, truth, log), "r2_of_logs" if log else "r2"
+    log = _takes_logs(samples.y, target_scale, answers.name)
+    y = (np.log(samples.y) if log else samples.y)[:, None]
+    scorer, ranked_by = partial(_scorer, samples.y, log), "r2_of_logs" if log else "r2"
+    with on_cluster(scheduler):
+        evaluation = Evaluation.run(samples, y, scorer, ranked_by, progress)
+    return _result(evaluation, log).with_plots(plot)
+
+
+def _result(evaluation: Evaluation, log: bool) -> Result:
+    samples, y, held_out = evaluation.samples, evaluation.problem.y, evaluation.validation.held_out
+    truth, column, rows, outputs = (
+        samples.y,
+        samples.target.column,
+        held_out.rows,
+        held_out.ensemble,
     )
-    rows, outputs = study.held_out.rows, study.held_out.ensemble
     never_negative = bool(column.unit and truth.min() >= 0)
     interval = {"log": log, "never_negative": never_negative, **_calibrated(y[rows, 0], outputs)}
-    covered = _coverage(y[rows, 0], outputs, groups[rows], settings.seed)
+    covered = _coverage(y[rows, 0], outputs, samples.grouping.codes[rows], samples.settings.seed)
+    quantity = plain_column(column.name).label
+    if column.unit and column.analyte:
+        quantity = f"{plain_column(column.analyte).words} ({column.unit})"
     figure = Figure(
         "predicted",
-        "Held-out predictions against the measured values.",
-        partial(
-            plots.agreement,
+        "Held-out predictions against the measured values, and their residuals.",
+        drawn_by(
+            "agreement",
             measured=truth[rows],
             predicted=bounds(outputs, interval)[:, 0],
-            names=np.array(table.ids)[samples.rows[rows]],
-            quantity=column.name,
+            names=np.array(samples.table.ids)[samples.rows[rows]],
+            quantity=quantity,
             log=log,
         ),
-        (5.5, 5),
+        (4, 5),
     )
-    card = {"coverage": covered, "interval": interval}
-    return judged.result(_summary(judged, covered), card, {}, [figure])
+    card = {"coverage": covered, "interval": interval, "target_unit": column.unit}
+    return evaluation.result(_summary(evaluation, covered), card, {}, [figure], {})
 
 
 def _takes_logs(truth: np.ndarray, scale: str, name: str) -> bool:
@@ -125,20 +180,23 @@ def _scorer(
     return scores
 
 
-def _summary(judged: Judged, covered: float) -> list[str]:
-    scores, ranked_by = judged.scores, judged.ranked_by
-    lines = [
+def _summary(evaluation: Evaluation, covered: float) -> list[str]:
+    scores, ranked_by = evaluation.scores, evaluation.ranked_by
+    headline = (
         f"R² is {scores['r2']} and the RMSE {scores['rmse']}, "
-        f"{narrative.split(judged.samples, judged.study)}.",
+        f"{narrative.split(evaluation.samples, evaluation.validation)}."
+    )
+
+    def words(other: Mapping[str, float]) -> str:
+        return f"R² is {other['r2']:.3f} and the RMSE {other['rmse']:.4g}"
+
+    lines = [
+        narrative.opening(evaluation.samples, headline),
+        *evaluation.other_lines(words),
         f"The 90% intervals held {covered:.0%} of the held-out rows.",
-        f"Always answering the mean gives an RMSE of {judged.baseline['rmse']:.4g}."
+        f"Always answering the mean gives an RMSE of {evaluation.baseline['rmse']:.4g}."
         + (" The model is not clearly better." if scores[ranked_by].low <= 0 else ""),
     ]
     if ranked_by != "r2":
         lines.insert(1, f"The target was learned as logarithms, whose R² is {scores[ranked_by]}.")
-    if mixed := judged.random_split:
-        lines.append(
-            f"A random split, which lets a group vouch for itself, gives R² {mixed['r2']:.3f} "
-            f"and RMSE {mixed['rmse']:.4g}."
-        )
     return lines

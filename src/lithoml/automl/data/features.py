@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Literal, TypedDict
 
 import numpy as np
 
@@ -20,6 +21,16 @@ _ISOTOPE_RATIO = re.compile(f"{_ISOTOPE}/?{_ISOTOPE}")
 _ISOTOPE_SHIFT = re.compile(r"(?:d|δ|delta)(\d{1,2}[a-z]{1,2})|(?:e|ε|eps|epsilon)(nd|hf)")
 
 
+class FeatureFields(TypedDict):
+    """A feature as a card holds it."""
+
+    name: str
+    kind: Literal["analyte", "number", "composition"]
+    source: str
+    phase: str | None
+    block: int
+
+
 @dataclass(frozen=True)
 class Feature:
     """One input of a model. Its fields are saved in the model's card.
@@ -32,6 +43,12 @@ class Feature:
     source: str
     phase: str | None = None
     block: int = 0
+
+    @classmethod
+    def of(cls, fields: FeatureFields) -> "Feature":
+        return cls(
+            fields["name"], fields["kind"], fields["source"], fields["phase"], fields["block"]
+        )
 
     @property
     def unit(self) -> str:
@@ -129,6 +146,14 @@ def _phase_in(table: Table, feature: Feature) -> str | None:
     return feature.phase
 
 
+def formula_features(table: Table, column: str) -> tuple[np.ndarray, Materials]:
+    """Return the composition features of a column, NaN for a bad formula, and how it was read."""
+    materials = Materials()
+    materials.add_table(table, column)
+    blocks = [composition_features(block) for block in materials.fraction_blocks(8192)]
+    return np.concatenate(blocks), materials
+
+
 def _add_compositions(table: Table, features: Sequence[Feature], values: Values) -> None:
     places = [place for place, feature in enumerate(features) if feature.kind == COMPOSITION]
     if not places:
@@ -137,11 +162,8 @@ def _add_compositions(table: Table, features: Sequence[Feature], values: Values)
     columns = [named.name] if named else formula_columns(table)
     if len(columns) != 1:
         return
-    materials = Materials()
-    materials.add_table(table, columns[0])
-    wanted = [FEATURE_NAMES.index(features[place].name) for place in places]
-    blocks = [composition_features(block)[:, wanted] for block in materials.fraction_blocks(8192)]
-    values.x[:, places] = np.concatenate(blocks)
+    x, materials = formula_features(table, columns[0])
+    values.x[:, places] = x[:, [FEATURE_NAMES.index(features[place].name) for place in places]]
     values.notes.extend(materials.all_notes()[len(table.notes) :])
     for code in sorted({code for reading in materials.readings for code in reading.flags}):
         values.raised[code] = np.array([code in reading.flags for reading in materials.readings])

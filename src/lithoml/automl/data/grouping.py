@@ -5,12 +5,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from lithoml.automl.data.replicates import find_replicates
 from lithoml.automl.data.targets import Target, label_codes, labels_of
-from lithoml.automl.settings import HoldoutSettings, split_names
+from lithoml.automl.settings import Settings, split_names
 from lithoml.errors import InputError
 from lithoml.io.tables import Column, Role, Table, counted
 from lithoml.learning.strata import content_codes
@@ -18,7 +19,21 @@ from lithoml.learning.strata import content_codes
 FEWEST_GROUPS = 3
 _KM_PER_DEGREE = 111.2
 _EAST, _NORTH = re.compile(r"lon|east|utm.?[ex]", re.I), re.compile(r"lat|north|utm.?[ny]", re.I)
-_SOURCES = re.compile(r"cita|refer|paper|study|author|doi|source|sample|site|locali|hole", re.I)
+_SOURCES = [
+    re.compile(words, re.IGNORECASE)
+    for words in (
+        r"cita|refer|paper|study|author|doi|publica|(?<![a-z])ref(?![a-z])|data.?source",
+        r"(?<![a-z])(?:dates?|day|fecha|runs?|lab)(?![a-z])|session|batch|laborator",
+        r"site|locali|location|outcrop|hole|borehole|station|section|secci|erupti|volc|pluton"
+        r"|(?<![a-z])(?:well|core|deposit|mine|source)(?![a-z])",
+        r"sample|specimen|muestra|hand.?piece|thin.?section|crystal|grain",
+    )
+]
+"""Headers that name the paper, the session, the site and the sample that a row came from."""
+_NO_SOURCE = re.compile(r"type|tipo|kind|size|weight|mass|depth|method|comment|prec", re.IGNORECASE)
+_SQUARE_WIDTHS = [step * 10.0**power for power in range(3, -3, -1) for step in (5, 2, 1)]
+_ENOUGH_SQUARES, _MOST_ALTERNATIVES = 15, 3
+_IDENTICAL = "identical rows"
 
 
 @dataclass(frozen=True)
@@ -28,6 +43,13 @@ class Grouping:
     codes: np.ndarray
     kept_whole: str
     notes: Sequence[str] = ()
+    option: str = ""
+    """How a user asks for these groups."""
+
+    @property
+    def is_random(self) -> bool:
+        """Whether rows are split with no regard for where they came from."""
+        return self.kept_whole in ("", _IDENTICAL)
 
     @property
     def count(self) -> int:
@@ -67,7 +89,7 @@ def find_places(table: Table, typed: Sequence[str] = ()) -> Places | None:
     names = [table.column(name).name for name in split_names(typed)]
     if names and len(names) != 2:
         raise InputError(
-            "--coordinates takes two columns, east and then north: Longitude,Latitude."
+            "`coordinates=` takes two columns, east and then north: Longitude,Latitude."
         )
     if not names:
         found = [column.name for column in table.columns if column.role is Role.COORDINATE]
@@ -79,7 +101,7 @@ def find_places(table: Table, typed: Sequence[str] = ()) -> Places | None:
 
 
 def find_groups(
-    table: Table, rows: np.ndarray, x: np.ndarray, target: Target, settings: HoldoutSettings
+    table: Table, rows: np.ndarray, x: np.ndarray, target: Target, settings: Settings
 ) -> Grouping:
     """Group the table's `rows`, whose features are `x`, as asked or else by sample name.
 
@@ -98,14 +120,14 @@ def find_groups(
         elif len(np.unique(samples[samples >= 0])) < (samples >= 0).sum():
             notes.append(f"{named.name!r} has too few different values to be used as sample names.")
     if _has_copies(x):
-        joined = links | {"identical rows": content_codes(x)}
+        joined = links | {_IDENTICAL: content_codes(x)}
         if not links or np.bincount(_connected(len(x), joined.values())).max() <= len(x) / 2:
             links = joined
     grouping = Grouping(_connected(len(x), links.values()), " and ".join(links), notes)
     if grouping.count < FEWEST_GROUPS:
         raise InputError(
             f"Keeping together {grouping.kept_whole} leaves {counted(grouping.count, 'group')}, "
-            f"and validation needs {FEWEST_GROUPS}. Choose another --group, or smaller --blocks."
+            f"and validation needs {FEWEST_GROUPS}. Choose another `group=`, or smaller `blocks=`."
         )
     return grouping
 
@@ -120,15 +142,53 @@ def could_group(table: Table, column: Column) -> bool:
     return bool(filled >= len(table) / 2 and FEWEST_GROUPS <= distinct <= most)
 
 
-def likely_group(table: Table, target: Target) -> str | None:
-    """Return a column that seems to name the papers or sites that the rows came from."""
-    columns = (c for c in table.columns if c.role is Role.TEXT and c != target.column)
-    return next(
-        (c.name for c in columns if _SOURCES.search(c.name) and could_group(table, c)), None
-    )
+def other_groupings(
+    table: Table, rows: np.ndarray, target: Target, used: Grouping, settings: Settings
+) -> list[Grouping]:
+    """Return the groupings that the table suggests, if the user has asked for none."""
+    if settings.group or settings.blocks:
+        return []
+    found: list[Grouping] = []
+
+    def offer(codes: np.ndarray, words: str, option: str) -> bool:
+        joined = _connected(len(rows), [used.codes, codes[rows]])
+        if np.bincount(joined).max() > 0.6 * len(rows):  # chained together by shared samples
+            joined = _connected(len(rows), [codes[rows]])
+        grouping = Grouping(joined, words, option=option)
+        is_new = all(not np.array_equal(joined, other.codes) for other in found)
+        is_coarser = FEWEST_GROUPS <= grouping.count < 0.9 * used.count
+        if is_useful := is_new and is_coarser and _can_be_tested(joined, target, rows):
+            found.append(grouping)
+        return is_useful
+
+    if places := find_places(table, settings.coordinates):
+        km = _square_width(places, rows)
+        offer(places.squares(km), f"rows in one {km:g} km square", f"blocks={km:g}")
+    for pattern in _SOURCES:
+        named = [c for c in table.columns if pattern.search(c.name) and c != target.column]
+        for column in (c for c in named if not _NO_SOURCE.search(c.name) and could_group(table, c)):
+            words = f"rows that share their {column.name!r}"
+            if offer(_codes(table, column), words, f"group={column.name!r}"):
+                break
+    return found[:_MOST_ALTERNATIVES]
 
 
-def _asked_links(table: Table, settings: HoldoutSettings) -> dict[str, np.ndarray]:
+def _square_width(places: Places, rows: np.ndarray) -> float:
+    """The widest round squares of which the samples fill enough."""
+    counts = [len(np.unique(places.squares(km)[rows])) for km in _SQUARE_WIDTHS]
+    enough = min(_ENOUGH_SQUARES, max(counts))
+    return next(km for km, count in zip(_SQUARE_WIDTHS, counts, strict=True) if count >= enough)
+
+
+def _can_be_tested(groups: np.ndarray, target: Target, rows: np.ndarray) -> bool:
+    """A class that lies in one group is never learned when it is tested; most must not."""
+    if not target.classes:
+        return True
+    spread = pd.Series(groups).groupby(target.values[rows]).transform("nunique") > 1
+    return bool(spread.mean() >= 0.5 and len(np.unique(target.values[rows][spread])) > 1)
+
+
+def _asked_links(table: Table, settings: Settings) -> dict[str, np.ndarray]:
     links = {}
     if settings.group:
         column = table.column(settings.group)
@@ -137,8 +197,8 @@ def _asked_links(table: Table, settings: HoldoutSettings) -> dict[str, np.ndarra
         places = find_places(table, settings.coordinates)
         if not places:
             raise InputError(
-                "--blocks needs a latitude and a longitude, or an easting and a northing in "
-                "metres. Name the columns with --coordinates EAST,NORTH."
+                "`blocks=` needs a latitude and a longitude, or an easting and a northing in "
+                "metres. Name the columns with `coordinates=`."
             )
         links[f"rows in one {settings.blocks:g} km square"] = places.squares(settings.blocks)
     for words, codes in links.items():

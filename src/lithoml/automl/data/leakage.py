@@ -1,6 +1,7 @@
 """Columns that would raise a score without teaching anything: row numbers, and the target again."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,28 @@ _NEAR_CERTAIN = 0.99
 _SAME_ORDER = 0.999
 _FEWEST_ROWS = 10
 _NAMELESS = re.compile(r"column \d+|unnamed.*|row.{0,7}|idx|level_0|.*[ _](?:no\.?|nr|index)")
+_ALWAYS_OURS = re.compile(r"prediction(?:_low|_high)?|probability|typicality|cluster")
+_OURS_BESIDE_FLAGS = re.compile(
+    r"(?:p|score|delta|n|check|by)_.+|.+_(?:low|high|sd|iqr|scatter|score|known_K)|PC\d+|score|rank"
+    r"|merit|P_kbar|T_C|depth_km|H2O_(?:wt|used)|Mg_number|(?:Wo|En|Fs|An)_pct|Tc_K|t|tau|[AB]_charge"
+)
+
+
+def own_results(names: Sequence[str]) -> set[str]:
+    """Return the columns that lithoml wrote, when a table is the output of an earlier run.
+
+    >>> sorted(own_results(["Sr", "score", "rank", "flags"])), own_results(["Sr", "score"])
+    (['rank', 'score'], set())
+    """
+    stems = {name: re.sub(r"(?:_input)+$", "", name) for name in names}
+    is_output = not {"flags", "prediction", "cluster"}.isdisjoint(stems.values())
+    return {
+        name
+        for name, stem in stems.items()
+        if _ALWAYS_OURS.fullmatch(stem)
+        or (is_output and _OURS_BESIDE_FLAGS.fullmatch(name))
+        or (is_output and re.fullmatch(r"p_.+|PC\d+|score|rank", stem))
+    }
 
 
 def is_row_number(header: str, values: np.ndarray) -> bool:

@@ -1,29 +1,24 @@
-"""The rows that a tool learns from, and the model that is made of what it learned."""
+"""The rows that a tool learns from."""
 
-import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from itertools import compress
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from lithoml.automl.data.features import Feature, Values, analyte_mask, guessed_units, read_values
-from lithoml.automl.data.grouping import Grouping, find_groups, likely_group
-from lithoml.automl.data.selection import require_features, select_features
+from lithoml.automl.data.closure import Closure, closed, closure_words, plan_closures
+from lithoml.automl.data.features import Feature, Values, analyte_mask, read_values
+from lithoml.automl.data.grouping import Grouping, find_groups, other_groupings
+from lithoml.automl.data.selection import Selection, require_features, select_features
 from lithoml.automl.data.targets import Target
-from lithoml.automl.models.preparation import fit_strangeness
-from lithoml.automl.settings import HoldoutSettings
+from lithoml.automl.settings import Settings
 from lithoml.errors import InputError
 from lithoml.io.tables import Table, counted, listing
-from lithoml.learning.model.file import Model
-from lithoml.learning.model.steps import Pipeline
 from lithoml.learning.strata import content_codes
 
 FEWEST_ROWS = 10
-_OFTEN = 0.2
 
 
 @dataclass(frozen=True)
@@ -33,10 +28,11 @@ class Samples:
     table: Table
     target: Target
     features: Sequence[Feature]
+    closures: Sequence[Closure]
     values: Values
     rows: np.ndarray
     grouping: Grouping
-    settings: HoldoutSettings
+    settings: Settings
     notes: Sequence[str]
     raised: Mapping[str, np.ndarray]
 
@@ -53,6 +49,17 @@ class Samples:
         return [feature.name for feature in self.features]
 
     @property
+    def row_names(self) -> np.ndarray:
+        """Each row's name, with its class or its number, as the column `nearest` gives it."""
+        table, classes = self.table, self.target.classes
+        ids = table.ids if table.id_column and table.id_column != self.target.column else None
+        names = []
+        for row, y in zip(self.rows.tolist(), self.y.tolist(), strict=True):
+            name = (ids and ids[row]) or table.layout.name_rows([table.source_rows[row]])
+            names.append(" ".join(f"{name} ({classes[int(y)] if classes else f'{y:.4g}'})".split()))
+        return np.array(names, dtype=object)
+
+    @property
     def is_analyte(self) -> np.ndarray:
         return analyte_mask(self.features)
 
@@ -60,56 +67,35 @@ class Samples:
     def inputs(self) -> list[Path]:
         return [self.table.path] if self.table.path else []
 
-    def group_advice(self) -> list[str]:
-        """Warn when rows of one paper or site may sit on both sides of the split."""
-        is_grouped = self.settings.group or self.settings.blocks
-        if is_grouped or not (name := likely_group(self.table, self.target)):
-            return []
-        return [
-            f"Rows that share their {name!r} were on both sides of the split. For the score on a "
-            f'new {name!r}, which is often lower, add --group "{name}".'
-        ]
+    def other_groupings(self) -> list[Grouping]:
+        """The papers, sessions, sites or map squares that may lie on both sides of the split."""
+        return other_groupings(self.table, self.rows, self.target, self.grouping, self.settings)
 
-    def model(
-        self, tool: str, answer: Pipeline, importance: np.ndarray, card: Mapping[str, Any]
-    ) -> Model:
-        """Make the model that `predict` applies. `card` is what the tool has to add."""
-        x, settings = self.x, self.settings
-        weight = np.maximum(importance, 0) if (importance > 0).any() else np.ones(len(importance))
-        described = {
-            **card,
-            "target": self.target.column.name,
-            "features": [asdict(feature) for feature in self.features],
-            "units": [feature.unit for feature in self.features],
-            "guessed_units": guessed_units(self.table),
-            "importance": (weight / weight.sum()).round(6).tolist(),
-            "often_missing": (np.isnan(x).mean(axis=0) >= _OFTEN).tolist(),
-            "fewest_values": int(np.quantile((~np.isnan(x)).sum(axis=1), 0.01) * 2 / 3),
-            "rows": len(x),
-            "groups": self.grouping.count,
-            "data_sha256": hashlib.sha256(np.nan_to_num(np.c_[x, self.y]).tobytes()).hexdigest(),
-            "settings": {
-                key: value
-                for key, value in asdict(settings).items()
-                if key not in ("jobs", "scheduler")
-            },
-        }
-        strangeness = fit_strangeness(x, self.is_analyte, self.grouping.codes, settings.seed)
-        return Model(tool, described, {"answer": answer, "strangeness": strangeness})
+
+def closed_values(
+    table: Table, selection: Selection, settings: Settings
+) -> tuple[Values, list[Closure]]:
+    """Return the features' values, with the majors closed if the table holds whole analyses."""
+    require_features(selection)
+    features = selection.features
+    closures = list(plan_closures(table, features, selection.barred)) if settings.close else []
+    values = closed(read_values(table, features), table, closures)
+    if closures:
+        values.notes.append(f"{closure_words(closures)[:-1]}; `close=False` keeps them as given.")
+    return values, closures
 
 
 def gather_samples(
     table: Table,
     target: Target,
-    settings: HoldoutSettings,
+    settings: Settings,
     *,
     drop_gaps: bool = False,
     smallest_class: int = 0,
 ) -> Samples:
     """Choose the features, and keep the rows that have values and a target."""
     selection = select_features(table, settings, target, settings.group)
-    require_features(selection)
-    values = read_values(table, selection.features)
+    values, closures = closed_values(table, selection, settings)
     gaps = np.isnan(values.x)
     has_values = ~gaps.any(axis=1) if drop_gaps else ~gaps.all(axis=1)
     usable = target.known & has_values
@@ -121,7 +107,7 @@ def gather_samples(
         if rows.any():
             notes.append(f"Not learned from: {counted(int(rows.sum()), 'row')} {reason}.")
     if usable.sum() < FEWEST_ROWS:
-        mend = " Try --impute median." if drop_gaps else ""
+        mend = " Try `impute='regression'`." if drop_gaps else ""
         raise InputError(
             f"Only {counted(int(usable.sum()), 'row')} can be learned from, and validation needs "
             f"at least {FEWEST_ROWS}.{mend}"
@@ -131,11 +117,15 @@ def gather_samples(
         target, left_out = _without_small_classes(target, usable, smallest_class, notes)
         raised["class_too_small"] = left_out
     rows = np.flatnonzero(usable & target.known)
-    rows = rows[np.argsort(content_codes(values.x[rows], target.values[rows]), kind="stable")]
+    rows = rows[
+        np.argsort(
+            content_codes(values.x[rows].astype(np.float32), target.values[rows]), kind="stable"
+        )
+    ]
     grouping = find_groups(table, rows, values.x[rows], target, settings)
     notes += grouping.notes
     return Samples(
-        table, target, selection.features, values, rows, grouping, settings, notes, raised
+        table, target, selection.features, closures, values, rows, grouping, settings, notes, raised
     )
 
 

@@ -1,7 +1,7 @@
 """Which columns become features, and why the others do not."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -17,7 +17,7 @@ from lithoml.automl.data.features import (
     read_values,
 )
 from lithoml.automl.data.targets import Target
-from lithoml.automl.settings import TableSettings, split_names
+from lithoml.automl.settings import Settings, split_names
 from lithoml.chemistry.composition import FEATURE_NAMES
 from lithoml.chemistry.oxides import TOTAL_IRON, element_of
 from lithoml.errors import InputError
@@ -39,7 +39,8 @@ _IRON = {"FeO", "Fe2O3", *TOTAL_IRON}
 
 TARGET, GROUP, EXCLUDED, NOT_CHOSEN = "the target", "the group", "excluded", "not chosen"
 GIVEAWAY, ROW_NUMBER = "gives the target away", "a row number"
-OTHER_NUMBER = "not an analyte (--all-numbers adds these)"
+OWN_RESULT, IN_TOTAL_IRON = "a result of lithoml", "counted in FeOt"
+OTHER_NUMBER = "not an analyte (`all_numbers=True` adds these)"
 _NEVER_BY_DEFAULT = {
     Role.ID: "an id",
     Role.TEXT: "text",
@@ -58,6 +59,11 @@ class Selection:
     left_out: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
 
+    @property
+    def barred(self) -> list[str]:
+        """The columns that must have no part in any answer."""
+        return [name for name, why in self.left_out.items() if why in (TARGET, EXCLUDED, GIVEAWAY)]
+
     def notes(self) -> list[str]:
         """Say what was learned from and what was not."""
         by_reason = defaultdict(list)
@@ -73,10 +79,10 @@ class Selection:
 
 
 def select_features(
-    table: Table, settings: TableSettings, target: Target | None = None, group: str | None = None
+    table: Table, settings: Settings, target: Target | None = None, group: str | None = None
 ) -> Selection:
     """Choose the features that `settings` name, or else the usual ones that are safe."""
-    reserved = dict.fromkeys((c.name for c in _named(table, settings.exclude)), EXCLUDED)
+    reserved = dict.fromkeys((c.name for c in _excluded(table, settings)), EXCLUDED)
     reserved |= {table.column(group).name: GROUP} if group else {}
     reserved |= {target.column.name: TARGET} if target else {}
     asked = [c for c in _named(table, settings.features) if reserved.get(c.name) != EXCLUDED]
@@ -92,8 +98,17 @@ def select_features(
         left_out = _left_out_by_default(table, settings.all_numbers, reserved)
     selection = Selection(left_out=left_out)
     columns = [c for c in table.columns if c.is_numeric and c.name not in left_out]
-    iron_apart = bool(asked) and set(TOTAL_IRON).isdisjoint(split_names(settings.features))
-    of_column = {column: _feature_of(table, column, iron_apart) for column in columns}
+    of_column = [(column, _feature_of(table, column)) for column in columns]
+    if asked:
+        chosen = {
+            (column, _feature_of(table, column, is_named=len(meant) == 1))
+            for meant in _meanings(table, settings.features)
+            for column in meant
+        }
+        of_column = sorted(
+            (pair for pair in chosen if pair[0] in columns),
+            key=lambda pair: (columns.index(pair[0]), pair[1].name),
+        )
     _add_columns(selection, table, of_column, target, bool(asked))
     if formula := formula or (None if asked else _default_formula(table, selection)):
         selection.left_out.pop(formula, None)
@@ -107,24 +122,40 @@ def require_features(selection: Selection) -> None:
         reasons = listing((f"{name} ({why})" for name, why in selection.left_out.items()), most=12)
         raise InputError(
             f"The table has no numbers to learn from. Its columns are {reasons}. "
-            "Name some with --features, or see how it is read with lithoml inspect."
+            "Name some with `features=`, or inspect how it is read."
         )
     if len(selection.features) > MOST_FEATURES:
         raise InputError(
             f"There are {len(selection.features):,} features, and the limit is {MOST_FEATURES:,}. "
-            "Choose some with --features."
+            "Choose some with `features=`."
         )
 
 
 def _named(table: Table, typed: Iterable[str]) -> list[Column]:
-    """The columns meant. An analyte such as FeOt stands for every column that it is made from."""
-    columns = []
+    return [column for meant in _meanings(table, typed) for column in meant]
+
+
+def _meanings(table: Table, typed: Iterable[str]) -> Iterator[list[Column]]:
+    """The columns meant by each name. An analyte such as FeOt stands for all that it is made of."""
     for name in split_names(typed, (column.name for column in table.columns)):
-        is_made = name in table.analytes() and not any(c.name == name for c in table.columns)
-        forms = [c for c in table.columns if c.role is Role.ANALYTE and c.phase is None]
+        phase = table.phases[0] if len(table.phases) == 1 else None
+        is_made = name in table.analytes(phase) and not any(c.name == name for c in table.columns)
+        forms = [c for c in table.columns if c.role is Role.ANALYTE and c.phase == phase]
         forms = [c for c in forms if is_made and _element(c) == element_of(name)]
-        columns += [c for c in forms if c.analyte == name] or forms or [column_meant(table, name)]
-    return columns
+        yield [c for c in forms if c.analyte == name] or forms or [column_meant(table, name)]
+
+
+def _excluded(table: Table, settings: Settings) -> list[Column]:
+    """A column goes with all that would bring it back: FeO takes FeOt, and so all the iron."""
+
+    def measure(column: Column) -> object:
+        is_iron = _element(column) == "Fe"
+        return ("Fe" if is_iron else column.analyte), column.phase, column.block
+
+    named, asked = _named(table, settings.exclude), _named(table, settings.features)
+    gone = {measure(column) for column in named if column.role is Role.ANALYTE}
+    others = (c for c in table.columns if c.role is Role.ANALYTE and c not in asked)
+    return [*named, *(column for column in others if measure(column) in gone)]
 
 
 def _element(column: Column) -> str:
@@ -142,7 +173,7 @@ def _check_asked(table: Table, asked: list[Column], reserved: dict[str, str]) ->
         elif not column.is_numeric:
             raise InputError(
                 f"{column.name!r} holds text or names, and a feature must hold numbers. Take it "
-                "out of --features; to keep its rows together in validation, give it as --group."
+                "out of `features=`; to keep its rows together in validation, give it as `group=`."
             )
     return formula
 
@@ -150,11 +181,16 @@ def _check_asked(table: Table, asked: list[Column], reserved: dict[str, str]) ->
 def _left_out_by_default(
     table: Table, all_numbers: bool, reserved: dict[str, str]
 ) -> dict[str, str]:
-    analytes = sum(c.role is Role.ANALYTE and c.name not in reserved for c in table.columns)
+    ours = leakage.own_results([column.name for column in table.columns])
+    # Excluding analytes must not bring other numbers in, so the excluded ones still count.
+    analytes = sum(
+        c.role is Role.ANALYTE and reserved.get(c.name, EXCLUDED) == EXCLUDED for c in table.columns
+    )
     only_analytes = analytes >= _FEWEST_ANALYTES and not all_numbers
     left_out = {}
     for column in table.columns:
         reason = reserved.get(column.name) or _NEVER_BY_DEFAULT.get(column.role)
+        reason = reason or (OWN_RESULT if column.name in ours else None)
         if not reason and only_analytes and column.role is Role.NUMBER:
             reason = None if isotope_name(column.name) else OTHER_NUMBER
         if reason:
@@ -165,29 +201,30 @@ def _left_out_by_default(
 def _add_columns(
     selection: Selection,
     table: Table,
-    of_column: dict[Column, Feature],
+    of_column: list[tuple[Column, Feature]],
     target: Target | None,
     asked: bool,
 ) -> None:
     """Add each column's feature, unless its values rule it out."""
-    features = list(dict.fromkeys(of_column.values()))
+    features = list(dict.fromkeys(feature for _, feature in of_column))
     x = read_values(table, features).x[target.known if target else slice(None)]
     faults = {each: _fault(each, x[:, i], target, asked) for i, each in enumerate(features)}
-    for column, feature in of_column.items():
+    for column, feature in of_column:
         if asked and faults[feature] == GIVEAWAY:
             selection.warnings.append(f"{column.name!r} {GIVEAWAY}, and is used only as asked.")
         elif fault := faults[feature]:
             selection.left_out[column.name] = fault
-    kept = (each for column, each in of_column.items() if column.name not in selection.left_out)
+    kept = (each for column, each in of_column if column.name not in selection.left_out)
     selection.features += dict.fromkeys(kept)
 
 
-def _feature_of(table: Table, column: Column, iron_apart: bool) -> Feature:
-    """Iron counts once, as FeOt, unless FeO or Fe2O3 is asked for in a table that has both."""
+def _feature_of(table: Table, column: Column, is_named: bool = False) -> Feature:
+    """Iron counts once, as FeOt, unless FeO or Fe2O3 is named in a table that has other iron."""
     if column.role is not Role.ANALYTE or not column.analyte:
         return Feature(isotope_name(column.name) or column.name, NUMBER, column.name)
-    analyte, forms = column.analyte, set(table.analytes(column.phase, column.block))
-    is_part = iron_apart and analyte not in TOTAL_IRON and {"FeO", "Fe2O3"} <= forms
+    analyte, beside = column.analyte, table.analyses[column.phase, column.block].columns
+    is_part = is_named and analyte not in TOTAL_IRON
+    is_part = is_part and any(other.analyte in _IRON - {analyte} for other in beside)
     analyte = "FeOt" if analyte in _IRON and not is_part else analyte
     tags = [column.phase if len(table.phases) > 1 else None, column.block and column.block + 1]
     name = "_".join(map(str, filter(None, [analyte, *tags])))
@@ -227,7 +264,10 @@ def _is_made_from(header: str, analyte: str) -> bool:
 
 def _default_formula(table: Table, selection: Selection) -> str | None:
     """Formulas count if their header says what they are, or if there is nothing else."""
-    if sum(feature.kind == ANALYTE for feature in selection.features) >= _FEWEST_ANALYTES:
+    if (
+        sum(column.role is Role.ANALYTE for column in table.columns) >= _FEWEST_ANALYTES
+        and selection.features
+    ):
         return None
     for name in formula_columns(table):
         is_free = selection.left_out.get(name) in _NEVER_BY_DEFAULT.values()

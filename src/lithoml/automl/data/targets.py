@@ -61,10 +61,16 @@ def read_with_target(source: Source, target: str, reading: ReadOptions) -> tuple
 def read_with_classes(source: Source, target: str, reading: ReadOptions) -> tuple[Table, Column]:
     """As `read_with_target`, but classes that look like decimals are kept as they are written."""
     table, column = read_with_target(source, target, reading)
+    table = with_classes(table, column, source, reading)
+    return table, table.column(column.name)
+
+
+def with_classes(table: Table, column: Column, source: Source, reading: ReadOptions) -> Table:
+    """Read the table again if need be, so that the labels 1.1 and 1.10 of a column stay apart."""
     values = table.numbers(column.name).values if column.is_numeric else np.empty(0)
     if (values % 1 > 0).any() and not _is_measured(len(np.unique(values)), len(table)):
-        table = with_labels(table, column.name, source, reading)
-    return table, table.column(column.name)
+        return with_labels(table, column.name, source, reading)
+    return table
 
 
 def _is_measured(distinct: int, rows: int) -> bool:
@@ -98,7 +104,7 @@ def class_target(table: Table, column: Column, chosen: Sequence[str] = ()) -> Ta
         raise InputError(f"{column.name!r} gives {held}, and classifying takes at least two.")
     is_measured = column.is_numeric and _is_measured(len(classes), len(labels))
     if is_measured or len(classes) > MOST_CLASSES:
-        mend = "For numbers, use lithoml regress" if column.is_numeric else "Choose with --classes"
+        mend = "For numbers, use regress" if column.is_numeric else "Choose with `classes=`"
         raise InputError(
             f"{column.name!r} has {len(classes):,} different values, too many to be classes "
             f"(at most {MOST_CLASSES}, of several rows each). {mend}."
@@ -110,9 +116,14 @@ def class_target(table: Table, column: Column, chosen: Sequence[str] = ()) -> Ta
             f"Merged {counted(merged, 'spelling')} of classes that differ in case or spacing."
         )
     if not chosen and (unknown := [repr(label) for label in found if label not in classes]):
-        notes.append(f"Took {listing(unknown)} to mean no class; --classes can name it as one.")
+        notes.append(f"Took {listing(unknown)} to mean no class; `classes=` can name it as one.")
     codes = pd.Index(classes).get_indexer(labels)
     return Target(column, np.where(codes < 0, np.nan, codes), classes, notes)
+
+
+def means_no_class(label: str) -> bool:
+    """Whether a label is blank, or says "unknown" or the like."""
+    return not label or bool(_NO_CLASS.fullmatch(label))
 
 
 def without_placeholders(labels: list[str]) -> list[str]:
@@ -127,9 +138,7 @@ def number_target(table: Table, column: Column) -> Target:
     values = np.where(np.isnan(measured.values), np.nan, substituted(measured))
     known = values[~np.isnan(values)]
     if len(known) <= measured.unreadable.sum():
-        raise InputError(
-            f"{column.name!r} does not hold numbers. For classes, use lithoml classify."
-        )
+        raise InputError(f"{column.name!r} does not hold numbers. For classes, use classify.")
     if np.ptp(known) == 0:
         raise InputError(
             f"{column.name!r} is {known[0]:g} in every row: there is nothing to learn."
@@ -149,7 +158,7 @@ def pu_target(table: Table, column: Column, chosen: Sequence[str] = ()) -> Targe
     elif len(marked) > 1 and not {label.casefold() for label in marked} <= _POSITIVE:
         raise InputError(
             f"{column.name!r} holds {listing(map(repr, found))}. "
-            "Say which labels mark a positive row, with --positive."
+            "Say which labels mark a positive row, with `positive=`."
         )
     positive = labels.isin(marked).to_numpy()
     if positive.all() or not positive.any():

@@ -7,7 +7,7 @@ from math import prod
 from typing import Any
 
 from lithoml.automl.models import learners
-from lithoml.automl.settings import MODELS, SearchSettings
+from lithoml.automl.settings import MODELS, Settings
 from lithoml.errors import InputError, suggestion
 from lithoml.learning.model.steps import Step
 
@@ -29,6 +29,7 @@ class Family:
     tries: int
     most_rows: int
     keeps_rows: bool = False
+    is_slow: bool = False
 
 
 FAMILIES = {
@@ -44,14 +45,14 @@ FAMILIES = {
         "decision tree",
         learners.tree,
         {"depth": (6, 12, 3), "leaf": (3, 10, 1), "view": ("values",)},
-        tries=4,
+        tries=2,
         most_rows=20_000,
     ),
     "svm": Family(
         "support vector machine",
         learners.svm,
         {"gamma": (1.0, 0.2, 3.0), "C": (10.0, 1.0, 100.0), "view": ("whitened", "plain")},
-        tries=4,
+        tries=3,
         most_rows=3000,
         keeps_rows=True,
     ),
@@ -59,44 +60,46 @@ FAMILIES = {
         "logistic regression",
         learners.linear,
         {"C": (1.0, 0.1, 10.0, 0.01), "view": ("plain", "whitened")},
-        tries=4,
+        tries=3,
         most_rows=20_000,
     ),
     "mlp": Family(
         "multilayer perceptron",
         learners.mlp,
         {
-            "noise": (0.1, 0.4, 0.02),
+            "noise": (0.3, 0.1, 0.5),
             "width": (128, 256, 32),
             "decay": (0.05, 0.5),
             "view": ("whitened", "plain"),
         },
-        tries=2,
+        tries=1,
         most_rows=200_000,
+        is_slow=True,
     ),
     "extratrees": Family(
         "ExtraTrees",
         learners.extratrees,
         {
-            "split_share": (0.12, 0.3, 0.05),
+            "split_share": (0.25, 0.12, 0.5),
             "leaf": (1, 3),
-            "trees": (80, 300),
+            "trees": (64, 300),
             "view": ("contrasts", "plain"),
         },
-        tries=2,
+        tries=1,
         most_rows=100_000,
     ),
     "boosting": Family(
         "gradient boosting",
         learners.boosting,
         {
-            "depth": (9, 4, 6),
+            "depth": (8, 4, 6),
             "rate": (0.18, 0.08),
             "rounds": (110, 400),
             "view": ("contrasts", "plain"),
         },
-        tries=2,
+        tries=1,
         most_rows=100_000,
+        is_slow=True,
     ),
 }
 
@@ -106,7 +109,7 @@ def title(name: str, has_classes: bool) -> str:
     return "ridge regression" if name == "linear" and not has_classes else FAMILIES[name].title
 
 
-def candidates(settings: SearchSettings) -> dict[str, list[dict[str, Any]]]:
+def candidates(settings: Settings) -> dict[str, list[dict[str, Any]]]:
     """List the settings to try for each model, those nearest the likeliest first."""
     changes = _grid_changes(settings.grid)
     listed = {}
@@ -116,7 +119,7 @@ def candidates(settings: SearchSettings) -> dict[str, list[dict[str, Any]]]:
             grid = {key: values[:1] for key, values in grid.items()} | changes[name]
             tries = prod(map(len, grid.values()))
         if tries > MOST_COMBINATIONS:
-            raise InputError(f"--grid gives {name} over {MOST_COMBINATIONS:,} combinations.")
+            raise InputError(f"`grid=` gives {name} over {MOST_COMBINATIONS:,} combinations.")
         places = product(*(range(len(values)) for values in grid.values()))
         nearest = sorted(places, key=lambda place: (sum(place), place[::-1]))
         listed[name] = [
@@ -124,7 +127,7 @@ def candidates(settings: SearchSettings) -> dict[str, list[dict[str, Any]]]:
             for place in nearest[: settings.budget or tries]
         ]
     if unused := changes.keys() - listed.keys():
-        raise InputError(f"--grid changes {min(unused)}, which is not among --models.")
+        raise InputError(f"`grid=` changes {min(unused)}, which is not among `models=`.")
     return listed
 
 
@@ -142,7 +145,7 @@ def _grid_changes(
     for typed, values in given.items():
         if not (setting := spelled.get(typed.casefold())):
             hint = suggestion(typed, known) or f" It knows {', '.join(known)}."
-            raise InputError(f"--grid has no setting {typed!r}.{hint}")
+            raise InputError(f"`grid=` has no setting {typed!r}.{hint}")
         name, key = known[setting]
         usual = FAMILIES[name].grid[key]
         changes.setdefault(name, {})[key] = [_value(setting, v, usual) for v in values or [""]]
@@ -159,4 +162,4 @@ def _value(setting: str, given: Any, usual: Sequence[Any]) -> Any:
         return value
     wanted = {str: " or ".join(map(str, usual)), int: "whole numbers", float: "numbers"}[kind]
     limits = "" if kind is str else f" above 0 and up to {_LARGEST_COUNT}"
-    raise InputError(f"--grid {setting} takes {wanted}{limits}; not {text!r}.")
+    raise InputError(f"`grid=` {setting} takes {wanted}{limits}; not {text!r}.")

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from lithoml.automl.models.families import FAMILIES
-from lithoml.automl.models.learners import Lesson
+from lithoml.automl.models.learners import TrainingSet
 from lithoml.automl.models.preparation import fit_preparation, with_gap_marks
 from lithoml.automl.models.views import fit_views
-from lithoml.automl.settings import SearchSettings
+from lithoml.automl.settings import Settings
 from lithoml.learning.model.steps import Dense, Pipeline, Scale, Step
 
 _MOST_GROWTH = 5  # upsampling makes a table at most about this many times larger
@@ -24,8 +24,8 @@ class Problem:
     y: np.ndarray
     groups: np.ndarray
     is_analyte: np.ndarray
-    settings: SearchSettings
-    balance: str = "none"
+    settings: Settings
+    names: np.ndarray
 
     @property
     def has_classes(self) -> bool:
@@ -38,32 +38,39 @@ class Problem:
 
     def sample(self, rows: np.ndarray, most: int) -> np.ndarray:
         """Return at most `most` of `rows`, with the classes in proportion and none lost."""
-        if len(rows) <= most:
-            return rows
-        rows = np.random.default_rng(self.settings.seed).permutation(rows)
-        strata, progress = self.strata[rows], np.empty(len(rows))
-        for stratum in np.unique(strata):
-            members = strata == stratum
-            progress[members] = np.arange(members.sum()) / members.sum()
-        return rows[np.argsort(progress, kind="stable")[:most]]
+        return rows[_sampled(self.strata[rows], most, self.settings.seed)]
+
+
+def _sampled(strata: np.ndarray, most: int, seed: int) -> np.ndarray:
+    if len(strata) <= most:
+        return np.arange(len(strata))
+    places, progress = np.random.default_rng(seed).permutation(len(strata)), np.empty(len(strata))
+    for stratum in np.unique(strata):
+        members = strata[places] == stratum
+        progress[members] = np.arange(members.sum()) / members.sum()
+    return places[np.argsort(progress, kind="stable")[:most]]
 
 
 class Trainer:
     """Fits any model to the same training `rows`, which it prepares once.
 
-    `prepare` maps raw values to what the fitted models take.
+    `prepare` maps raw values to what the fitted models take. A `quick` one is for trials.
     """
 
-    def __init__(self, problem: Problem, rows: np.ndarray) -> None:
+    def __init__(self, problem: Problem, rows: np.ndarray, quick: bool = False) -> None:
         settings, x = problem.settings, problem.x[rows]
-        self.problem, self.rows = problem, rows
+        self.problem, self.rows, self.quick = problem, rows, quick
+        y, self._to_answers = _learning_target(problem.y[rows])
         self.preparation = fit_preparation(
-            x, problem.is_analyte, settings.transform, settings.impute, settings.seed
+            x, problem.is_analyte, settings.transform, settings.impute, settings.seed, y
         )
-        values = self.preparation.values
-        self.prepare = values if settings.ignore_gaps else with_gap_marks(values, x)
-        self._z = self.prepare(x)
-        self._y, self._to_answers = _taught(problem.y[rows])
+        self.prepare = self.preparation.values
+        if settings.learn_gaps:
+            self.prepare = with_gap_marks(self.prepare, x)
+            self._z = self.prepare(x)
+        else:
+            self._z = self.preparation.gap_blind(x, y, settings.seed, may_copy=not quick)
+        self._y = np.tile(y, (len(self._z) // len(y), 1))
         self._views = fit_views(self._z, self._y, x.shape[1], settings.seed)
 
     def fit(self, name: str, setting: Mapping[str, Any]) -> Pipeline:
@@ -73,19 +80,21 @@ class Trainer:
             return Pipeline(width, (Dense(np.zeros((width, problem.y.shape[1])), self._mean()),))
         options = dict(setting)
         view = self._views[options.pop("view")]
-        picked = np.isin(self.rows, problem.sample(self.rows, family.most_rows)).nonzero()[0]
+        picked = np.sort(_sampled(self._y.argmax(axis=1), family.most_rows, problem.settings.seed))
         repeats, weights = _balanced(
-            self._y[picked].argmax(axis=1), problem.balance, problem.settings.seed
+            self._y[picked].argmax(axis=1), problem.settings.balance, problem.settings.seed
         )
         rows = picked[repeats]
-        lesson = Lesson(view(self._z[rows]), self._y[rows], weights, problem.settings.seed)
-        return Pipeline(width, (view, family.fit(lesson, **options), self._to_answers))
+        data = TrainingSet(
+            view(self._z[rows]), self._y[rows], weights, problem.settings.seed, self.quick
+        )
+        return Pipeline(width, (view, family.fit(data, **options), self._to_answers))
 
     def _mean(self) -> np.ndarray:
         return self.problem.y[self.rows].mean(axis=0)
 
 
-def _taught(y: np.ndarray) -> tuple[np.ndarray, Step]:
+def _learning_target(y: np.ndarray) -> tuple[np.ndarray, Step]:
     """Return `y` standardised, or without the classes that it lacks, and the step back."""
     if y.shape[1] == 1:
         scale = Scale.standardising(y)

@@ -13,6 +13,7 @@ from lithoml.learning.strata import content_codes
 from lithoml.progress import Progress
 
 STARTS, RESAMPLES, RESAMPLED_SHARE = 50, 20, 0.8
+STABLE = 0.75
 _AS_GOOD = 1.0003
 _SEARCH_ROWS, _SILHOUETTE_ROWS = 5000, 3000
 
@@ -88,14 +89,16 @@ def find_clusters(
 
 
 def suggested_k(by_k: pd.DataFrame) -> dict[str, int]:
-    """Return the k with the best silhouette, and the k at the elbow.
+    """Return the stable k with the best silhouette, and the one nearest the elbow.
 
-    The elbow lies farthest under the line that joins the ends of the curve, from k = 1.
+    The elbow lies farthest under the line that joins the ends of the curve, from k = 1. If no k is
+    stable, the most stable is taken.
     """
     k, variance = by_k["k"].to_numpy(), by_k["within_cluster_variance"].to_numpy()
     line = 1 + (variance[-1] - 1) * (k - 1) / (k[-1] - 1)
-    best = {"silhouette": by_k["silhouette"].argmax(), "elbow": (line - variance).argmax()}
-    return {name: int(k[place]) for name, place in best.items()}
+    is_stable = by_k["stability"] >= min(STABLE, by_k["stability"].max())
+    merits = {"silhouette": by_k["silhouette"], "elbow": line - variance}
+    return {name: int(k[np.where(is_stable, x, -np.inf).argmax()]) for name, x in merits.items()}
 
 
 def by_size(labels: np.ndarray) -> np.ndarray:

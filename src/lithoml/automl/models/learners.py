@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from sklearn import config_context
 from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression, Ridge
@@ -20,28 +21,30 @@ from lithoml.learning.fit.export import from_forest, verify
 from lithoml.learning.fit.networks import Recipe, fit_networks
 from lithoml.learning.model.steps import (
     Dense,
-    Duels,
     Kernel,
     Members,
     Neighbours,
+    OneVsOne,
     Pipeline,
     Scale,
     Step,
 )
 
-_SVM_SHARPNESS = 3.0  # a row on the margin wins its duel with probability 0.95
+_SVM_SHARPNESS = 3.0  # a row on the margin wins its pair with probability 0.95
 _FOREST_CELLS = 400_000  # rows times classes, above which leaves hold several rows
+_FEW_ROWS = 800
 _NETWORK_PASSES = 400_000  # rows seen by a network in all its epochs
 
 
 @dataclass(frozen=True)
-class Lesson:
-    """Rows to learn from."""
+class TrainingSet:
+    """Rows to learn from. If `quick`, an ensemble of trees or networks is made smaller."""
 
     x: np.ndarray
     y: np.ndarray
     weights: np.ndarray
     seed: int
+    quick: bool = False
 
     @property
     def has_classes(self) -> bool:
@@ -53,83 +56,86 @@ class Lesson:
         return self.y.argmax(axis=1) if self.has_classes else self.y[:, 0]
 
 
-def knn(lesson: Lesson, k: int) -> Step:
-    votes = lesson.y * lesson.weights[:, None]
-    points = lesson.x.astype(np.float32)
+def knn(data: TrainingSet, k: int) -> Step:
+    votes = data.y * data.weights[:, None]
+    points = data.x.astype(np.float32)
     return Neighbours(points, votes.astype(np.float32), min(k, len(points)), weighted=True)
 
 
-def tree(lesson: Lesson, depth: int, leaf: int) -> Step:
+def tree(data: TrainingSet, depth: int, leaf: int) -> Step:
     estimator = DecisionTreeRegressor(max_depth=depth, min_samples_leaf=leaf)
-    return _grown(estimator, lesson)
+    return _grown(estimator, data)
 
 
-def extratrees(lesson: Lesson, split_share: float, leaf: int, trees: int) -> Step:
-    leaf = max(leaf, lesson.y.size // _FOREST_CELLS)
-    share = min(split_share * (1 if lesson.has_classes else 2), 1.0)
-    return _grown(ExtraTreesRegressor(trees, min_samples_leaf=leaf, max_features=share), lesson)
+def extratrees(data: TrainingSet, split_share: float, leaf: int, trees: int) -> Step:
+    leaf = max(leaf, data.y.size // _FOREST_CELLS)
+    share = min(split_share * (1 if data.has_classes else 2), 1.0)
+    trees = (trees + 2) // 3 if data.quick else trees
+    return _grown(ExtraTreesRegressor(trees, min_samples_leaf=leaf, max_features=share), data)
 
 
-def _grown(estimator: Any, lesson: Lesson) -> Step:
+def _grown(estimator: Any, data: TrainingSet) -> Step:
     """On columns of 0 and 1, squared error splits as Gini impurity does."""
-    x, y = lesson.x.astype(np.float32), lesson.y if lesson.has_classes else lesson.labels
-    estimator.set_params(random_state=lesson.seed).fit(x, y, lesson.weights)
+    x, y = data.x.astype(np.float32), data.y if data.has_classes else data.labels
+    with config_context(assume_finite=True, skip_parameter_validation=True):
+        estimator.set_params(random_state=data.seed).fit(x, y, sample_weight=data.weights)
     return from_forest(estimator, x)
 
 
-def boosting(lesson: Lesson, depth: int, rate: float, rounds: int) -> Step:
-    damping = {"rate": rate, "penalty": 0.3} if lesson.has_classes else {"rate": rate / 2}
-    x, y, weights = lesson.x, lesson.y, lesson.weights
-    return fit_boosting(x, y, weights, lesson.seed, rounds=rounds, depth=depth, **damping)
+def boosting(data: TrainingSet, depth: int, rate: float, rounds: int) -> Step:
+    damping = {"rate": rate, "penalty": 0.3} if data.has_classes else {"rate": rate / 2}
+    x, y, weights = data.x, data.y, data.weights
+    return fit_boosting(x, y, weights, data.seed, rounds=rounds, depth=depth, **damping)
 
 
-def linear(lesson: Lesson, C: float) -> Step:
-    if not lesson.has_classes:
-        ridge = Ridge(alpha=1 / C).fit(lesson.x, lesson.y, lesson.weights)
+def linear(data: TrainingSet, C: float) -> Step:
+    if not data.has_classes:
+        ridge = Ridge(alpha=1 / C).fit(data.x, data.y, sample_weight=data.weights)
         return Dense(np.reshape(ridge.coef_, (-1, 1)), np.ravel(ridge.intercept_))
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        fitted = LogisticRegression(C=C).fit(lesson.x, lesson.labels, lesson.weights)
-    to_classes = np.eye(lesson.y.shape[1])[-len(fitted.coef_) :]  # two classes have one score
+        # Weights times C are a penalty of 1 / C, whose keyword differs between versions.
+        fitted = LogisticRegression().fit(data.x, data.labels, sample_weight=C * data.weights)
+    to_classes = np.eye(data.y.shape[1])[-len(fitted.coef_) :]  # two classes have one score
     return Dense(fitted.coef_.T @ to_classes, fitted.intercept_ @ to_classes, "softmax")
 
 
-def mlp(lesson: Lesson, noise: float, width: int, decay: float) -> Step:
-    rows = len(lesson.x)
+def mlp(data: TrainingSet, noise: float, width: int, decay: float) -> Step:
+    rows = len(data.x)
     recipe = Recipe(
         hidden=(width, (width + 1) // 2),
-        members=2,
-        epochs=int(np.clip(_NETWORK_PASSES / rows, 8, 60)),
+        members=1 if data.quick else 2,
+        epochs=int(np.clip(_NETWORK_PASSES / rows, 8, 60 if rows < _FEW_ROWS else 36)),
         batch=int(np.clip(rows // 16, 8, 256)),
         rate=8e-3,
         decay=decay,
         noise=noise,
-        output="softmax" if lesson.has_classes else "identity",
+        output="softmax" if data.has_classes else "identity",
     )
-    networks = fit_networks(lesson.x, lesson.y, recipe, lesson.seed, lesson.weights)
+    networks = fit_networks(data.x, data.y, recipe, data.seed, data.weights)
     return Members(networks.members, "mean")
 
 
-def svm(lesson: Lesson, C: float, gamma: float) -> Step:
+def svm(data: TrainingSet, C: float, gamma: float) -> Step:
     """`gamma` is relative to one over the number of columns."""
-    gamma /= lesson.x.shape[1]
-    machine = SVC(decision_function_shape="ovo") if lesson.has_classes else SVR()
-    machine.set_params(C=C, gamma=gamma).fit(lesson.x, lesson.labels, lesson.weights)
+    gamma /= data.x.shape[1]
+    machine = SVC(decision_function_shape="ovo") if data.has_classes else SVR()
+    machine.set_params(C=C, gamma=gamma).fit(data.x, data.labels, sample_weight=data.weights)
     if not len(machine.support_):
-        return Dense(np.zeros((lesson.x.shape[1], 1)), machine.intercept_)
+        return Dense(np.zeros((data.x.shape[1], 1)), machine.intercept_)
     kernel = Kernel(machine.support_vectors_, float((2 * gamma) ** -0.5))
-    weights = _duel_weights(machine) if lesson.has_classes else machine.dual_coef_.T
-    margins = Pipeline(lesson.x.shape[1], (kernel, Dense(weights, machine.intercept_)))
-    expected = getattr(machine, "decision_function", machine.predict)(lesson.x[:20])
-    verify(margins(lesson.x[:20]), expected.reshape(len(expected), -1))
-    if not lesson.has_classes:
+    weights = _pair_weights(machine) if data.has_classes else machine.dual_coef_.T
+    margins = Pipeline(data.x.shape[1], (kernel, Dense(weights, machine.intercept_)))
+    expected = getattr(machine, "decision_function", machine.predict)(data.x[:20])
+    verify(margins(data.x[:20]), expected.reshape(len(expected), -1))
+    if not data.has_classes:
         return margins
-    duels = margins.outputs
-    sharpness = -_SVM_SHARPNESS if duels == 1 else _SVM_SHARPNESS  # scikit-learn flips a lone duel
-    log_odds = Scale(np.zeros(duels), np.full(duels, 1 / sharpness))
-    return Pipeline(margins.inputs, (margins, log_odds, Duels(lesson.y.shape[1])))
+    pairs = margins.outputs
+    sharpness = -_SVM_SHARPNESS if pairs == 1 else _SVM_SHARPNESS  # scikit-learn flips a lone pair
+    log_odds = Scale(np.zeros(pairs), np.full(pairs, 1 / sharpness))
+    return Pipeline(margins.inputs, (margins, log_odds, OneVsOne(data.y.shape[1])))
 
 
-def _duel_weights(machine: Any) -> np.ndarray:
+def _pair_weights(machine: Any) -> np.ndarray:
     """Unpack libsvm's coefficients into a column for each pair of classes."""
     classes = len(machine.n_support_)
     owner = np.repeat(np.arange(classes), machine.n_support_)

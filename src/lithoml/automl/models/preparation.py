@@ -5,24 +5,21 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.ensemble import ExtraTreesRegressor
 
+from lithoml.automl.models.imputation import Imputer, fit_imputer, shared_gaps
 from lithoml.learning.fit.domain import fit_domain
-from lithoml.learning.fit.export import from_forest
 from lithoml.learning.model.steps import (
     Dense,
     Gaps,
-    Impute,
     Log,
     Members,
-    Mend,
     Pipeline,
     Scale,
     Select,
     Step,
 )
 
-_IMPUTING_ROUNDS, _IMPUTING_TREES, _IMPUTING_ROWS = 2, 12, 1000
+_STRATA, _MUCH_HIDDEN = 5, 0.15
 _DOMAIN_ROWS = 3000
 _FAR_OUTSIDE = 1.5  # standard deviations beyond the range of the training rows
 _LEAST_GAP_SHARE = 0.02
@@ -32,12 +29,38 @@ _LEAST_GAP_SHARE = 0.02
 class Preparation:
     """`values` gives each feature transformed, filled in and standardised.
 
-    `logged` marks the features that became logarithms, and `scale` is the last step.
+    `logged` marks the features that became logarithms.
     """
 
-    values: Pipeline
+    logs: Pipeline
+    imputer: Imputer
+    after: Pipeline
     logged: np.ndarray
     scale: Scale
+
+    @property
+    def values(self) -> Pipeline:
+        return Pipeline(self.logs.inputs, (*self.logs.steps, self.imputer.step, *self.after.steps))
+
+    def drawn(self, x: np.ndarray, y: np.ndarray, seed: int) -> np.ndarray:
+        """As `values`, but with random draws in the gaps. `y` is as it was in fitting."""
+        return self.after(self.imputer.drawn(self.logs(x), y, seed))
+
+    def gap_blind(self, x: np.ndarray, y: np.ndarray, seed: int, may_copy: bool) -> np.ndarray:
+        """As `values`, but with gaps that say nothing of `y`: for rows that are learned from.
+
+        Where that hides many measured values, the completed rows follow as a second copy.
+        """
+        gaps = np.isnan(x)
+        if not gaps.any():
+            return self.values(x)
+        strata = y.argmax(axis=1)
+        if y.shape[1] == 1:
+            strata = np.searchsorted(np.quantile(y, np.arange(1, _STRATA) / _STRATA), y[:, 0])
+        complete, dealt = self.imputer.drawn(self.logs(x), y, seed), shared_gaps(gaps, strata, seed)
+        masked = self.imputer.step(np.where(dealt, np.nan, complete))
+        is_costly = may_copy and dealt[~gaps].mean() > _MUCH_HIDDEN
+        return self.after(np.vstack([masked, complete]) if is_costly else masked)
 
     def real_value(self, feature: int, standardised: float) -> float:
         """Undo the preparation of one value. A log-ratio comes back as a ratio."""
@@ -46,12 +69,17 @@ class Preparation:
 
 
 def fit_preparation(
-    x: np.ndarray, is_analyte: np.ndarray, transform: str, impute: str = "median", seed: int = 0
+    x: np.ndarray,
+    is_analyte: np.ndarray,
+    transform: str,
+    impute: str = "median",
+    seed: int = 0,
+    y: np.ndarray | None = None,
 ) -> Preparation:
     """Fit the steps for rows `x`, which hold NaN in their gaps.
 
     A column is logged if it is all positive, or is an analyte with no negative value. Zeros rise
-    to half of its smallest positive values.
+    to half of its smallest positive values. The target `y` serves only the draws for training rows.
     """
     has_logs = ~np.where(is_analyte, x < 0, x <= 0).any(axis=0) & (x > 0).any(axis=0)
     logged = np.asarray(has_logs & (transform != "none"))
@@ -59,16 +87,17 @@ def fit_preparation(
     if logged.any():
         smallest = [np.quantile(column[column > 0], 0.005) for column in x.T[logged]]
         steps.append(Log(np.flatnonzero(logged), np.array(smallest) / 2))
-    logs = Pipeline(x.shape[1], tuple(steps))(x)
-    median = Impute(_ignoring_gaps(np.nanmedian, logs))
-    steps.append(_imputing_trees(logs, median, seed) if impute == "trees" else median)
+    logs = Pipeline(x.shape[1], tuple(steps))
+    imputer, steps = fit_imputer(logs(x), x[:, :0] if y is None else y, impute, seed), []
     if transform == "clr" and (parts := logged & is_analyte).sum() > 1:
         centring = np.eye(len(parts)) - np.outer(parts, parts) / parts.sum()
         steps.append(Dense(centring, np.zeros(len(parts))))
-    measured = np.where(np.isnan(x), np.nan, Pipeline(x.shape[1], tuple(steps))(x))
+    measured = logs(x)
+    if steps:
+        measured = np.where(np.isnan(x), np.nan, steps[0](imputer.step(measured)))
     spread = _ignoring_gaps(np.nanstd, measured)
     scale = Scale(_ignoring_gaps(np.nanmean, measured), np.where(spread > 1e-12, spread, 1))
-    return Preparation(Pipeline(x.shape[1], (*steps, scale)), logged, scale)
+    return Preparation(logs, imputer, Pipeline(x.shape[1], (*steps, scale)), logged, scale)
 
 
 def with_gap_marks(values: Pipeline, x: np.ndarray) -> Pipeline:
@@ -78,12 +107,13 @@ def with_gap_marks(values: Pipeline, x: np.ndarray) -> Pipeline:
     return Pipeline(values.inputs, (Members((values, marks)),))
 
 
-def fit_strangeness(
+def fit_domain_test(
     x: np.ndarray, is_analyte: np.ndarray, groups: np.ndarray, seed: int
-) -> Pipeline:
-    """Fit a pipeline with two outputs, either of which is above 1 for a row unlike the rows `x`.
+) -> dict[str, Pipeline]:
+    """Fit `strangeness`, of whose two outputs either is above 1 for a row unlike the rows `x`.
 
-    One judges the whole row. The other adds up how far its values lie outside their ranges.
+    One judges the whole row. The other adds up how far its values lie outside their ranges,
+    which `excess` gives one by one.
     """
     values = fit_preparation(x, is_analyte, "log").values
     rows = np.random.default_rng(seed).permutation(len(x))[:_DOMAIN_ROWS]
@@ -92,37 +122,14 @@ def fit_strangeness(
     outside = Dense(np.hstack([np.eye(width), -np.eye(width)]), np.append(-high, low), "relu")
     total = Dense(np.full((2 * width, 1), 1 / _FAR_OUTSIDE), np.zeros(1))
     domain = fit_domain(z[rows], groups[rows], seed, components=4, inside=0.99, blur=0.3)
-    return Pipeline(width, (values, Members((domain, Pipeline(width, (outside, total))))))
+    both = Members((domain, Pipeline(width, (outside, total))))
+    return {
+        "strangeness": Pipeline(width, (values, both)),
+        "excess": Pipeline(width, (values, outside)),
+    }
 
 
 def _ignoring_gaps(statistic: Callable[..., np.ndarray], x: np.ndarray) -> np.ndarray:
     """Apply one of numpy's nan-functions to each column; an empty column gives 0."""
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
         return np.nan_to_num(statistic(x, axis=0))
-
-
-def _imputing_trees(x: np.ndarray, median: Impute, seed: int) -> Pipeline:
-    """Start from medians, then let ExtraTrees guess each gap from the rest of its row, twice."""
-    width = x.shape[1]
-    everything = Select(np.arange(width))
-    imputer = Pipeline(width, (median,))
-    for _ in range(_IMPUTING_ROUNDS):
-        filled = imputer(x)
-        guesses = Members(tuple(_guesser(x, filled, column, seed) for column in range(width)))
-        imputer = Pipeline(
-            width, (Members((everything, Pipeline(width, (imputer, guesses)))), Mend())
-        )
-    return imputer
-
-
-def _guesser(x: np.ndarray, filled: np.ndarray, column: int, seed: int) -> Step:
-    known = np.flatnonzero(~np.isnan(x[:, column]))
-    if len(known) in (0, len(x)) or x.shape[1] == 1:
-        return Select(np.array([column]))
-    rows = np.random.default_rng(seed).permutation(known)[:_IMPUTING_ROWS]
-    others = Select(np.delete(np.arange(x.shape[1]), column))
-    forest = ExtraTreesRegressor(
-        _IMPUTING_TREES, min_samples_leaf=3, max_features=1 / 3, random_state=seed
-    )
-    inputs = others(filled[rows]).astype(np.float32)
-    return Pipeline(x.shape[1], (others, from_forest(forest.fit(inputs, x[rows, column]), inputs)))

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from lithoml.automl.models.ensembling import pool_classes, pool_numbers
-from lithoml.automl.models.families import candidates
+from lithoml.automl.models.families import FAMILIES, candidates
 from lithoml.automl.models.fitting import Problem, Trainer
 from lithoml.learning.model.steps import Pipeline
 from lithoml.learning.parallel import run_jobs
@@ -54,20 +54,31 @@ def run_trials(
 
 
 def make_plan(
-    problem: Problem, trials: Sequence[Trial], folds: np.ndarray, test: int | None = None
+    problem: Problem,
+    trials: Sequence[Trial],
+    folds: np.ndarray,
+    test: int | None = None,
+    quick: bool = False,
 ) -> Plan:
-    """Choose by squared error, from answers that owe nothing to the fold `test`."""
+    """Choose by squared error, from answers that owe nothing to the fold `test`.
+
+    A `quick` plan leaves out the slow models, unless there are no others.
+    """
+    listed = candidates(problem.settings)
+    listed = {
+        name: listed[name] for name in listed if quick and not FAMILIES[name].is_slow
+    } or listed
     fair = [trial for trial in trials if test is None or test in trial.left_out]
     rows = np.concatenate([trial.rows for trial in fair])
     judged = folds[rows] != test
     y, settings, best = problem.y[rows[judged]], {}, []
-    for name, tried in candidates(problem.settings).items():
+    for name, tried in listed.items():
         answers = np.concatenate([trial.answers[name] for trial in fair], axis=1)[:, judged]
         winner = int(np.square(answers - y).mean(axis=(1, 2)).argmin())
         settings[name] = tried[winner]
         best.append(answers[winner])
     if problem.has_classes:
-        pool = pool_classes(np.array(best), y, problem.balance)
+        pool = pool_classes(np.array(best), y, problem.settings.balance)
     else:
         pool = pool_numbers(np.array(best), y)
     weights = dict(zip(settings, pool.weights.tolist(), strict=True))
@@ -76,7 +87,7 @@ def make_plan(
 
 def _trial(problem: Problem, folds: np.ndarray, pair: tuple[int, int]) -> Trial:
     training = np.flatnonzero(~np.isin(folds, pair))
-    trainer = Trainer(problem, problem.sample(training, _TRIAL_ROWS))
+    trainer = Trainer(problem, problem.sample(training, _TRIAL_ROWS), quick=True)
     rows = np.concatenate(
         [problem.sample(np.flatnonzero(folds == fold), _JUDGED_ROWS // 2) for fold in pair]
     )

@@ -1,13 +1,17 @@
 """Nested validation, and the final model."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
 from lithoml.automl.models.fitting import Problem, Trainer
 from lithoml.automl.models.preparation import Preparation
+from lithoml.automl.models.reference import fit_reference, keeps_rows
 from lithoml.automl.models.search import Plan, make_plan, run_trials
+from lithoml.automl.models.typicality import Reference
 from lithoml.errors import InputError
 from lithoml.learning.model.steps import Members, Pipeline
 from lithoml.learning.parallel import run_jobs
@@ -15,21 +19,24 @@ from lithoml.learning.strata import stratified_folds
 from lithoml.progress import Progress
 
 _INNER_FOLDS = 4  # beside a test share
-_SHUFFLED_CELLS, _FEWEST_SHUFFLED_ROWS = 3000, 20
-_RANDOM_SPLIT_ROWS = 2000
+_SHUFFLED_CELLS, _FEWEST_SHUFFLED_ROWS = 2000, 20
+_ENOUGH_GROUPS = 1000
 
 
 @dataclass(frozen=True)
 class HeldOut:
     """The answers for `rows` that were not trained on.
 
-    `harm` has a row for each fold: how far shuffling each feature raised the squared error.
+    `importance` has a row for each fold: how far shuffling each feature raised the squared error.
+    `distances` and `nearest` are from the fold's own reference set.
     """
 
     rows: np.ndarray
     ensemble: np.ndarray
     by_model: Mapping[str, np.ndarray]
-    harm: np.ndarray
+    importance: np.ndarray
+    distances: np.ndarray
+    nearest: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -38,39 +45,55 @@ class Fitted:
 
     ensemble: Pipeline
     models: Mapping[str, Pipeline]
-    prepare: Pipeline
     preparation: Preparation
+    reference: Reference | None
 
 
 @dataclass(frozen=True)
-class Study:
-    """`random_split` is the `final` model's plan, validated with no regard for groups."""
+class Validation:
+    """`others` holds the quick models' answers under other groupings, by the name of each."""
 
     plan: Plan
     final: Fitted
     held_out: HeldOut
-    random_split: HeldOut | None
+    others: Mapping[str, HeldOut]
     folds: int
 
 
-def run_study(problem: Problem, compare_random: bool, progress: Progress) -> Study:
-    """Search and fit within each training fold, then once more on all the rows."""
+def validate(
+    problem: Problem, groupings: Mapping[str, np.ndarray], progress: Progress
+) -> Validation:
+    """Search and fit within each training fold, then once more on all the rows.
+
+    The chosen settings are also tested with each of the further `groupings` held out.
+    """
     folds, tested = _split(problem, problem.groups)
     trials = run_trials(problem, folds, tested, progress)
     plan = make_plan(problem, trials, folds)
+    quick = make_plan(problem, trials, folds, quick=True) if groupings else plan
     tasks = [(problem, plan, np.zeros(len(folds), dtype=bool), True)]
     tasks += [(problem, make_plan(problem, trials, folds, k), folds == k, True) for k in tested]
-    if compare_random:
-        mixed, offered = _split(problem, np.arange(len(folds)))
-        needed = int(np.ceil(_RANDOM_SPLIT_ROWS / (mixed == offered[0]).sum()))
-        tasks += [(problem, plan, mixed == k, False) for k in offered[:needed]]
-    final, *tests = run_jobs(
+    owners: list[str | None] = [None] * len(tested)
+    for name, groups in groupings.items():
+        tests = _further_tests(problem, groups)
+        tasks += [(problem, quick, test, False) for test in tests]
+        owners += [name] * len(tests)
+    final, *answers = run_jobs(
         _fit_and_test, tasks, jobs=problem.settings.jobs, progress=progress, task="Validating"
     )
-    assert isinstance(final, Fitted)
-    held_out = [test for test in tests if isinstance(test, HeldOut)]
-    grouped, random = held_out[: len(tested)], held_out[len(tested) :]
-    return Study(plan, final, _joined(grouped), _joined(random) if random else None, len(tested))
+    parts: dict[str | None, list[HeldOut]] = defaultdict(list)
+    for owner, answer in zip(owners, answers, strict=True):
+        parts[owner].append(cast(HeldOut, answer))
+    others = {name: _joined(parts[name]) for name in groupings}
+    return Validation(plan, cast(Fitted, final), _joined(parts[None]), others, len(tested))
+
+
+def _further_tests(problem: Problem, groups: np.ndarray) -> list[np.ndarray]:
+    """Return the test rows of each fold, but of no more folds than a fair score needs."""
+    folds = stratified_folds(groups, problem.strata, problem.settings.folds, problem.settings.seed)
+    tests = [folds == fold for fold in np.unique(folds)]
+    counts = np.cumsum([len(np.unique(groups[test])) for test in tests])
+    return tests[: int(np.searchsorted(counts, _ENOUGH_GROUPS)) + 1]
 
 
 def _split(problem: Problem, groups: np.ndarray) -> tuple[np.ndarray, list[int]]:
@@ -86,7 +109,7 @@ def _split(problem: Problem, groups: np.ndarray) -> tuple[np.ndarray, list[int]]
     if rest.all() or folds.max() < 2:
         raise InputError(
             f"There are too few rows or groups for a test share of {share:g}. "
-            "Leave out --test-share, and all of them are tested in turn."
+            "Leave out `test_share=`, and all of them are tested in turn."
         )
     return folds, [0]
 
@@ -96,23 +119,29 @@ def _fit_and_test(problem: Problem, plan: Plan, test: np.ndarray, full: bool) ->
 
     Unless `full`, only the ensemble is wanted.
     """
-    trainer = Trainer(problem, np.flatnonzero(~test))
+    trainer = Trainer(problem, np.flatnonzero(~test), quick=not full)
     used = plan.members
     models = {
         name: trainer.fit(name, plan.settings[name]) for name in (plan.weights if full else used)
     }
     members = Members(tuple(models[name] for name in used))
     ensemble = Pipeline(problem.x.shape[1], (trainer.prepare, members, plan.pool))
+    needs_reference = full and (problem.has_classes or keeps_rows(problem))
+    reference = fit_reference(trainer) if needs_reference else None
     if not test.any():
-        return Fitted(ensemble, models, trainer.prepare, trainer.preparation)
+        return Fitted(ensemble, models, trainer.preparation, reference)
     rows, prepared = np.flatnonzero(test), trainer.prepare(problem.x[test])
     answers = {name: model(prepared) for name, model in models.items()}
     pooled = plan.pool(np.hstack([answers[name] for name in used]))
-    harm = _harm_of_shuffling(problem, ensemble, rows) if full else np.zeros(ensemble.inputs)
-    return HeldOut(rows, pooled, answers, harm[None])
+    importance = (
+        _permutation_importance(problem, ensemble, rows) if full else np.zeros(ensemble.inputs)
+    )
+    nothing = np.zeros((len(rows), 2)), np.full(len(rows), "", dtype=object)
+    found = reference.look_up(problem.x[test]) if reference else nothing
+    return HeldOut(rows, pooled, answers, importance[None], *found)
 
 
-def _harm_of_shuffling(problem: Problem, ensemble: Pipeline, test: np.ndarray) -> np.ndarray:
+def _permutation_importance(problem: Problem, ensemble: Pipeline, test: np.ndarray) -> np.ndarray:
     """Give some test rows another row's value of each feature in turn."""
     rng, features = np.random.default_rng(problem.settings.seed), ensemble.inputs
     rows = np.resize(rng.permutation(test), max(_SHUFFLED_CELLS // features, _FEWEST_SHUFFLED_ROWS))
@@ -131,5 +160,7 @@ def _joined(parts: Sequence[HeldOut]) -> HeldOut:
         np.concatenate([part.rows for part in parts]),
         np.concatenate([part.ensemble for part in parts]),
         {name: np.concatenate([p.by_model[name] for p in parts]) for name in parts[0].by_model},
-        np.concatenate([part.harm for part in parts]),
+        np.concatenate([part.importance for part in parts]),
+        np.concatenate([part.distances for part in parts]),
+        np.concatenate([part.nearest for part in parts]),
     )

@@ -1,20 +1,18 @@
-"""From a model and a table's values to result columns and flags. No training code is needed.
+"""From a model and a table's values to result columns and flags. No training code is needed."""
 
-A model has two parts that take raw values: `answer`, and `strangeness`, which is above 1 for a row
-unlike those it learned from. Its card holds the `features`, and `classes` or an `interval`.
-"""
-
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from lithoml.automl.data.features import Values
+from lithoml.automl.card import reference_of
+from lithoml.automl.data.features import Feature, Values
+from lithoml.automl.models.typicality import typicality
 from lithoml.io import materials
-from lithoml.io.output import beside_input
 from lithoml.io.tables import Table
 from lithoml.learning.model.file import Model
+from lithoml.report.columns import Column
 from lithoml.report.flags import join_flags
 
 FLAGS = {
@@ -22,16 +20,32 @@ FLAGS = {
     "gaps": "some features have no value, and were filled in",
     "few_values": "fewer values than nearly any training row had; the answer is weak",
     "censored": "a value is only a limit; half of a lower limit, or an upper limit, stands in",
-    "out_of_domain": "unlike the training rows; the score and the interval may not hold",
+    "out_of_domain": "unlike the training rows, as `unusual` says; the score may not hold",
+    "none_of_these": "unlike every class, so perhaps of none; a tenth of known rows get this too",
     "not_learned_from": "the target is blank or not chosen, or the row was dropped for its gaps",
     "class_too_small": "the row's class has too few rows to validate, and was not learned",
     "in_training": "the model learned from this row, so its answer flatters the model",
     **materials.FLAGS,
 }
 ROWS_INSIDE = (
-    "The model contains training rows, as nearest neighbours or support vectors: whoever has a "
-    "saved copy can recover their values."
+    "The model contains training rows and their names, as nearest neighbours or support vectors: "
+    "whoever has a saved copy can recover their values."
 )
+_NOT_SHOWN = ("p_", "PC", "nearest", "unusual")
+_NOTABLE_EXCESS, _MOST_NAMED = 0.2, 3
+
+
+class Estimates(NamedTuple):
+    """A model's outputs for each row and, if it has a reference set, what was looked up there."""
+
+    outputs: np.ndarray
+    distances: np.ndarray | None = None
+    nearest: np.ndarray | None = None
+
+    @classmethod
+    def of(cls, model: Model, x: np.ndarray) -> "Estimates":
+        reference = reference_of(model)
+        return cls(model.parts["answer"](x), *(reference.look_up(x) if reference else ()))
 
 
 def value_flags(values: Values) -> dict[str, np.ndarray]:
@@ -41,25 +55,75 @@ def value_flags(values: Values) -> dict[str, np.ndarray]:
     return {"no_values": empty, "gaps": gaps.any(axis=1) & ~empty, **values.raised}
 
 
-def answered_table(
-    model: Model, table: Table, values: Values, outputs: np.ndarray, **raised: np.ndarray
+def answer_columns(
+    model: Model, values: Values, estimates: Estimates, **raised: np.ndarray
 ) -> pd.DataFrame:
-    """Put the columns that the model's `outputs` stand for, and the flags, beside the input."""
-    flags = value_flags(values)
-    answered, counts = ~flags["no_values"], (~np.isnan(values.x)).sum(axis=1)
-    flags["few_values"] = answered & (counts < model.card["fewest_values"])
-    flags["out_of_domain"] = answered & (model.parts["strangeness"](values.x).max(axis=1) > 1)
-    columns = _COLUMNS[model.tool](model.card, outputs)
+    """Return the columns that the estimates stand for, and the flags, one row for each value's."""
+    card, x, flags = model.card, values.x, value_flags(values)
+    answered, counts = ~flags["no_values"], (~np.isnan(x)).sum(axis=1)
+    flags["few_values"] = answered & (counts < card["fewest_values"])
+    flags["out_of_domain"] = answered & (model.parts["strangeness"](x).max(axis=1) > 1)
+    columns = _COLUMNS[model.tool](card, estimates.outputs).assign(flags="")
+    if "none_below" in card and estimates.distances is not None:
+        shares = typicality(estimates.distances, x, model.arrays["calibration"])
+        flags["none_of_these"] = answered & (shares < card["none_below"])
+        columns["typicality"] = shares.round(4)
+    if "least_candidate" in card:
+        columns["candidates"] = candidates(card, estimates.outputs)
+    if estimates.nearest is not None and "names" in model.arrays:
+        columns["nearest"] = estimates.nearest
+    columns["unusual"] = _unusual(model, x, flags["out_of_domain"])
     columns = columns[answered].reindex(columns.index)
-    return beside_input(table.frame, columns.assign(flags=join_flags(len(table), flags | raised)))
+    return columns.assign(flags=join_flags(len(x), flags | raised))
+
+
+def result_columns(tool: str, target: str, unit: str = "") -> list[Column]:
+    """The words for the result's columns, on the axes of a plot."""
+    predicted = Column("prediction", f"Predicted {target}", unit if tool == "regress" else "")
+    return [
+        predicted,
+        Column("probability", "Probability of the predicted class"),
+        Column("typicality", "Typicality"),
+        Column("score", "Score"),
+        Column("rank", "Rank", low_is_best=True),
+    ]
 
 
 def shown_columns(output: pd.DataFrame, table: Table, *names: str) -> list[str]:
     """Return the output's names for the id and the input's columns `names`, then the results'."""
-    given = [column.name for column in table.columns]
+    given = list(table.frame.columns)
     wanted = dict.fromkeys([*([table.id_column.name] if table.id_column else []), *names])
-    results = [name for name in output.columns[len(given) :] if not name.startswith(("p_", "PC"))]
-    return [*(output.columns[given.index(name)] for name in wanted), *results]
+    results = [name for name in output.columns[len(given) :] if not name.startswith(_NOT_SHOWN)]
+    results.sort(key=lambda name: name == "flags")
+    return [*(output.columns[given.index(name)] for name in wanted if name in given), *results]
+
+
+def candidates(card: Mapping[str, Any], probabilities: np.ndarray) -> list[str]:
+    """List the likeliest class and each other that cannot be ruled out, the likeliest first."""
+    order = np.argsort(-probabilities, axis=1, kind="stable")
+    counts = np.maximum((probabilities >= card["least_candidate"]).sum(axis=1), 1)
+    names = np.array(card["classes"], dtype=object)
+    return ["; ".join(names[row[:count]]) for row, count in zip(order, counts, strict=True)]
+
+
+def _unusual(model: Model, x: np.ndarray, flagged: np.ndarray) -> np.ndarray:
+    """Name the values of each flagged row that lie farthest outside the training rows' range."""
+    features = [Feature.of(fields) for fields in model.card["features"]]
+    words, rows = np.full(len(x), "", dtype=object), np.flatnonzero(flagged)
+    excess = np.where(np.isnan(np.tile(x[rows], 2)), 0, model.parts["excess"](x[rows]))
+    for row, beyond in zip(rows, excess, strict=True):
+        least = max(_NOTABLE_EXCESS, beyond.max() / 3)
+        wild = [place for place in np.argsort(-beyond)[:_MOST_NAMED] if beyond[place] >= least]
+        named = (_value_words(features, x[row], int(place)) for place in wild)
+        words[row] = "; ".join(named) or "no one value, but their combination"
+    return words
+
+
+def _value_words(features: Sequence[Feature], row: np.ndarray, place: int) -> str:
+    is_low, column = divmod(place, len(features))
+    number = np.format_float_positional(row[column], 4, fractional=False, trim="-")
+    amount = f"{number} {features[column].unit}".strip()
+    return f"{features[column].name} is {'low' if is_low else 'high'} ({amount})"
 
 
 def bounds(outputs: np.ndarray, interval: Mapping[str, Any]) -> np.ndarray:
@@ -96,4 +160,3 @@ def _pu_columns(card: Mapping[str, Any], outputs: np.ndarray) -> pd.DataFrame:
 
 
 _COLUMNS = {"classify": _class_columns, "regress": _number_columns, "pu": _pu_columns}
-TOOLS = tuple(_COLUMNS)

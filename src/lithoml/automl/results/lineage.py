@@ -13,7 +13,7 @@ from lithoml.automl.models.kmeans import Components, find_clusters
 from lithoml.automl.models.preparation import fit_preparation
 from lithoml.automl.results import plots
 from lithoml.automl.results.answers import shown_columns
-from lithoml.automl.settings import PuSettings, split_names
+from lithoml.automl.settings import split_names
 from lithoml.errors import InputError
 from lithoml.io.output import beside_input
 from lithoml.io.tables import counted, listing
@@ -49,7 +49,7 @@ def join(children: Samples, parents: Samples, on: Sequence[str]) -> pd.DataFrame
     if not 0 < count <= MOST_PAIRS:
         raise InputError(
             f"Joining on {listing(names)} gives {int(count):,} pairs of a row and a parent; from 1 "
-            f"to {MOST_PAIRS:,} can be used. Check the columns given with --on."
+            f"to {MOST_PAIRS:,} can be used. Check the columns given with `on=`."
         )
     pairs = left.reset_index(names="child").merge(right.reset_index(names="parent"))
     return pairs[["child", "parent"]]
@@ -68,27 +68,29 @@ def with_parents(
     children: Generation,
     parents: Generation,
     rows: pd.DataFrame,
-    settings: PuSettings,
+    k: int | None,
     progress: Progress,
 ) -> Result:
     """Add each row's best parent to the children's result, with the pairs and their clusters."""
     result, table = children.result, children.samples.table
+    threshold, on = result.card["threshold"], children.samples.settings.recorded["on"]
     pairs = children.described(rows["child"], "child").join(
         parents.described(rows["parent"], "parent")
     )
     pairs["joint_score"] = np.sqrt(pairs["child_score"] * pairs["parent_score"]).round(4)
-    pairs["cluster"] = _clusters(children.samples, parents.samples, rows, pairs, settings, progress)
+    pairs["cluster"] = _clusters(children.samples, parents.samples, rows, pairs, k, progress)
     pairs = pairs.set_index(rows["child"].rename(None)).sort_values(
         ["joint_score", "parent_score", "child", "parent"], ascending=[False, False, True, True]
     )
     best = pairs[~pairs.index.duplicated()]
-    likely = best[["child_score", "parent_score"]].min(axis=1) > settings.threshold
+    likely = best[["child_score", "parent_score"]].min(axis=1) > threshold
     ranked = best[likely & ~best["child_known"]].drop(columns="child_known")
     added = best.drop(columns=["child", "child_known", "child_score"]).astype({"cluster": "Int64"})
-    own = result.table.iloc[:, len(table.columns) :]
+    own = result.table.iloc[:, table.frame.shape[1] :].reset_index(drop=True)
     orphans = join_flags(len(table), {"no_parent": ~own.index.isin(best.index)})
     flags = (own["flags"] + ";" + orphans).str.strip(";")
-    output = beside_input(table.frame, own.drop(columns="flags").join(added).assign(flags=flags))
+    joined = own.loc[:, :"p_unlabeled"].join(added).join(own.loc[:, "flags":].assign(flags=flags))
+    output = beside_input(table.frame, joined)
     scores = ["child_score", "parent_score", "joint_score"]
     by_cluster = pairs.groupby("cluster")[scores].mean().round(3)
     by_cluster.insert(0, "pairs", pairs["cluster"].value_counts())
@@ -97,10 +99,13 @@ def with_parents(
         "Each pair of a row and one of its parents. Known positives stand at 1.",
         partial(
             plots.clustered,
-            points=pairs[["parent_score", "child_score"]],
+            points=pairs[["parent_score", "child_score"]].set_axis(
+                ["Score of the parent", "Score of the row"], axis=1
+            ),
             clusters=pairs["cluster"].to_numpy(),
             names=(pairs["child"] + " from " + pairs["parent"]).tolist(),
         ),
+        (5, 3.8),
     )
     return replace(
         result,
@@ -109,7 +114,7 @@ def with_parents(
         summary=[
             *result.summary,
             *(f"Parents: {line}" for line in parents.result.summary),
-            f"{counted(len(ranked), 'unlabeled row')} scored above {settings.threshold:g} with a "
+            f"{counted(len(ranked), 'unlabeled row')} scored above {threshold:g} with a "
             f"parent that is known or did so too: {listing(ranked['child'], most=20) or 'none'}.",
         ],
         notes=[*result.notes, *(f"Parents: {note}" for note in parents.result.notes)],
@@ -117,12 +122,12 @@ def with_parents(
             "Likely rows with likely parents": ranked.reset_index(drop=True),
             "Clusters of pairs": by_cluster.reset_index(),
             "Pairs": pairs.reset_index(drop=True),
-            "Importances": result.tables["Importances"],
+            **result.tables,
         },
         figures=[figure, *result.figures],
         flags={**result.flags, **FLAGS},
         methods=f"{result.methods} The parents were scored likewise and joined on "
-        f"{listing(settings.on)}. The pairs were clustered by k-means on features and scores.",
+        f"{listing(on)}. The pairs were clustered by k-means on features and scores.",
         inputs=[*result.inputs, *parents.result.inputs],
     )
 
@@ -132,7 +137,7 @@ def _clusters(
     parents: Samples,
     rows: pd.DataFrame,
     pairs: pd.DataFrame,
-    settings: PuSettings,
+    k: int | None,
     progress: Progress,
 ) -> np.ndarray:
     """Cluster the pairs, with their two scores counting as much as all their features."""
@@ -145,7 +150,6 @@ def _clusters(
         pairs[["child_score", "parent_score"]].to_numpy(),
     ]
     points = np.hstack([part / (np.sqrt(part.var(axis=0).sum()) or 1) for part in parts])
-    found = find_clusters(
-        points, settings.k, seed=settings.seed, jobs=settings.jobs, progress=progress
-    )
+    settings = children.settings
+    found = find_clusters(points, k, seed=settings.seed, jobs=settings.jobs, progress=progress)
     return found.labels

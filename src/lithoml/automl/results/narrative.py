@@ -1,26 +1,32 @@
 """The words that describe a search: its split, and the methods paragraph."""
 
+from collections.abc import Sequence
+
+import numpy as np
+
 from lithoml import __version__
+from lithoml.automl.data.closure import Closure, closure_words
+from lithoml.automl.data.grouping import Grouping
 from lithoml.automl.data.samples import Samples
 from lithoml.automl.models.families import candidates, title
 from lithoml.automl.models.fitting import Problem
-from lithoml.automl.models.validation import Study
+from lithoml.automl.models.reference import keeps_rows
+from lithoml.automl.models.typicality import NEIGHBOURS
+from lithoml.automl.models.validation import Validation
 from lithoml.automl.results.answers import ROWS_INSIDE
-from lithoml.automl.settings import PreparationSettings
+from lithoml.automl.settings import Settings
 from lithoml.io.tables import counted, listing
+from lithoml.report.references import cite
 
 SCORE_NAMES = {"macro_f1": "Macro F-score", "r2": "R²", "r2_of_logs": "R² of the logarithms"}
-KEEPS_ROWS = f"{ROWS_INSIDE} To avoid that, give --models tree,linear,mlp,extratrees,boosting."
-CITATIONS = (
-    "Alferez et al. 2022, Automated machine learning pipeline for geochemical analysis",
-    "Pedregosa et al. 2011, Scikit-learn: machine learning in Python, JMLR 12, 2825",
-)
+KEEPS_ROWS = f"{ROWS_INSIDE} To avoid that, give `models='tree,linear,mlp,extratrees,boosting'`."
 _TRANSFORMS = {
     "log": "Concentrations and other positive features were replaced by their logarithms",
     "clr": "Concentrations were replaced by centred log-ratios",
     "none": "Values were not transformed",
 }
 _IMPUTERS = {
+    "regression": "gaps were filled by regression on the row's other values (a normal model)",
     "median": "gaps were filled with medians",
     "trees": "gaps were filled by iterated ExtraTrees regression",
     "drop": "rows with gaps were dropped",
@@ -34,10 +40,32 @@ _BALANCES = {
 }
 
 
-def preparation(settings: PreparationSettings) -> str:
-    """Say how the values were prepared."""
+def citations(settings: Settings, searched: bool = True) -> list[str]:
+    """Return the references of a run."""
+    has_trees = searched and "extratrees" in (settings.models or ["extratrees"])
+    extra = ["geurts2006"] if has_trees or settings.impute == "trees" else []
+    return cite("alferez2022", "pedregosa2011", *extra)
+
+
+def gaps(settings: Settings, has_gaps: bool, dealt: bool = True) -> str:
+    """Say what the models could learn of the empty cells."""
+    if not has_gaps:
+        return ""
+    if settings.learn_gaps:
+        return " The models were also told which values were missing."
+    how = ", and the patterns of gaps were dealt out at random with respect to the target" * dealt
     return (
-        f"Values below detection were set to half the limit. {_TRANSFORMS[settings.transform]}, "
+        " So that no model could learn which cells were empty, training rows were completed by "
+        f"random draws{how}."
+    )
+
+
+def preparation(settings: Settings, closures: Sequence[Closure]) -> str:
+    """Say how the values were prepared."""
+    closing = f"{closure_words(closures)} ".lstrip()
+    return (
+        f"Values below detection were set to half the limit. {closing}"
+        f"{_TRANSFORMS[settings.transform]}, "
         f"{_IMPUTERS[settings.impute]}, and each feature was standardised."
     )
 
@@ -50,15 +78,30 @@ def kept_together(samples: Samples) -> str:
     return f", keeping together {grouping.kept_whole} ({counted(grouping.count, 'group')})"
 
 
-def split(samples: Samples, study: Study) -> str:
+def opening(samples: Samples, sentence: str) -> str:
+    """Begin a sentence of scores, with a warning first if no groups were held out."""
+    if samples.grouping.is_random:
+        return f"With rows split at random and no groups held out, {sentence}"
+    return sentence[0].upper() + sentence[1:]
+
+
+def other_score(grouping: Grouping, scores: str) -> str:
+    """Give the score under a grouping that the table suggests."""
+    return (
+        f"With {grouping.kept_whole} held out together ({counted(grouping.count, 'group')}), "
+        f"{scores}. If new samples will be new in that way, give `{grouping.option}`."
+    )
+
+
+def split(samples: Samples, validation: Validation) -> str:
     """Say what the score was measured on."""
-    tested, rows = len(study.held_out.rows), len(samples.rows)
+    tested, rows = len(validation.held_out.rows), len(samples.rows)
     if tested < rows:
         return f"on a test set of {tested:,} of {rows:,} rows{kept_together(samples)}"
-    return f"by {study.folds}-fold cross-validation of {rows:,} rows{kept_together(samples)}"
+    return f"by {validation.folds}-fold cross-validation of {rows:,} rows{kept_together(samples)}"
 
 
-def methods(samples: Samples, problem: Problem, study: Study, headline: str) -> str:
+def methods(samples: Samples, problem: Problem, validation: Validation, headline: str) -> str:
     """Write the methods paragraph of `classify` or `regress`."""
     settings, tried = problem.settings, candidates(problem.settings)
     models = listing((title(name, problem.has_classes) for name in tried), most=len(tried))
@@ -67,13 +110,27 @@ def methods(samples: Samples, problem: Problem, study: Study, headline: str) -> 
         if problem.has_classes
         else "a weighted sum, with conformal 90% intervals from the held-out errors"
     )
+    others = (
+        " Scores under other splits refit the final settings, without the networks and boosting."
+        * bool(validation.others)
+    )
+    near = (
+        f"mean distance to {NEIGHBOURS} training rows"
+        if keeps_rows(problem)
+        else "distance to a cluster"
+    )
+    typical = problem.has_classes * (
+        f" Typicality is the conformal p-value, among held-out rows, of the {near} of the nearest "
+        "class, relative to the second nearest, after whitening by the scatter within groups or "
+        "classes. Candidates are conformal sets that held 90% or more of the held-out true classes."
+    )
     return (
         f"{samples.target.column.name} was learned with lithoml {__version__} (seed "
         f"{settings.seed}) from {counted(len(samples.names), 'feature')}: "
-        f"{listing(samples.names, most=60)}. {preparation(settings)}"
-        f"{'' if settings.ignore_gaps else ' The models were also told which values were missing.'}"
-        f"{_BALANCES[problem.balance]} The models ({models}) were tuned over "
+        f"{listing(samples.names, most=60)}. {preparation(settings, samples.closures)}"
+        f"{gaps(settings, bool(np.isnan(samples.x).any()))}"
+        f"{_BALANCES[settings.balance]} The models ({models}) were tuned over "
         f"{counted(sum(map(len, tried.values())), 'setting')} in all, and joined in {pooling}. "
         "Preparation, tuning and weighting were repeated within each training set, so no test row "
-        f"had a part in them. {headline} Ranges are 90% bootstrap intervals."
+        f"had a part in them. {headline} Ranges are 90% bootstrap intervals.{others}{typical}"
     )

@@ -1,6 +1,7 @@
 """The plots of the table tools. Each draws on the canvas that it is given."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,12 +13,22 @@ from lithoml.report.style import (
     PALETTE,
     Canvas,
     dots,
-    predicted_against_measured,
+    label_points,
+    parity_with_residuals,
     short,
 )
 
 _MOST_BARS = 30
 _MOST_RAYS = 45
+_CURVES = {
+    "k": "Clusters (k)",
+    "within_cluster_variance": "Share of variance within",
+    "silhouette": "Silhouette",
+    "stability": "Stability",
+    "component": "Component",
+    "eigenvalue": "Eigenvalue",
+    "cumulative_percent": "Cumulative variance (%)",
+}
 
 
 def bars(canvas: Canvas, heights: pd.Series, label: str, errors: pd.Series | None = None) -> None:
@@ -33,16 +44,37 @@ def bars(canvas: Canvas, heights: pd.Series, label: str, errors: pd.Series | Non
     axes.set(xlabel=label, ylim=(len(places) - 0.4, -0.6))
 
 
-def histogram(canvas: Canvas, sets: Mapping[str, np.ndarray], label: str) -> Axes:
-    """Draw each set of values as shares of its own rows."""
-    axes = canvas.subplots()
+def counts(canvas: Canvas, labels: pd.Series, flagged: pd.Series, flag: str) -> None:
+    """Draw how many rows got each label, with the flagged ones apart."""
+    axes, totals = canvas.subplots(), labels.value_counts().head(_MOST_BARS)
+    marked = labels[flagged].value_counts().reindex(totals.index, fill_value=0)
+    places = np.arange(len(totals))
+    axes.barh(places, totals - marked)
+    look: dict[str, Any] = {"fc": "white", "ec": PALETTE[0], "hatch": "////", "lw": 0.5}
+    drawn = axes.barh(places, marked, left=totals - marked, label=flag, **look)
+    axes.bar_label(drawn, [f"{total:,}" for total in totals], padding=3, size=8)
+    axes.set_yticks(places, [short(name) for name in totals.index])
+    axes.set(xlabel="Rows", xlim=(0, 1.13 * totals.max()), ylim=(len(places) - 0.4, -0.6))
+    axes.locator_params(axis="x", integer=True)
+    if marked.any():
+        canvas.legend(loc="outside upper right")
+
+
+def histogram(
+    canvas: Canvas, sets: Mapping[str, np.ndarray], label: str, stacked: bool = False
+) -> Axes:
+    """Draw each set of values as shares of its own rows or, if `stacked`, as counts."""
+    axes, sets = canvas.subplots(), {name: values for name, values in sets.items() if len(values)}
     edges = np.histogram_bin_edges(np.concatenate(list(sets.values())), 20).tolist()
-    for name, values in sets.items():
-        shares = np.full(len(values), 1 / len(values))
-        axes.hist(values, edges, weights=shares, alpha=0.65, label=f"{name} ({len(values):,})")
-    axes.set(xlabel=short(label, 70), ylabel="Share of the rows")
-    if len(sets) > 1:
-        axes.legend()
+    names = [f"{name} (n = {len(values):,})" for name, values in sets.items()]
+    if stacked:
+        axes.hist(list(sets.values()), edges, stacked=True, label=names)
+    else:
+        for name, values in zip(names, sets.values(), strict=True):
+            shares = np.full(len(values), 1 / len(values))
+            axes.hist(values, edges, weights=shares, alpha=0.65, label=name)
+    axes.set(xlabel=short(label, 70), ylabel="Rows" if stacked else "Share of the rows")
+    canvas.legend(loc="outside upper center", ncols=2)
     return axes
 
 
@@ -50,7 +82,8 @@ def confusion(canvas: Canvas, counts: pd.DataFrame) -> None:
     """Draw a confusion matrix whose rows are the true classes."""
     axes, cells = canvas.subplots(), counts.to_numpy()
     shares = cells / np.maximum(cells.sum(axis=1, keepdims=True), 1)
-    axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
+    image = axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
+    canvas.colorbar(image, label="Share of the true class", shrink=0.6)
     size = _name_cells(axes, counts.index)
     for row, column in np.argwhere(cells * (len(cells) <= _MOST_BARS)):
         colour = "white" if shares[row, column] > 0.55 else "#222222"
@@ -68,7 +101,7 @@ def correlations(canvas: Canvas, values: pd.DataFrame) -> None:
 
 def _name_cells(axes: Axes, names: Sequence[str]) -> float:
     """Label the sides of a matrix, and return a size of type that fits its cells."""
-    size, labels = float(np.clip(180 / len(names), 4, 9)), [short(name, 22) for name in names]
+    size, labels = float(np.clip(150 / len(names), 4, 8.5)), [short(name, 22) for name in names]
     axes.set_xticks(range(len(names)), labels, rotation=45, ha="right", rotation_mode="anchor")
     axes.set_yticks(range(len(names)), labels)
     axes.tick_params(labelsize=size)
@@ -83,14 +116,11 @@ def agreement(
     quantity: str,
     log: bool,
 ) -> None:
-    """Draw predictions against the truth."""
-    axes = canvas.subplots()
+    """Draw predictions against the truth, over their residuals."""
     if log:
-        axes.set(xscale="log", yscale="log")
-        for axis in (axes.xaxis, axes.yaxis):  # the house style sets no mathematics
-            axis.set_major_formatter("{x:g}")
-            axis.set_minor_formatter("")
-    predicted_against_measured(axes, measured, predicted, short(quantity))
+        measured, predicted = np.log10(measured), np.log10(predicted)
+        quantity = "log₁₀ " + quantity.replace("(", "[").replace(")", "]")
+    axes = parity_with_residuals(canvas, measured, predicted, short(quantity, 36))
     canvas.name_points(axes, measured, predicted, names)
 
 
@@ -100,7 +130,7 @@ def curves(canvas: Canvas, table: pd.DataFrame, marked: int) -> None:
     for axes, name in zip(canvas.subplots(1, len(others), squeeze=False)[0], others, strict=True):
         axes.axvline(marked, color=GREY, linestyle="--", linewidth=1)
         axes.plot(table[across], table[name], marker="o", markersize=3.5)
-        axes.set(xlabel=across, title=name.replace("_", " ").capitalize())
+        axes.set(xlabel=_CURVES[across], ylabel=_CURVES[name])
         axes.locator_params(axis="x", integer=True)
 
 
@@ -112,8 +142,9 @@ def clustered(
     for cluster in np.unique(clusters):
         inside = clusters == cluster
         look, marker = dots(len(x)), MARKERS[(cluster - 1) % len(MARKERS)]
+        label = f"{cluster} (n = {np.isfinite(x + y)[inside].sum():,})"
         axes.scatter(
-            x[inside], y[inside], c=_colour(cluster - 1), marker=marker, label=str(cluster), **look
+            x[inside], y[inside], c=_colour(cluster - 1), marker=marker, label=label, **look
         )
     axes.set(xlabel=short(points.columns[0], 50), ylabel=short(points.columns[1], 50))
     canvas.legend(title="Cluster", loc="outside right upper", markerscale=1.5)
@@ -122,18 +153,14 @@ def clustered(
 
 
 def add_loadings(axes: Axes, loadings: pd.DataFrame, groups: pd.Series) -> None:
-    """Make a biplot of a plot of scores: a ray for each feature, labelled in its group's colour."""
+    """Make a biplot of a plot of scores: a ray for each feature, in its group's colour."""
     longest = loadings.pow(2).sum(axis=1).nlargest(_MOST_RAYS)
-    reach = 0.85 * np.abs([axes.get_xlim(), axes.get_ylim()]).mean(axis=1)
-    for name, (x, y) in (loadings.loc[longest.index] * reach / longest.max() ** 0.5).iterrows():
-        axes.plot([0, x], [0, y], color=GREY, linewidth=0.5)
-        box = {
-            "boxstyle": "round,pad=0.15",
-            "fc": "white",
-            "ec": _colour(5 + groups[name]),
-            "alpha": 0.85,
-        }
-        axes.text(x, y, short(name, 14), size=7, c=box["ec"], ha="center", va="center", bbox=box)
+    reach = 0.8 * np.abs([axes.get_xlim(), axes.get_ylim()]).mean(axis=1).min()
+    tips = loadings.loc[longest.index] * reach / longest.max() ** 0.5
+    for name, (x, y) in tips.iterrows():
+        axes.plot([0, x], [0, y], color=_colour(5 + groups[name]), linewidth=0.6, alpha=0.7)
+    axes.margins(0.07)
+    label_points(axes, tips.iloc[:, 0], tips.iloc[:, 1], [short(name, 14) for name in tips.index])
 
 
 def _colour(place: int) -> str:

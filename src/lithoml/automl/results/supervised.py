@@ -2,41 +2,66 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from lithoml.automl.card import with_reference
+from lithoml.automl.data.grouping import Grouping
 from lithoml.automl.data.samples import Samples
-from lithoml.automl.models.families import FAMILIES, title
+from lithoml.automl.models.families import title
 from lithoml.automl.models.fitting import Problem
-from lithoml.automl.models.validation import Study
-from lithoml.automl.results import answers, narrative, plots, tree_plot
+from lithoml.automl.models.reference import keeps_rows
+from lithoml.automl.models.validation import Validation, validate
+from lithoml.automl.results import answers, drawn_by, narrative, tree_rules
+from lithoml.automl.results.answers import Estimates
+from lithoml.automl.results.packing import packed
+from lithoml.io.output import beside_input
+from lithoml.learning.model.file import Model
 from lithoml.learning.strata import Estimate, bootstrap
+from lithoml.progress import Progress
+from lithoml.report.columns import oxide_text
 from lithoml.report.result import Figure, Result
 
 Scorer = Callable[[np.ndarray, np.ndarray], Callable[[np.ndarray], dict[str, float]]]
 """Given rows and the answers for them, returns their scores as a function of the rows' weights."""
 
 _SHOWN_FEATURES = 20
+_RANDOM = "random split"
 _TITLES = {"classify": "Classification", "regress": "Regression"}
 
 
 @dataclass(frozen=True)
-class Judged:
-    """A study with its scores. The leaderboard is in the order of the score `ranked_by`."""
+class Evaluation:
+    """A validation with its scores. The leaderboard is in the order of the score `ranked_by`."""
 
     samples: Samples
     problem: Problem
-    study: Study
+    validation: Validation
     scorer: Scorer
     ranked_by: str
+    groupings: Sequence[Grouping]
+
+    @classmethod
+    def run(
+        cls, samples: Samples, y: np.ndarray, scorer: Scorer, ranked_by: str, progress: Progress
+    ) -> "Evaluation":
+        """Learn `y`, and validate it under the samples' groups and any others worth showing."""
+        grouping, others = samples.grouping, samples.other_groupings()
+        problem = Problem(
+            samples.x, y, grouping.codes, samples.is_analyte, samples.settings, samples.row_names
+        )
+        splits = {other.kept_whole: other.codes for other in others}
+        if grouping.matters:
+            splits[_RANDOM] = np.arange(len(y))
+        return cls(samples, problem, validate(problem, splits, progress), scorer, ranked_by, others)
 
     @cached_property
     def scores(self) -> dict[str, Estimate]:
         """The ensemble's scores on held-out rows: the estimate for new data."""
-        held_out = self.study.held_out
+        held_out = self.validation.held_out
         of_weights = self.scorer(held_out.rows, held_out.ensemble)
         estimates = bootstrap(
             lambda weights: np.array([*of_weights(weights).values()]),
@@ -48,34 +73,44 @@ class Judged:
         return dict(zip(self.score(held_out.rows, held_out.ensemble), estimates, strict=True))
 
     @cached_property
-    def random_split(self) -> dict[str, float] | None:
-        mixed = self.study.random_split
-        return self.score(mixed.rows, mixed.ensemble) if mixed else None
+    def others(self) -> dict[str, dict[str, float]]:
+        """The scores under each further split, by its name."""
+        return {name: self.score(x.rows, x.ensemble) for name, x in self.validation.others.items()}
+
+    def other_lines(self, words: Callable[[Mapping[str, float]], str]) -> list[str]:
+        """Give the further scores in sentences; `words` says one set of them."""
+        lines = [narrative.other_score(g, words(self.others[g.kept_whole])) for g in self.groupings]
+        if mixed := self.others.get(_RANDOM):
+            lines.append(
+                "With a random split, which puts rows of one group on both sides and so flatters "
+                f"a model, {words(mixed)}."
+            )
+        return lines
 
     @cached_property
     def baseline(self) -> dict[str, float]:
         """The scores of always answering the largest class, or the mean."""
-        rows = self.study.held_out.rows
+        rows = self.validation.held_out.rows
         return self.score(rows, np.tile(self.problem.y.mean(axis=0), (len(rows), 1)))
 
     def score(self, rows: np.ndarray, outputs: np.ndarray) -> dict[str, float]:
         return self.scorer(rows, outputs)(np.ones(len(rows)))
 
-    def validation(self) -> pd.DataFrame:
+    def splits(self) -> pd.DataFrame:
         """The honest score beside the random-split one and the baseline."""
-        grouped = self.samples.grouping.kept_whole
+        grouped = not self.samples.grouping.is_random
         rows = {
             "groups held out" if grouped else "rows held out": {
                 name: score.value for name, score in self.scores.items()
             },
-            "random split": self.random_split,
+            **self.others,
             "majority class" if self.problem.has_classes else "the mean": self.baseline,
         }
         return pd.DataFrame([{"split": name, **row} for name, row in rows.items() if row])
 
     def leaderboard(self) -> pd.DataFrame:
         """Each model's held-out scores, with its weight and settings in the final ensemble."""
-        held_out, plan = self.study.held_out, self.study.plan
+        held_out, plan = self.validation.held_out, self.validation.plan
         rows = [{"model": "ensemble", **self.score(held_out.rows, held_out.ensemble)}]
         rows += [
             {
@@ -90,9 +125,13 @@ class Judged:
         return ranked.reset_index(drop=True)
 
     def importances(self) -> pd.DataFrame:
-        """How far shuffling each feature raises the squared error, and its SD over the folds."""
-        harm = pd.DataFrame(self.study.held_out.harm)
-        columns = {"feature": self.samples.names, "importance": harm.mean(), "sd": harm.std()}
+        """How far shuffling each feature raises the squared error, with its SD."""
+        importance = pd.DataFrame(self.validation.held_out.importance)
+        columns = {
+            "feature": self.samples.names,
+            "importance": importance.mean(),
+            "sd": importance.std(),
+        }
         return pd.DataFrame(columns).sort_values("importance", ascending=False, kind="stable")
 
     def result(
@@ -101,84 +140,107 @@ class Judged:
         card: Mapping[str, Any],
         tables: Mapping[str, pd.DataFrame],
         figures: Sequence[Figure],
+        arrays: Mapping[str, np.ndarray],
     ) -> Result:
-        """Present the study. `summary` starts with the headline; the rest is the tool's own."""
-        samples, study = self.samples, self.study
+        """Present it all. `summary` starts with the headline; the rest is the tool's own."""
+        samples, validation = self.samples, self.validation
         tool = "classify" if self.problem.has_classes else "regress"
-        methods = narrative.methods(samples, self.problem, study, summary[0])
-        keeps_rows = any(FAMILIES[name].keeps_rows for name in study.plan.members)
+        methods = narrative.methods(samples, self.problem, validation, summary[0])
+        has_rows, final = keeps_rows(self.problem), validation.final
+        tree = tree_rules.grown_tree(samples, final) if "tree" in final.models else None
         tables = {
-            "Validation": self.validation(),
+            "Validation": self.splits(),
             "Leaderboard": self.leaderboard(),
             **tables,
             "Importances": self.importances(),
+            **({"Decision tree": tree_rules.rules(tree, samples.target.classes)} if tree else {}),
         }
         described = {
             **{name: score.value for name, score in self.scores.items()},
             "intervals": {name: score[1:] for name, score in self.scores.items()},
-            "random_split": self.random_split,
+            "random_split": self.others.get(_RANDOM),
+            "other_splits": {g.option: self.others[g.kept_whole] for g in self.groupings},
             "baseline": self.baseline,
-            "weights": study.plan.weights,
-            "model_settings": study.plan.settings,
+            "weights": validation.plan.weights,
+            "model_settings": validation.plan.settings,
             "headline": summary[0],
             "methods": methods,
-            "contains_training_rows": keeps_rows,
+            "citations": narrative.citations(samples.settings),
+            "contains_training_rows": has_rows,
             **card,
         }
-        harm = study.held_out.harm.mean(axis=0)
-        model = samples.model(tool, study.final.ensemble, harm, described)
-        outputs, in_training = self._outputs()
-        table = answers.answered_table(
-            model, samples.table, samples.values, outputs, **samples.raised, in_training=in_training
+        importance = validation.held_out.importance.mean(axis=0)
+        model = packed(tool, samples, final.ensemble, importance, described, arrays)
+        model = with_reference(model, final.reference) if final.reference else model
+        estimates, in_training = self._estimates(model)
+        columns = answers.answer_columns(
+            model, samples.values, estimates, **samples.raised, in_training=in_training
         )
+        table, column = beside_input(samples.table.frame, columns), samples.target.column
+        drawn = [*figures, *self._figures(tables["Leaderboard"], tables["Importances"])]
         return Result(
             title=f"{_TITLES[tool]} of {samples.target.column.name}",
             table=table,
             shown=answers.shown_columns(table, samples.table, samples.target.column.name),
-            summary=[*summary, *samples.group_advice()],
-            notes=[*samples.notes, *([narrative.KEEPS_ROWS] if keeps_rows else [])],
+            summary=summary,
+            notes=[*samples.notes, *([narrative.KEEPS_ROWS] if has_rows else [])],
             tables={name: answers.rounded(each) for name, each in tables.items()},
-            figures=[*figures, *self._figures(tables["Leaderboard"], tables["Importances"])],
+            figures=[*drawn, *([_tree_figure(tree, samples.target.classes)] if tree else [])],
             flags=answers.FLAGS,
             methods=methods,
-            citations=narrative.CITATIONS,
+            citations=narrative.citations(samples.settings),
             card=model.card,
             model=model,
             inputs=samples.inputs,
+            columns=answers.result_columns(tool, column.name, column.unit or ""),
         )
 
-    def _outputs(self) -> tuple[np.ndarray, np.ndarray]:
+    def _estimates(self, model: Model) -> tuple[Estimates, np.ndarray]:
         """Held-out answers where there are any, else the final model's; and the rows it knew."""
-        samples, held_out = self.samples, self.study.held_out
-        everything = np.arange(len(samples.table))
-        untested = ~np.isin(everything, samples.rows[held_out.rows])
-        outputs = np.empty((len(everything), held_out.ensemble.shape[1]))
-        outputs[samples.rows[held_out.rows]] = held_out.ensemble
-        outputs[untested] = self.study.final.ensemble(samples.values.x[untested])
-        return outputs, untested & np.isin(everything, samples.rows)
+        samples, held_out = self.samples, self.validation.held_out
+        everything, tested = np.arange(len(samples.table)), samples.rows[held_out.rows]
+        untested = ~np.isin(everything, tested)
+        order = np.argsort(np.concatenate([tested, everything[untested]]))
+        final = Estimates.of(model, samples.values.x[untested])
+        pairs = zip((held_out.ensemble, held_out.distances, held_out.nearest), final, strict=True)
+        joined = [np.concatenate([own, rest])[order] for own, rest in pairs if rest is not None]
+        return Estimates(*joined), untested & np.isin(everything, samples.rows)
 
     def _figures(self, leaderboard: pd.DataFrame, importances: pd.DataFrame) -> list[Figure]:
         ranking = leaderboard.set_index("model")[self.ranked_by]
-        top = importances.set_index("feature").head(_SHOWN_FEATURES)
-        figures = [
+        top = importances.set_index("feature").head(_SHOWN_FEATURES).rename(oxide_text)
+        return [
             Figure(
                 "leaderboard",
                 "Each model's score on held-out rows. The ensemble is what is saved.",
-                partial(plots.bars, heights=ranking, label=narrative.SCORE_NAMES[self.ranked_by]),
-                (6.5, 3.2),
+                drawn_by("bars", heights=ranking, label=narrative.SCORE_NAMES[self.ranked_by]),
+                (4.5, 1 + 0.25 * len(ranking)),
             ),
             Figure(
                 "importances",
                 "Permutation importance, with its SD over the folds. Features that move together "
                 "share their importance.",
-                partial(
-                    plots.bars,
+                drawn_by(
+                    "bars",
                     heights=top["importance"],
                     label="Rise in held-out squared error when shuffled",
                     errors=top["sd"],
                 ),
+                (4.5, 1 + 0.18 * len(top)),
             ),
         ]
-        if "tree" in self.study.final.models:
-            figures.append(tree_plot.figure(self.samples, self.study.final, self.problem.settings))
-        return figures
+
+
+def _tree_figure(root: tree_rules.Branch, classes: Sequence[str]) -> Figure:
+    opened, depth = tree_rules.opened_splits(root)
+    caption = (
+        "The decision tree, with the training rows that reach each end. Yes goes up. The numbers "
+        'are those of the leaves in the table "Decision tree", which gives every rule in full.'
+    )
+
+    def draw(canvas: Any) -> None:
+        from lithoml.automl.results.tree_plot import draw_tree
+
+        draw_tree(canvas, root, classes)
+
+    return Figure("tree", caption, draw, (min(7.5, 3 + depth), 0.8 + 0.36 * (len(opened) + 1)))

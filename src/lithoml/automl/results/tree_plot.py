@@ -1,103 +1,65 @@
-"""The top of the decision tree, drawn with thresholds in the units of the table."""
+"""The decision tree as a figure: whole if it is small, and else its largest branches."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_hex, to_rgb
 
-from lithoml.automl.data.features import ANALYTE
-from lithoml.automl.data.samples import Samples
-from lithoml.automl.models.validation import Fitted
-from lithoml.automl.settings import SearchSettings
+from lithoml.automl.results.tree_rules import Branch, opened_splits
 from lithoml.io.tables import counted
-from lithoml.learning.model.trees import LEAF, Trees
-from lithoml.report.result import Figure
+from lithoml.report.columns import oxide_text
 from lithoml.report.style import GREY, PALETTE, Canvas, short
 
-LEVELS = 3
+
+def draw_tree(canvas: Canvas, root: Branch, classes: Sequence[str]) -> None:
+    """Draw the splits that `opened_splits` chooses, from left to right."""
+    axes, (opened, depth) = canvas.subplots(), opened_splits(root)
+    _Drawing(axes, classes, opened, depth).branch(root, 0, 1)
+    axes.set(xlim=(-0.5, depth + 1.5), ylim=(len(opened) + 0.6, -0.6))
+    axes.set_axis_off()
 
 
-@dataclass(frozen=True)
-class Branch:
-    """A node: the targets of the rows that reach it, and its question unless it is an end."""
+@dataclass
+class _Drawing:
+    axes: Axes
+    classes: Sequence[str]
+    opened: set[int]
+    depth: int
+    places: Iterator[int] = field(default_factory=count)
 
-    targets: np.ndarray
-    question: str = ""
-    children: tuple["Branch", ...] = ()
+    def branch(self, branch: Branch, level: int, first_leaf: int) -> float:
+        """Draw a branch and all that grows from it; return how far down it stands."""
+        if id(branch) not in self.opened:
+            return self._end(branch, level, first_leaf)
+        yes, no = branch.children
+        downs = (
+            self.branch(yes, level + 1, first_leaf),
+            self.branch(no, level + 1, first_leaf + yes.leaves),
+        )
+        down = float(np.mean(downs))
+        for child in downs:
+            self.axes.plot([level, level, level + 1], [down, child, child], color=GREY, lw=0.9)
+        text = f"{oxide_text(short(branch.feature, 14))} ≤ {branch.limit}"
+        text += f"\n{branch.unit}" if len(branch.unit) > 3 else f" {branch.unit}"
+        box = {"boxstyle": "round,pad=0.2", "fc": "white", "ec": GREY, "lw": 0.6}
+        self.axes.text(level, down, text.strip(), size=6.5, ha="center", va="center", bbox=box)
+        return down
 
-
-def top_of_tree(samples: Samples, fitted: Fitted, transform: str) -> Branch:
-    """Send the training rows down the first levels of the fitted tree."""
-    tree = next(step for step in fitted.models["tree"].steps if isinstance(step, Trees))
-    preparation = fitted.preparation
-    z, y = preparation.values(samples.x).astype(np.float32), samples.y
-    split_number = np.cumsum(tree.feature != LEAF) - 1
-
-    def question(column: int, threshold: float) -> str:
-        feature, value = samples.features[column], preparation.real_value(column, threshold)
-        is_ratio = transform == "clr" and feature.kind == ANALYTE and preparation.logged[column]
-        # An isotope ratio varies only in its later digits.
-        spread = abs(preparation.real_value(column, threshold + 1) - value)
-        digits = 3 + int(np.log10(max(abs(value) / spread, 1)))
-        number = np.format_float_positional(value, digits, fractional=False, trim="-")
-        unit = "× geometric mean" if is_ratio else feature.unit
-        return f"{short(feature.name, 20)} ≤ {number} {unit}".strip()
-
-    def grow(node: int, rows: np.ndarray, level: int) -> Branch:
-        column, split = int(tree.feature[node]), split_number[node]
-        if column == LEAF or level == LEVELS:
-            return Branch(y[rows])
-        threshold = float(tree.threshold[split])
-        sides = rows[z[rows, column] <= threshold], rows[z[rows, column] > threshold]
-        children = tuple(grow(1 + 2 * split + i, sides[i], level + 1) for i in (0, 1))
-        return Branch(y[rows], question(column, threshold), children)
-
-    return grow(0, np.arange(len(y)), 0)
-
-
-def figure(samples: Samples, fitted: Fitted, settings: SearchSettings) -> Figure:
-    """Return the figure of the tree."""
-    caption = (
-        f"The first {LEVELS} levels of the decision tree, with the training rows that reach each "
-        "end. Yes goes up. A gap takes its filled-in value."
-    )
-
-    def draw(canvas: Canvas) -> None:
-        axes, places = canvas.subplots(), count()
-        root = top_of_tree(samples, fitted, settings.transform)
-        _draw(axes, root, 0, places, samples.target.classes)
-        axes.set(xlim=(-0.45, LEVELS + 0.55), ylim=(next(places) - 0.4, -0.6))
-        axes.set_axis_off()
-
-    return Figure("tree", caption, draw, (8, 5))
-
-
-def _draw(
-    axes: Axes, branch: Branch, level: int, places: Iterator[int], classes: Sequence[str]
-) -> float:
-    """Draw a branch and all that grows from it; return how far down it stands."""
-    downs = [_draw(axes, child, level + 1, places, classes) for child in branch.children]
-    down = float(np.mean(downs)) if downs else next(places)
-    for child, word in zip(downs, ("yes", "no"), strict=False):
-        axes.plot([level, level, level + 1], [down, child, child], color=GREY, linewidth=1)
-        axes.text(level + 0.04, child - 0.04, word, size=7.5, color="#555555", va="bottom")
-    text, colour = (branch.question, "white") if downs else _verdict(branch.targets, classes)
-    box = {"boxstyle": "round,pad=0.35", "fc": colour, "ec": GREY}
-    axes.text(level, down, text, size=8.5, ha="center", va="center", bbox=box)
-    return down
-
-
-def _verdict(targets: np.ndarray, classes: Sequence[str]) -> tuple[str, str]:
-    """Describe the rows at an end, and give its box a colour."""
-    rows = counted(len(targets), "row")
-    if not classes:
-        return f"mean {targets.mean():.4g}\n{rows}", "#EEF3F8"
-    sizes = np.bincount(targets.astype(int))
-    top = int(sizes.argmax())
-    tint = 0.75 + 0.25 * np.array(to_rgb(PALETTE[top % len(PALETTE)]))
-    return f"{short(classes[top], 24)}\n{sizes[top] / len(targets):.0%} of {rows}", to_hex(
-        tuple(tint)
-    )
+    def _end(self, branch: Branch, level: int, first: int) -> float:
+        down, rows = next(self.places), counted(len(branch.targets), "row")
+        leaves = (
+            f"leaves {first}-{first + branch.leaves - 1}" if branch.children else f"leaf {first}"
+        )
+        text, colour = f"Mean {branch.targets.mean():.4g}\n{rows}; {leaves}", "#EEF3F8"
+        if self.classes:
+            share = np.mean(branch.targets == branch.majority)
+            text = f"{short(self.classes[branch.majority], 26)}\n{share:.0%} of {rows}; {leaves}"
+            tint = 0.75 + 0.25 * np.array(to_rgb(PALETTE[branch.majority % len(PALETTE)]))
+            colour = to_hex(tuple(tint))
+        self.axes.plot([level, self.depth], [down, down], color=GREY, lw=0.9)
+        box = {"boxstyle": "round,pad=0.2", "fc": colour, "ec": GREY, "lw": 0.6}
+        self.axes.text(self.depth - 0.3, down, text, size=6.5, va="center", bbox=box)
+        return down

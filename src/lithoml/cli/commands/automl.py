@@ -8,26 +8,26 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from lithoml.automl import examples, settings
+from lithoml.automl import examples
+from lithoml.automl import options as declared
 from lithoml.cli.groups import cli
 from lithoml.cli.options import (
     PATH,
     example_option,
-    jobs_option,
     json_option,
     presents_result,
     require_one_input,
     save_option,
-    scheduler_option,
-    seed_option,
+    with_options,
 )
 from lithoml.cli.reading import reading_options
+from lithoml.options import JOBS, SEED, Option, column
 
 if TYPE_CHECKING:
     from lithoml.report.result import Result
 
 Command = Callable[..., Any]
-_COMMON = (example_option, seed_option, jobs_option, reading_options, presents_result)
+_COMMON = (example_option, reading_options, presents_result)
 
 
 def _decorated(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
@@ -39,32 +39,14 @@ def _decorated(*decorators: Callable[[Command], Command]) -> Callable[[Command],
     return decorate
 
 
-def _option(name: str, choice: settings.Choice, default: Any) -> Callable[[Command], Command]:
-    is_listed = choice.among and not choice.many
-    return click.option(
-        f"--{name.replace('_', '-')}",
-        type=click.Choice(choice.among, case_sensitive=False) if is_listed else choice.kind,
-        is_flag=choice.kind is bool,
-        multiple=choice.many,
-        default=default,
-        show_default=bool(default),
-        metavar=choice.metavar,
-        help=choice.help,
-    )
-
-
-def _table_command(kind: type, target: str = "") -> Callable[[Command], Command]:
-    """Give a command its file, an option for each of its settings and, if it learns, a target."""
-    learning = [click.option("--target", metavar="COLUMN", help=target), save_option(False)]
+def _table_command(options: tuple[Option, ...], target: str = "") -> Callable[[Command], Command]:
+    """Give a command its file, its options and, if it learns, a target."""
+    learning = [with_options(column("target", "What to learn", target)), save_option(False)]
     return _decorated(
         click.argument("file", type=PATH, required=False),
         *(learning if target else []),
-        *(
-            _option(name, each, getattr(kind, name))
-            for name, each in settings.choices(kind).items()
-        ),
+        with_options(*options),
         json_option,
-        *([scheduler_option] if target else []),
         *_COMMON,
     )
 
@@ -81,7 +63,7 @@ def _arguments(options: dict[str, Any], example: Path, **its_own: str) -> dict[s
 
 
 @cli.command()
-@_table_command(settings.ClassifySettings, "The column of classes.")
+@_table_command(declared.CLASSIFY, "The column of classes.")
 def classify(**options: Any) -> Result:
     """Learn classes from a table, with a score that holds on new samples.
 
@@ -94,7 +76,7 @@ def classify(**options: Any) -> Result:
 
 
 @cli.command()
-@_table_command(settings.RegressSettings, "The column of numbers.")
+@_table_command(declared.REGRESS, "The column of numbers.")
 def regress(**options: Any) -> Result:
     """Learn a number from a table, with 90% intervals.
 
@@ -106,9 +88,7 @@ def regress(**options: Any) -> Result:
 
 
 @cli.command()
-@click.option("--parents", type=PATH, metavar="FILE", help="Score and join this table too.")
-@click.option("--parents-sheet", metavar="NAME", help="The sheet that holds the parents.")
-@_table_command(settings.PuSettings, "The column that marks the known positives.")
+@_table_command(declared.PU, "The column that marks the known positives.")
 def pu(**options: Any) -> Result:
     """Positive-unlabeled learning: which rows are like the known ones?
 
@@ -121,7 +101,7 @@ def pu(**options: Any) -> Result:
 
 
 @cli.command()
-@_table_command(settings.ClusterSettings)
+@_table_command(declared.CLUSTER)
 def cluster(**options: Any) -> Result:
     """Principal components, then k-means."""
     from lithoml.automl.cluster import cluster
@@ -132,7 +112,7 @@ def cluster(**options: Any) -> Result:
 @cli.command()
 @click.argument("model", type=PATH, required=False)
 @click.argument("file", type=PATH, required=False)
-@click.option("--allow-missing", is_flag=True, help="Answer even without important columns.")
+@with_options(*declared.PREDICT, SEED, JOBS)
 @_decorated(*_COMMON)
 def predict(model: Path | None, seed: int, jobs: int | None, **options: Any) -> Result:
     """Apply a model saved by classify, regress or pu.

@@ -1,12 +1,34 @@
 """From fitted scikit-learn estimators to array steps, checked against the estimator itself."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
+import sklearn
 
+from lithoml.errors import LithomlError
 from lithoml.learning.model.steps import Dense, Pipeline, Step
 from lithoml.learning.model.trees import LEAF, Trees
+
+
+class ExportError(LithomlError, RuntimeError):
+    """This version of scikit-learn keeps its fitted models in a way that is not known here."""
+
+    def __init__(self, *_: object) -> None:
+        super().__init__(
+            f"A fitted model could not be exported, so scikit-learn {sklearn.__version__} is not "
+            "supported. Upgrade lithoml, or install an earlier scikit-learn."
+        )
+
+
+@contextmanager
+def reading_internals() -> Iterator[None]:
+    """Around a look at scikit-learn's private attributes, which any release may change."""
+    try:
+        yield
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        raise ExportError from error
 
 
 class Nodes(NamedTuple):
@@ -49,6 +71,7 @@ def _round_down(thresholds: np.ndarray) -> np.ndarray:
     return np.where(rounded > thresholds, np.nextafter(rounded, np.float32(-np.inf)), rounded)
 
 
+@reading_internals()
 def tree_nodes(estimator: Any) -> Nodes:
     """Read a fitted decision tree: its outputs, or its class probabilities."""
     tree = estimator.tree_
@@ -71,6 +94,7 @@ def from_forest(estimator: Any, x: np.ndarray, combine: str = "mean") -> Trees:
     return step
 
 
+@reading_internals()
 def from_boosting(estimator: Any, x: np.ndarray) -> Pipeline:
     """Export HistGradientBoosting (any identity-link loss, or a classifier), checked on `x`.
 
@@ -120,7 +144,4 @@ def verify(exported: np.ndarray, expected: np.ndarray) -> None:
     """Stop if an export does not answer as its estimator does, as after a scikit-learn change."""
     tolerance = 1e-4 * max(float(np.abs(expected).max()), 1e-6)
     if exported.shape != expected.shape or not np.allclose(exported, expected, 0, tolerance):
-        raise RuntimeError(
-            "The exported model does not reproduce the fitted one, so this version of "
-            "scikit-learn is not supported. Please report it."
-        )
+        raise ExportError

@@ -5,7 +5,7 @@ learner. A row's score is the mean answer of the learners that never saw it. Row
 order of their own content first, so the order in which they come changes nothing.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -15,7 +15,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.tree import DecisionTreeRegressor
 
 from lithoml.errors import InputError
-from lithoml.learning.fit.export import from_boosting, level_order, tree_nodes
+from lithoml.learning.fit.export import from_boosting, level_order, reading_internals, tree_nodes
 from lithoml.learning.model.steps import Members, Pipeline
 from lithoml.learning.parallel import run_jobs
 from lithoml.learning.pu_scores import HeldOut
@@ -45,6 +45,8 @@ class Bagging:
 
 
 DEFAULT_BAGGING = Bagging()
+Prepare = Callable[[np.ndarray], tuple[np.ndarray, Callable[[np.ndarray], np.ndarray]]]
+"""Given training rows, returns them prepared, and the function that prepares other rows."""
 
 
 class Bagged(NamedTuple):
@@ -96,13 +98,14 @@ def cross_validate_bags(
     groups: np.ndarray | None = None,
     folds: int = 10,
     repeats: int = 10,
+    prepare: Prepare | None = None,
     seed: int = 0,
     jobs: int | None = None,
     progress: Progress = silent,
 ) -> HeldOut:
     """Score every row, positive or not, by bags that saw nothing of its group.
 
-    Without `groups`, identical rows make a group.
+    Without `groups`, identical rows make a group. `prepare` is fitted anew in each fold.
     """
     x, positive = _checked(x, positive)
     groups = content_codes(x) if groups is None else np.asarray(groups)
@@ -120,7 +123,7 @@ def cross_validate_bags(
             "held out. Choose a group column with more groups."
         )
     tasks = [
-        (x, positive, train, test, bagging, (seed, number))
+        (x, positive, train, test, bagging, (seed, number), prepare)
         for number, (_, train, test) in enumerate(splits)
     ]
     answers = run_jobs(_score_fold, tasks, jobs=jobs, progress=progress, task="Cross-validating")
@@ -193,9 +196,13 @@ def _score_fold(
     test: np.ndarray,
     bagging: Bagging,
     seed: tuple[int, int],
+    prepare: Prepare | None,
 ) -> np.ndarray:
-    held_out = x[test]
-    learners = _learners(x[train], positive[train], bagging, bagging.bags, seed)
+    training, held_out = x[train], x[test]
+    if prepare:
+        training, apply = prepare(training)
+        training, held_out = (np.ascontiguousarray(a, x.dtype) for a in (training, apply(held_out)))
+    learners = _learners(training, positive[train], bagging, bagging.bags, seed)
     return np.mean([_scores(learner, held_out) for _, learner in learners], axis=0)
 
 
@@ -219,6 +226,7 @@ def _fit_batch(
     return exports, total, votes, gains
 
 
+@reading_internals()
 def _boosting_gains(learner: Any, features: int) -> np.ndarray:
     nodes = np.concatenate([stage[0].nodes for stage in learner._predictors])
     splits = nodes[nodes["is_leaf"] == 0]

@@ -15,10 +15,29 @@ from lithoml.learning.pu_scores import THRESHOLD
 class PUBaggingClassifier(ClassifierMixin, BaseEstimator):
     """Learn from rows labelled positive (the greater of two labels) and rows not labelled.
 
-    `learner` is "trees" or "boosting", and `learner_options` go to scikit-learn's estimator of
-    that kind. Gaps are allowed. After `fit`, `oob_scores_` scores each unlabeled training row by
-    the bags that did not draw it, and is NaN for the positives; `predict_proba` is for new rows.
+    Each bag holds the positives and as many unlabeled rows (Mordelet and Vert 2014). Gaps are
+    allowed. `predict_proba` is for new rows.
 
+    Parameters
+    ----------
+    learner : {"trees", "boosting"}
+        What each bag fits.
+    bags : int
+        The number of bags.
+    learner_options : dict, optional
+        Passed to scikit-learn's estimator of that kind.
+    threshold : float
+        Scores above this are called positive.
+    random_state, n_jobs : optional
+        As in scikit-learn.
+
+    Attributes
+    ----------
+    oob_scores_ : array
+        Each unlabeled training row's score from the bags that did not draw it; NaN for positives.
+
+    Examples
+    --------
     >>> x, y = [[0.0], [0.1], [0.2], [0.9], [1.0], [1.1]], [0, 0, 0, 0, 1, 1]
     >>> PUBaggingClassifier(random_state=0).fit(x, y).predict([[0.05], [1.05]]).tolist()
     [0, 1]

@@ -225,7 +225,7 @@ class Kernel(Step):
 
 
 @dataclass(frozen=True, eq=False)
-class Duels(Step):
+class OneVsOne(Step):
     """Give each class a probability in proportion to its chance of beating every other.
 
     The inputs are the log-odds that i beats j, for the pairs (0, 1), (0, 2) ... (1, 2) and so on.
@@ -239,7 +239,7 @@ class Duels(Step):
 
     def width(self, inputs: int) -> int:
         pairs = self.classes * (self.classes - 1) // 2
-        require(self.classes > 1 and inputs == pairs, "the duels do not pair up the classes")
+        require(self.classes > 1 and inputs == pairs, "the inputs do not pair up the classes")
         return self.classes
 
 

@@ -1,0 +1,91 @@
+"""How like its classes a row is, and which training samples are nearest. No training code.
+
+A row's nonconformity is its distance to the nearest class, eased where the second nearest is far.
+Its typicality is the conformal p-value of that: the share of held-out rows that were stranger.
+"""
+
+from dataclasses import dataclass
+from itertools import islice, pairwise
+
+import numpy as np
+
+from lithoml.learning.model.steps import Pipeline, squared_distances
+
+NONE_OF_THESE = 0.1
+"""The typicality below which a row is flagged, as that share of held-out known rows were."""
+NEIGHBOURS, NAMED = 5, 3
+_SEARCHED = 15
+_GAP_SHARES = (0.1, 0.4, 0.65)
+_LEAST_STRATUM = 50
+
+
+@dataclass(frozen=True)
+class Reference:
+    """Training rows, or else centres of their clusters, as `points` in a whitened `space`.
+
+    The points are in the order of their `classes`. Centres have no `names`.
+    """
+
+    space: Pipeline
+    points: np.ndarray
+    classes: np.ndarray
+    names: np.ndarray
+
+    def look_up(self, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return each row's distances to its two nearest classes, and its nearest samples."""
+        distances, nearest = np.empty((len(x), 2)), np.full(len(x), "", dtype=object)
+        step, k = max(1, 2**21 // len(self.points)), NEIGHBOURS if len(self.names) else 1
+        edges = [0, *(np.flatnonzero(np.diff(self.classes)) + 1), len(self.points)]
+        z = self.space(x)
+        for start in range(0, len(x), step):
+            rows = slice(start, start + step)
+            squares = squared_distances(z[rows], self.points)
+            found = [low + _smallest(squares[:, low:high]) for low, high in pairwise(edges)]
+            means = [np.sqrt(np.take_along_axis(squares, f[:, :k], 1)).mean(axis=1) for f in found]
+            distances[rows] = np.sort(means, axis=0)[[0, min(1, len(means) - 1)]].T
+            if len(self.names):
+                places = np.hstack(found)
+                order = _smallest(np.take_along_axis(squares, places, 1))
+                named = self.names[np.take_along_axis(places, order, 1)].tolist()
+                nearest[rows] = ["; ".join(islice(dict.fromkeys(row), NAMED)) for row in named]
+        return distances, nearest
+
+
+def _smallest(squares: np.ndarray) -> np.ndarray:
+    """The places of each row's few smallest values, in order."""
+    count = min(_SEARCHED, squares.shape[1])
+    places = np.argpartition(squares, count - 1, axis=1)[:, :count]
+    return np.take_along_axis(places, np.take_along_axis(squares, places, 1).argsort(axis=1), 1)
+
+
+def calibration_set(distances: np.ndarray, x: np.ndarray) -> np.ndarray:
+    """Return, for held-out rows `x`, the two distances and the stratum of each, in no order."""
+    rows = np.column_stack([distances, _strata(x)]).astype(np.float32)
+    rows = rows[np.lexsort(rows.T[::-1])]
+    return rows[:: len(rows) // 20_000 + 1]
+
+
+def typicality(distances: np.ndarray, x: np.ndarray, calibration: np.ndarray) -> np.ndarray:
+    """Compare each row with the held-out rows that had about as many gaps, if there are enough.
+
+    Filled-in values lie close together, so a row with many gaps would always seem typical.
+    """
+    # Beyond this a second class is simply far, or the edge of a lone class would pass for its core.
+    far = 2 * np.quantile(calibration[:, 0], 0.9)
+
+    def nonconformity(pairs: np.ndarray) -> np.ndarray:
+        first, second = pairs[:, :2].astype(np.float32).T
+        return first / np.sqrt(np.minimum(second, far) + 1e-9)
+
+    scores, known, strata = nonconformity(distances), nonconformity(calibration), _strata(x)
+    shares = np.empty(len(x))
+    for stratum in np.unique(strata):
+        alike = known[calibration[:, 2] == stratum]
+        alike = np.sort(alike if len(alike) >= _LEAST_STRATUM else known)
+        stranger = len(alike) - np.searchsorted(alike, scores[strata == stratum])
+        shares[strata == stratum] = (stranger + 1) / (len(alike) + 1)
+    return shares
+
+
+def _strata(x: np.ndarray) -> np.ndarray:
+    return np.searchsorted(_GAP_SHARES, np.isnan(x).mean(axis=1))

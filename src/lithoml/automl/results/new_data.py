@@ -1,0 +1,134 @@
+"""What `predict` says of a table as a whole: an answer for each sample, and its own score."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lithoml.automl.data import targets
+from lithoml.automl.results.answers import candidates, rounded
+from lithoml.chemistry.oxides import unit_factor
+from lithoml.errors import InputError
+from lithoml.io.tables import Column, Table, counted, listing
+from lithoml.learning.intervals import coverage, rmse
+from lithoml.learning.model.file import Model
+from lithoml.learning.strata import Estimate
+
+Scores = tuple[list[str], dict[str, float]]
+
+
+def by_group(model: Model, answers: pd.DataFrame, labels: pd.Series) -> pd.DataFrame:
+    """Answer for each label from its rows: mean probabilities, or medians of numbers.
+
+    The rows of one sample share most of their error, so no interval narrows with their number.
+    """
+    usable = answers["prediction"].notna() & (labels != "")
+    card, rows = model.card, answers[usable].groupby(labels[usable], sort=False)
+    if not usable.any():
+        raise InputError(f"No row that could be answered has a {labels.name!r}.", option="by")
+    if model.tool == "regress":
+        pooled = rounded(rows[["prediction", "prediction_low", "prediction_high"]].median(), 6)
+    elif model.tool == "pu":
+        pooled = rows[["score"]].mean().round(4)
+        pooled["prediction"] = np.where(
+            pooled["score"] > card["threshold"], "positive", "unlabeled"
+        )
+    else:
+        shares = rows[[f"p_{name}" for name in card["classes"]]].mean()
+        best = np.array(card["classes"], dtype=object)[shares.to_numpy().argmax(axis=1)]
+        pooled = pd.DataFrame({"prediction": best, "probability": shares.max(axis=1).round(4)})
+        agrees = answers["prediction"] == labels.map(pooled["prediction"])
+        pooled["agreement"] = agrees[usable].groupby(labels[usable]).mean().round(3)
+        if "typicality" in answers:
+            pooled["typicality"] = rows["typicality"].median().round(4)
+            pooled["candidates"] = candidates(card, shares.to_numpy())
+    pooled.insert(0, "rows", rows.size())
+    strange = answers["flags"].str.contains("out_of_domain")[usable].groupby(labels[usable]).mean()
+    flags = pd.Series(np.where(strange[pooled.index] > 0.5, "out_of_domain;", ""), pooled.index)
+    if "typicality" in pooled:
+        flags += np.where(pooled["typicality"] < card["none_below"], "none_of_these", "")
+    return pooled.assign(flags=flags.str.strip(";"))
+
+
+def own_score(model: Model, table: Table, column: Column, answers: pd.DataFrame) -> Scores:
+    """Score the answers against the table's own target; nothing if that says too little."""
+    scoring = {"classify": _classes, "regress": _numbers, "pu": _positives}[model.tool]
+    try:
+        return scoring(model.card, table, column, answers)
+    except InputError:
+        return [], {}
+
+
+def _classes(
+    card: Mapping[str, Any], table: Table, column: Column, answers: pd.DataFrame
+) -> Scores:
+    labels, predicted = targets.labels_of(table, column), answers["prediction"]
+    spelled = {name.casefold(): name for name in card["classes"] if len(name) > 2}
+    spelled |= {name: name for name in card["classes"]}
+    truth = labels.map(lambda label: spelled.get(label) or spelled.get(label.casefold()))
+    known = truth.notna() & predicted.notna()
+    foreign = truth.isna() & predicted.notna() & ~labels.map(targets.means_no_class)
+    lines, scores = [], {}
+    if count := int(known.sum()):
+        right = (truth == predicted)[known]
+        hits, true = right.groupby(truth[known]).sum(), truth[known].value_counts()
+        called = predicted[known].value_counts().reindex(true.index, fill_value=0)
+        scores = {"accuracy": right.mean(), "macro_f1": (2 * hits / (true + called)).mean()}
+        accuracy = Estimate(*[scores["accuracy"]] * 3).as_share(count)
+        lines.append(
+            f"On the {counted(count, 'row')} of this table whose {column.name!r} is one of its "
+            f"classes, accuracy is {accuracy} and the macro F-score {scores['macro_f1']:.3f}."
+        )
+        if "candidates" in answers:
+            pairs = zip(truth[known], answers["candidates"][known], strict=True)
+            scores["coverage"] = np.mean([f"; {one}; " in f"; {some}; " for one, some in pairs])
+            lines[0] += f" The candidates hold the true class in {scores['coverage']:.0%} of them."
+    if foreign.any():
+        names = listing(map(repr, labels[foreign].value_counts().index))
+        line = f"Of classes that the model does not know ({names}): {counted(foreign.sum(), 'row')}"
+        flagged = answers["flags"][foreign].str.contains("none_of_these").mean()
+        lines.append(
+            line + (f", {flagged:.0%} flagged none_of_these." if "typicality" in answers else ".")
+        )
+    return lines, scores
+
+
+def _numbers(
+    card: Mapping[str, Any], table: Table, column: Column, answers: pd.DataFrame
+) -> Scores:
+    truth = targets.number_target(table, column).values
+    if column.unit and card.get("target_unit"):
+        truth = truth * unit_factor(column.unit, card["target_unit"])
+    known = ~np.isnan(truth) & answers["prediction"].notna().to_numpy()
+    truth, given = truth[known], answers[known]
+    if len(truth) < 2 or not truth.var():
+        return [], {}
+    error = rmse(given["prediction"].to_numpy() - truth)
+    inside = coverage(
+        truth, given["prediction_low"].to_numpy(), given["prediction_high"].to_numpy()
+    )
+    scores = {"r2": 1 - error**2 / truth.var(), "rmse": error, "coverage": inside}
+    line = (
+        f"On the {counted(len(truth), 'row')} of this table that have a {column.name!r}, R² is "
+        f"{scores['r2']:.3f} and the RMSE {error:.4g}; the 90% intervals hold {inside:.0%}."
+    )
+    return [line], scores
+
+
+def _positives(
+    card: Mapping[str, Any], table: Table, column: Column, answers: pd.DataFrame
+) -> Scores:
+    known = answers["score"].notna().to_numpy()
+    positive = targets.pu_target(table, column, card.get("positive", ())).values[known] == 1
+    score, count = answers["score"][known], int(positive.sum())
+    if count in (0, len(score)):
+        return [], {}
+    called = (score > card["threshold"]).to_numpy()
+    auc = (score.rank()[positive].mean() - (count + 1) / 2) / (len(score) - count)
+    scores = {"tpr": called[positive].mean(), "u_plus": called[~positive].mean(), "auc": auc}
+    line = (
+        f"On this table's {counted(count, 'positive row')}, TPR is {scores['tpr']:.3f} while "
+        f"{scores['u_plus']:.3f} of the unlabeled rows are called positive; the AUC is {auc:.3f}."
+    )
+    return [line], scores
