@@ -2,9 +2,11 @@
 
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from lithoml.automl.data.features import isotope_name
+from lithoml.automl.data.grouping import find_places
 from lithoml.datasets.download import data_folder
 from lithoml.io.tables import Role, read_table
 
@@ -27,8 +29,10 @@ TABLES = {
 }
 
 
-def load(name: str) -> tuple[pd.DataFrame, pd.Series | None]:
-    """Return the analytes beside the class, and each row's group if the table has groups.
+def load(name: str) -> tuple[pd.DataFrame, pd.Series]:
+    """Return the analytes beside the class, and each row's group.
+
+    A group is a sample or a paper; failing that, a 50 km map square; failing that, the row itself.
 
     Kept are rows with five values or more that are neither unknown nor flagged, classes of 20 rows
     or more, and analytes present in a tenth of the rows.
@@ -43,4 +47,9 @@ def load(name: str) -> tuple[pd.DataFrame, pd.Series | None]:
         kept &= table.frame["Flag"].isna()
     kept &= y.map(y[kept].value_counts()) >= 20
     frame = x.loc[kept, x[kept].notna().mean() >= 0.1].assign(**{TARGET: y})
-    return frame, pd.Series(table.text(source.group))[kept] if source.group else None
+    groups = -1 - np.arange(len(table))
+    if source.group:
+        groups = pd.factorize(np.array(table.text(source.group)))[0]
+    elif places := find_places(table):
+        groups = np.where(places.squares(50) < 0, groups, places.squares(50))
+    return frame, pd.Series(groups)[kept]

@@ -1,6 +1,6 @@
 """Is the score that `classify` reports true, and does `cluster` find the published result?
 
-    python benchmarks/automl_validity.py [--jobs N] [granites] [clusters] [groups]
+    python benchmarks/automl_validity.py [--jobs N] [granites] [clusters] [groups] [unknowns]
 
 The tables must be in the folder `geochem` of LITHOML_DATA.
 """
@@ -10,6 +10,7 @@ import argparse
 import numpy as np
 import pandas as pd
 from automl_tables import TARGET, load
+from sklearn.metrics import roc_auc_score, roc_curve
 
 from lithoml.automl.classify import classify
 from lithoml.automl.cluster import cluster
@@ -39,7 +40,7 @@ def clusters(jobs: int) -> None:
         tables = cluster(frame, seed=seed, **options).tables
         print(
             f"five components {tables['Components']['cumulative_percent'][4]:.1f}%,",
-            f"SiO2 {tables['Cluster means']['SiO2'].round(1).tolist()},",
+            f"SiO2 {tables['Cluster means']['SiO2 (wt%)'].round(1).tolist()},",
             f"stability {tables['Choice of k']['stability'].iloc[-1]:.2f}",
         )
 
@@ -57,13 +58,42 @@ def groups(jobs: int) -> None:
         print(f"  groups never seen {accuracy(right, group[~seen])}", flush=True)
 
 
+def unknowns(jobs: int) -> None:
+    """Leave a quarter of the Andean volcanoes out of training, and some samples of the others."""
+    whole, group = load("andes_tephra")
+    majors = whole[[*whole.columns[:9], TARGET]].dropna()
+    for name, frame in (("nine majors", majors), ("all analytes", whole)):
+        figures, samples = [], group[frame.index]
+        for seed in range(4):
+            classes = np.random.default_rng(0).permutation(sorted(set(frame[TARGET])))
+            unknown = frame[TARGET].isin(classes[seed::4]).to_numpy()
+            tested = unknown | (group_folds(samples, 4, seed) == 0)
+            options = {"group": "group", "models": "knn,linear", "budget": 1, "jobs": jobs}
+            model = classify(frame.assign(group=samples)[~tested], TARGET, **options).model
+            result, unknown = predict(model, frame[tested]), unknown[tested]
+            flagged = result.table["flags"].str.contains("none_of_these")
+            false, true, _ = roc_curve(unknown, -result.table["typicality"])
+            figures.append(
+                {
+                    "AUC": roc_auc_score(unknown, -result.table["typicality"]),
+                    "found at 10%": np.interp(0.1, false, true),
+                    "unknown flagged": flagged[unknown].mean(),
+                    "known flagged": flagged[~unknown].mean(),
+                    "candidates hold": result.card["on_this_table"]["coverage"],
+                }
+            )
+        print(
+            name, pd.DataFrame(figures).agg(["mean", "min", "max"]).round(3), sep="\n", flush=True
+        )
+
+
 def accuracy(right: pd.Series, group: pd.Series) -> str:
     hits = right.to_numpy(float)
     return str(bootstrap(lambda w: np.array([np.average(hits, weights=w)]), group.to_numpy(), 0)[0])
 
 
 if __name__ == "__main__":
-    parts = {"granites": granites, "clusters": clusters, "groups": groups}
+    parts = {"granites": granites, "clusters": clusters, "groups": groups, "unknowns": unknowns}
     parser = argparse.ArgumentParser()
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--jobs", type=int, default=2)

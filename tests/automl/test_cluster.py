@@ -69,7 +69,6 @@ def test_the_granites_give_the_published_components_and_clusters(data_dir):
     options = {
         "impute": "drop",
         "transform": "none",
-        "close": False,
         "components": 44,
         "k": 3,
         "max_k": 3,

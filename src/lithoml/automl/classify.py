@@ -128,7 +128,7 @@ def _result(evaluation: Evaluation, warnings: list[str]) -> Result:
             "none_below": NONE_OF_THESE,
         },
         {"By class": by_class, "Confusion matrix": beside_input(true_classes, matrix)},
-        [figure],
+        lambda _: figure,
         {"calibration": calibration_set(held_out.distances, samples.x[held_out.rows])},
     )
 

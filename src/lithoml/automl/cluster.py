@@ -1,8 +1,9 @@
 """`lithoml cluster`: principal components, then k-means."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -87,6 +88,7 @@ def cluster(
     >>> result.tables["Clusters by Setting"].shape
     (3, 4)
     """
+    close = close and transform != "none"  # Plain z-scores, as published studies take them.
     settings = Settings.of(locals(), options.CLUSTER)
     table = read_table(source, reading)
     table = with_classes(table, table.column(label), source, reading) if label else table
@@ -127,6 +129,8 @@ def cluster(
     columns.insert(0, "cluster", pd.array(found.labels, dtype="Int64"))
     columns = columns.reindex(range(len(table))).assign(flags=join_flags(len(table), raised))
     output, ids = beside_input(table.frame, columns), np.array(table.ids)[rows].tolist()
+    has_gaps = x.isna().any(axis=1).to_numpy()
+    scatter = partial(plots.clustered, clusters=found.labels, names=ids, has_gaps=has_gaps)
     tables = _tables(pca, found, x, used_features, loadings)
     summary = _summary(pca, used, found, "" if k else choose_k)
     if label:
@@ -141,8 +145,8 @@ def cluster(
         notes=[*table.notes, *values.notes, *selection.notes()],
         tables=tables,
         figures=[
-            *(_biplot(pair, pca, found, loadings, ids) for pair in combinations(plotted, 2)),
-            *([_map(places, rows, found, ids)] if places else []),
+            *(_biplot(pair, pca, loadings, scatter) for pair in combinations(plotted, 2)),
+            *([_map(places, rows, scatter)] if places else []),
             *_curves(tables["Components"], used, found),
         ],
         flags=FLAGS,
@@ -246,25 +250,20 @@ def _methods(
 
 
 def _biplot(
-    pair: tuple[int, int], pca: Components, found: Clusters, loadings: pd.DataFrame, ids: list[str]
+    pair: tuple[int, int], pca: Components, loadings: pd.DataFrame, scatter: Callable[..., Any]
 ) -> Figure:
     def draw(canvas: Canvas) -> None:
+        left, right = canvas.subplots(1, 2)
         points = pd.DataFrame({f"PC{i + 1} ({pca.shares[i]:.1%})": pca.scores[:, i] for i in pair})
-        axes = plots.clustered(canvas, points, found.labels, ids)
-        plots.add_loadings(
-            axes,
-            loadings.iloc[:, list(pair)].rename(oxide_text),
-            loadings["group"].rename(oxide_text),
-        )
+        scatter(canvas, points, axes=left)
+        named = loadings.rename(oxide_text)
+        plots.loadings(right, named.iloc[:, list(pair)], named["group"])
 
-    caption = (
-        "Samples by cluster, and loadings as rays; those of one colour load alike. The table of "
-    )
-    caption += "loadings also has the rays that had no room for a name."
-    return Figure(f"biplot_{pair[0] + 1}_{pair[1] + 1}", caption, draw, (7, 5.5))
+    caption = "Samples by cluster, and the features' loadings. Features of one colour load alike."
+    return Figure(f"biplot_{pair[0] + 1}_{pair[1] + 1}", caption, draw, (7.5, 4))
 
 
-def _map(places: Places, rows: np.ndarray, found: Clusters, ids: list[str]) -> Figure:
+def _map(places: Places, rows: np.ndarray, scatter: Callable[..., Any]) -> Figure:
     names = (
         ["Longitude (°E)", "Latitude (°N)"]
         if places.in_degrees
@@ -273,11 +272,11 @@ def _map(places: Places, rows: np.ndarray, found: Clusters, ids: list[str]) -> F
 
     def draw(canvas: Canvas) -> None:
         points = pd.DataFrame(np.c_[places.east, places.north][rows], columns=names)
-        axes = plots.clustered(canvas, points, found.labels, ids)
+        axes = scatter(canvas, points)
         latitude = np.radians(np.nanmedian(places.north)) if places.in_degrees else 0
         axes.set_aspect(1 / max(np.cos(latitude), 0.1), adjustable="datalim")
 
-    return Figure("map", "Where the samples of each cluster lie.", draw, (5.5, 4.5))
+    return Figure("map", "Where the samples of each cluster lie.", draw, (4.5, 4.5))
 
 
 def _curves(components: pd.DataFrame, used: int, found: Clusters) -> list[Figure]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 
 import numpy as np
+import pandas as pd
 from scipy.stats import skew
 
 from lithoml.automl import options
@@ -112,21 +113,25 @@ def _result(evaluation: Evaluation, log: bool) -> Result:
     quantity = plain_column(column.name).label
     if column.unit and column.analyte:
         quantity = f"{plain_column(column.analyte).words} ({column.unit})"
-    figure = Figure(
-        "predicted",
-        "Held-out predictions against the measured values, and their residuals.",
-        drawn_by(
-            "agreement",
-            measured=truth[rows],
-            predicted=bounds(outputs, interval)[:, 0],
-            names=np.array(samples.table.ids)[samples.rows[rows]],
-            quantity=quantity,
-            log=log,
-        ),
-        (4, 5),
-    )
+
+    def figure(flags: pd.Series) -> Figure:
+        return Figure(
+            "predicted",
+            "Held-out predictions against the measured values, and their residuals.",
+            drawn_by(
+                "agreement",
+                measured=truth[rows],
+                predicted=bounds(outputs, interval)[:, 0],
+                names=np.array(samples.table.ids)[samples.rows[rows]],
+                quantity=quantity,
+                log=log,
+                flagged=flags.str.contains("out_of_domain").to_numpy(bool),
+            ),
+            (4, 5),
+        )
+
     card = {"coverage": covered, "interval": interval, "target_unit": column.unit}
-    return evaluation.result(_summary(evaluation, covered), card, {}, [figure], {})
+    return evaluation.result(_summary(evaluation, covered), card, {}, figure, {})
 
 
 def _takes_logs(truth: np.ndarray, scale: str, name: str) -> bool:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from lithoml.chemistry.oxides import usual_unit
 from lithoml.io.tables import (
     DEFAULT_READING,
     Column,
@@ -19,6 +20,7 @@ from lithoml.io.tables import (
     unreadable_cells,
 )
 from lithoml.io.tables.wording import column_letters, counted
+from lithoml.report import columns as labels
 from lithoml.report.result import Result
 
 EXAMPLE = Path(__file__).with_name("inspection_example.csv")
@@ -73,6 +75,11 @@ def describe_table(table: Table) -> Result:
         notes=notes,
         tables={title: detail for title, detail in details.items() if len(detail)},
         inputs=[table.path] if table.path else [],
+        columns=[
+            labels.Column(name, labels.oxide_text(name), usual_unit(name))
+            for name in dict.fromkeys(n for block in table.analyses.values() for n in block.names)
+            if name in clean
+        ],
     )
 
 

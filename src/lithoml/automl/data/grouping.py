@@ -49,7 +49,7 @@ class Grouping:
     @property
     def is_random(self) -> bool:
         """Whether rows are split with no regard for where they came from."""
-        return self.kept_whole in ("", _IDENTICAL)
+        return self.kept_whole == _IDENTICAL or not self.matters
 
     @property
     def count(self) -> int:

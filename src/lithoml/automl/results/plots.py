@@ -9,11 +9,13 @@ from matplotlib.axes import Axes
 
 from lithoml.report.style import (
     GREY,
+    INK,
     MARKERS,
     PALETTE,
     Canvas,
     dots,
     label_points,
+    legend_entry,
     parity_with_residuals,
     short,
 )
@@ -115,12 +117,17 @@ def agreement(
     names: np.ndarray,
     quantity: str,
     log: bool,
+    flagged: np.ndarray,
 ) -> None:
     """Draw predictions against the truth, over their residuals."""
     if log:
         measured, predicted = np.log10(measured), np.log10(predicted)
         quantity = "log₁₀ " + quantity.replace("(", "[").replace(")", "]")
     axes = parity_with_residuals(canvas, measured, predicted, short(quantity, 36))
+    if flagged.any():
+        look: dict[str, Any] = {"facecolors": "none", "edgecolors": PALETTE[1], "linewidths": 0.7}
+        axes.scatter(measured[flagged], predicted[flagged], 30, label="Out of domain", **look)
+        axes.legend(loc="lower right")
     canvas.name_points(axes, measured, predicted, names)
 
 
@@ -131,35 +138,47 @@ def curves(canvas: Canvas, table: pd.DataFrame, marked: int) -> None:
         axes.axvline(marked, color=GREY, linestyle="--", linewidth=1)
         axes.plot(table[across], table[name], marker="o", markersize=3.5)
         axes.set(xlabel=_CURVES[across], ylabel=_CURVES[name])
-        axes.locator_params(axis="x", integer=True)
+        axes.locator_params(axis="x", integer=True, nbins=5)
 
 
 def clustered(
-    canvas: Canvas, points: pd.DataFrame, clusters: np.ndarray, names: Sequence[str]
+    canvas: Canvas,
+    points: pd.DataFrame,
+    clusters: np.ndarray,
+    names: Sequence[str],
+    has_gaps: np.ndarray | None = None,
+    axes: Axes | None = None,
 ) -> Axes:
     """Draw two columns against each other, with a colour and a marker for each cluster."""
-    axes, (x, y) = canvas.subplots(), points.to_numpy().T
+    axes, (x, y), key = axes or canvas.subplots(), points.to_numpy().T, []
+    is_open = np.zeros(len(x), dtype=bool) if has_gaps is None else has_gaps
     for cluster in np.unique(clusters):
-        inside = clusters == cluster
-        look, marker = dots(len(x)), MARKERS[(cluster - 1) % len(MARKERS)]
-        label = f"{cluster} (n = {np.isfinite(x + y)[inside].sum():,})"
-        axes.scatter(
-            x[inside], y[inside], c=_colour(cluster - 1), marker=marker, label=label, **look
-        )
+        inside, colour = clusters == cluster, _colour(cluster - 1)
+        marker = MARKERS[(cluster - 1) % len(MARKERS)]
+        look = dots(len(x)) | {"marker": marker, "edgecolors": colour, "linewidths": 0.5}
+        for rows, fill in ((inside & ~is_open, colour), (inside & is_open, "none")):
+            axes.scatter(x[rows], y[rows], facecolors=fill, **look)
+        count = np.isfinite(x + y)[inside].sum()
+        key.append(legend_entry(f"Cluster {cluster} (n = {count:,})", colour, marker))
+    if is_open.any():
+        key.append(legend_entry("Gaps filled in", INK, is_open=True))
     axes.set(xlabel=short(points.columns[0], 50), ylabel=short(points.columns[1], 50))
-    canvas.legend(title="Cluster", loc="outside right upper", markerscale=1.5)
+    axes.locator_params(nbins=6)
+    canvas.legend(handles=key, loc="outside upper center", ncols=2 + 2 * (len(canvas.axes) > 1))
     canvas.name_points(axes, x, y, names)
     return axes
 
 
-def add_loadings(axes: Axes, loadings: pd.DataFrame, groups: pd.Series) -> None:
-    """Make a biplot of a plot of scores: a ray for each feature, in its group's colour."""
-    longest = loadings.pow(2).sum(axis=1).nlargest(_MOST_RAYS)
-    reach = 0.8 * np.abs([axes.get_xlim(), axes.get_ylim()]).mean(axis=1).min()
-    tips = loadings.loc[longest.index] * reach / longest.max() ** 0.5
+def loadings(axes: Axes, weights: pd.DataFrame, groups: pd.Series) -> None:
+    """Draw a ray for each feature, in its group's colour, and name as many as there is room for."""
+    tips = weights.loc[weights.pow(2).sum(axis=1).nlargest(_MOST_RAYS).index]
     for name, (x, y) in tips.iterrows():
-        axes.plot([0, x], [0, y], color=_colour(5 + groups[name]), linewidth=0.6, alpha=0.7)
-    axes.margins(0.07)
+        colour = _colour(5 + groups[name])
+        axes.plot([0, x], [0, y], color=colour, linewidth=0.5, alpha=0.4)
+        axes.plot(x, y, "o", color=colour, markersize=2.5)
+    axes.set(xlabel=f"Loading on {weights.columns[0]}", ylabel=f"Loading on {weights.columns[1]}")
+    axes.margins(0.14)
+    axes.locator_params(nbins=6)
     label_points(axes, tips.iloc[:, 0], tips.iloc[:, 1], [short(name, 14) for name in tips.index])
 
 

@@ -139,10 +139,13 @@ class Evaluation:
         summary: Sequence[str],
         card: Mapping[str, Any],
         tables: Mapping[str, pd.DataFrame],
-        figures: Sequence[Figure],
+        figure: Callable[[pd.Series], Figure],
         arrays: Mapping[str, np.ndarray],
     ) -> Result:
-        """Present it all. `summary` starts with the headline; the rest is the tool's own."""
+        """Present it all. `summary` starts with the headline; the rest is the tool's own.
+
+        `figure` makes the tool's figure from the flags of the held-out rows.
+        """
         samples, validation = self.samples, self.validation
         tool = "classify" if self.problem.has_classes else "regress"
         methods = narrative.methods(samples, self.problem, validation, summary[0])
@@ -177,7 +180,8 @@ class Evaluation:
             model, samples.values, estimates, **samples.raised, in_training=in_training
         )
         table, column = beside_input(samples.table.frame, columns), samples.target.column
-        drawn = [*figures, *self._figures(tables["Leaderboard"], tables["Importances"])]
+        own = figure(columns["flags"].iloc[samples.rows[validation.held_out.rows]])
+        drawn = [own, *self._figures(tables["Leaderboard"], tables["Importances"])]
         return Result(
             title=f"{_TITLES[tool]} of {samples.target.column.name}",
             table=table,
