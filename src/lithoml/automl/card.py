@@ -105,7 +105,7 @@ def _check(model: Model) -> None:
         fits &= reference is not None and len(reference.names) in (0, len(reference.points))
     if "none_below" in card:
         need_part(model, "space", width)
-        need_array(model, "calibration", None, 3)
+        need_array(model, "calibration", None, 4)
     if not fits:
         raise DamageError("its card does not fit its features")
 

@@ -9,7 +9,7 @@ import pandas as pd
 from lithoml.automl import options
 from lithoml.automl.data.samples import Samples, gather_samples
 from lithoml.automl.data.targets import class_target, read_with_classes
-from lithoml.automl.models.typicality import NONE_OF_THESE, calibration_set
+from lithoml.automl.models.typicality import NONE_OF_THESE, calibration_set, evidence
 from lithoml.automl.results import drawn_by, narrative
 from lithoml.automl.results.supervised import Evaluation
 from lithoml.automl.settings import Grid, Settings
@@ -106,6 +106,7 @@ def classify(
 def _result(evaluation: Evaluation, warnings: list[str]) -> Result:
     samples, validation = evaluation.samples, evaluation.validation
     classes, truth, held_out = samples.target.classes, samples.y.astype(int), validation.held_out
+    seen = evidence(held_out.distances, held_out.ensemble, samples.x[held_out.rows])
     least, covered = _candidate_cut(held_out.ensemble, truth[held_out.rows])
     counts = _confusion(truth[held_out.rows], held_out.ensemble)(None).astype(int)
     matrix = pd.DataFrame(counts, index=classes, columns=classes)
@@ -129,7 +130,7 @@ def _result(evaluation: Evaluation, warnings: list[str]) -> Result:
         },
         {"By class": by_class, "Confusion matrix": beside_input(true_classes, matrix)},
         lambda _: figure,
-        {"calibration": calibration_set(held_out.distances, samples.x[held_out.rows])},
+        {"calibration": calibration_set(seen)},
     )
 
 

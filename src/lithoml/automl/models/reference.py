@@ -10,7 +10,7 @@ from lithoml.automl.models.typicality import Reference
 from lithoml.learning.model.steps import Dense, Pipeline
 
 _MOST_ROWS = 10_000
-_RIDGE = 0.05
+_RIDGE = 0.02
 _ROWS_A_CENTRE, _FEWEST_IN_A_CENTRE, _MOST_CENTRES = 10, 3, 40
 
 

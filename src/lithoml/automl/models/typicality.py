@@ -1,7 +1,8 @@
 """How like its classes a row is, and which training samples are nearest. No training code.
 
-A row's nonconformity is its distance to the nearest class, eased where the second nearest is far.
-Its typicality is the conformal p-value of that: the share of held-out rows that were stranger.
+A row's nonconformity is its distance to the nearest class, eased where the second nearest is far and
+where the model is sure. Its typicality is the conformal p-value of that: the share of held-out rows
+that were stranger.
 """
 
 from dataclasses import dataclass
@@ -58,34 +59,35 @@ def _smallest(squares: np.ndarray) -> np.ndarray:
     return np.take_along_axis(places, np.take_along_axis(squares, places, 1).argsort(axis=1), 1)
 
 
-def calibration_set(distances: np.ndarray, x: np.ndarray) -> np.ndarray:
-    """Return, for held-out rows `x`, the two distances and the stratum of each, in no order."""
-    rows = np.column_stack([distances, _strata(x)]).astype(np.float32)
+def evidence(distances: np.ndarray, probabilities: np.ndarray, x: np.ndarray) -> np.ndarray:
+    """Return each row's two distances, its highest probability, and its stratum of gaps."""
+    strata = np.searchsorted(_GAP_SHARES, np.isnan(x).mean(axis=1))
+    return np.column_stack([distances, probabilities.max(axis=1), strata]).astype(np.float32)
+
+
+def calibration_set(rows: np.ndarray) -> np.ndarray:
+    """Return the `evidence` of held-out rows, or of enough of them, in no order of the table's."""
     rows = rows[np.lexsort(rows.T[::-1])]
     return rows[:: len(rows) // 20_000 + 1]
 
 
-def typicality(distances: np.ndarray, x: np.ndarray, calibration: np.ndarray) -> np.ndarray:
+def typicality(rows: np.ndarray, calibration: np.ndarray) -> np.ndarray:
     """Compare each row with the held-out rows that had about as many gaps, if there are enough.
 
     Filled-in values lie close together, so a row with many gaps would always seem typical.
     """
     # Beyond this a second class is simply far, or the edge of a lone class would pass for its core.
-    far = 2 * np.quantile(calibration[:, 0], 0.9)
+    far = 3 * np.quantile(calibration[:, 0], 0.9)
 
-    def nonconformity(pairs: np.ndarray) -> np.ndarray:
-        first, second = pairs[:, :2].astype(np.float32).T
-        return first / np.sqrt(np.minimum(second, far) + 1e-9)
+    def nonconformity(each: np.ndarray) -> np.ndarray:
+        first, second, probability, _ = each.T
+        return first / np.sqrt(np.minimum(second, far) * probability + 1e-9)
 
-    scores, known, strata = nonconformity(distances), nonconformity(calibration), _strata(x)
-    shares = np.empty(len(x))
+    scores, known, strata = nonconformity(rows), nonconformity(calibration), rows[:, 3]
+    shares = np.empty(len(rows))
     for stratum in np.unique(strata):
-        alike = known[calibration[:, 2] == stratum]
+        alike = known[calibration[:, 3] == stratum]
         alike = np.sort(alike if len(alike) >= _LEAST_STRATUM else known)
         stranger = len(alike) - np.searchsorted(alike, scores[strata == stratum])
         shares[strata == stratum] = (stranger + 1) / (len(alike) + 1)
     return shares
-
-
-def _strata(x: np.ndarray) -> np.ndarray:
-    return np.searchsorted(_GAP_SHARES, np.isnan(x).mean(axis=1))

@@ -8,7 +8,7 @@ import pandas as pd
 
 from lithoml.automl.card import reference_of
 from lithoml.automl.data.features import Feature, Values
-from lithoml.automl.models.typicality import typicality
+from lithoml.automl.models.typicality import evidence, typicality
 from lithoml.io import materials
 from lithoml.io.tables import Table
 from lithoml.learning.model.file import Model
@@ -65,7 +65,9 @@ def answer_columns(
     flags["out_of_domain"] = answered & (model.parts["strangeness"](x).max(axis=1) > 1)
     columns = _COLUMNS[model.tool](card, estimates.outputs).assign(flags="")
     if "none_below" in card and estimates.distances is not None:
-        shares = typicality(estimates.distances, x, model.arrays["calibration"])
+        shares = typicality(
+            evidence(estimates.distances, estimates.outputs, x), model.arrays["calibration"]
+        )
         flags["none_of_these"] = answered & (shares < card["none_below"])
         columns["typicality"] = shares.round(4)
     if "least_candidate" in card:

@@ -121,8 +121,9 @@ def methods(samples: Samples, problem: Problem, validation: Validation, headline
     )
     typical = problem.has_classes * (
         f" Typicality is the conformal p-value, among held-out rows, of the {near} of the nearest "
-        "class, relative to the second nearest, after whitening by the scatter within groups or "
-        "classes. Candidates are conformal sets that held 90% or more of the held-out true classes."
+        "class (whitened by the scatter within groups or classes), over the root of the distance "
+        "to the second nearest times the highest probability. "
+        "Candidates are conformal sets that held 90% or more of the held-out true classes."
     )
     return (
         f"{samples.target.column.name} was learned with lithoml {__version__} (seed "
