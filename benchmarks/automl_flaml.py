@@ -49,8 +49,8 @@ def main() -> None:
     rows = []
     for name in options.tables:
         frame, groups = load(name)
-        rows = next(GroupFolds(4, seed=options.split).split(frame, frame[TARGET], groups))
-        train, test = (frame.iloc[part] for part in rows)
+        split = next(GroupFolds(4, seed=options.split).split(frame, frame[TARGET], groups))
+        train, test = (frame.iloc[part] for part in split)
         for tool in [options.only] if options.only else tools:
             wall, cpu = time.perf_counter(), time.process_time()
             predicted = tools[tool](

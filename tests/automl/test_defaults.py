@@ -28,6 +28,30 @@ def test_which_cells_are_empty_is_learned_only_if_asked(quick, impute):
     assert classify(table, "Source", learn_gaps=True, **options).card["accuracy"] > 0.85
 
 
+def test_a_missing_major_leaves_no_mark_through_the_closure(quick):
+    rng, glass = np.random.default_rng(0), [74, 0.3, 14, 1.9, 0.4, 1.6, 4.3, 3.1]
+    values = rng.normal(1, 0.01, (600, 8)) * glass * rng.uniform(0.92, 1, (600, 1))
+    names = ["SiO2", "TiO2", "Al2O3", "FeO", "MgO", "CaO", "Na2O", "K2O"]
+    table = pd.DataFrame(values, columns=names).assign(lab=["a", "b"] * 300)
+    table.loc[::2, "Na2O"] = np.nan
+    assert classify(table, "lab", **quick | {"models": "svm,extratrees"}).card["accuracy"] < 0.6
+
+
+def test_draws_cannot_be_told_from_values_that_are_far_from_normal(quick):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.lognormal(3, 0.1, (600, 3)), columns=["Sr", "Zr", "Nb"])
+    table["Nb"] *= np.where(np.arange(600) % 2, rng.choice([1, 10], 600), np.nan)
+    table["lab"] = ["a", "b"] * 300
+    assert classify(table, "lab", **quick | {"models": "knn,extratrees"}).card["accuracy"] < 0.6
+
+
+def test_a_gap_is_not_filled_from_a_second_method_that_is_a_feature_too(quick):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"Ti (ppm)": rng.lognormal(8, 0.5, 400), "lab": ["a", "b"] * 200})
+    table["TiO2"] = (table["Ti (ppm)"] / 5000 * rng.normal(1, 0.03, 400))[::2]
+    assert classify(table, "lab", **quick | {"models": "svm,extratrees"}).card["accuracy"] < 0.62
+
+
 def test_gaps_teach_no_number_and_no_positive(quick):
     rng = np.random.default_rng(0)
     values = rng.lognormal(3, 0.5, (300, 1)) * rng.lognormal(0, 0.2, (300, 4))

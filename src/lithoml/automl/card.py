@@ -95,7 +95,7 @@ def _check(model: Model) -> None:
     fits = {len(card["importance"]), len(card["often_missing"])} == {width}
     fits &= all(len(pair) == 2 for pair in card["guessed_units"].values())
     for closure in card["closures"]:
-        fits &= len(closure["oxides"]) == len(closure["typical"])
+        fits &= len(closure["oxides"]) == len(closure["typical"]) == len(closure["spread"])
         fits &= set(closure["features"]) <= set(range(width))
     if "space" in model.parts:
         need_part(model, "space", width)

@@ -23,8 +23,8 @@ from lithoml.progress import Progress, silent
 from lithoml.report.result import Figure, Result
 
 SMALLEST_CLASS = 5
-SURE_CANDIDATE = 0.25
-"""A class this likely is never ruled out, however accurate the model."""
+SURE_CANDIDATE = 1 / 3
+"""A class this likely, relative to the likeliest, is never ruled out."""
 
 
 @takes(*options.CLASSIFY, PLOT)
@@ -135,9 +135,8 @@ def _result(evaluation: Evaluation, warnings: list[str]) -> Result:
 
 
 def _candidate_cut(probabilities: np.ndarray, truth: np.ndarray) -> tuple[float, float]:
-    """Return the least probability of a candidate, and the share of true classes that it keeps."""
-    own = probabilities[np.arange(len(truth)), truth]
-    own = np.where(probabilities.argmax(axis=1) == truth, 1, own)  # The likeliest is always one.
+    """Return a candidate's least odds against the likeliest, and the share of truths it keeps."""
+    own = probabilities[np.arange(len(truth)), truth] / probabilities.max(axis=1)
     least = min(-conformal_quantile(-own), SURE_CANDIDATE)
     return least, float(np.mean(own >= least))
 

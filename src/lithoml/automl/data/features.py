@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 import numpy as np
 
@@ -29,6 +29,7 @@ class FeatureFields(TypedDict):
     source: str
     phase: str | None
     block: int
+    has_twin: NotRequired[bool]
 
 
 @dataclass(frozen=True)
@@ -43,11 +44,14 @@ class Feature:
     source: str
     phase: str | None = None
     block: int = 0
+    has_twin: bool = False
+    """Whether its element is a feature twice. Filling one from the other would mark the gap."""
 
     @classmethod
     def of(cls, fields: FeatureFields) -> "Feature":
+        twin = fields.get("has_twin", False)
         return cls(
-            fields["name"], fields["kind"], fields["source"], fields["phase"], fields["block"]
+            fields["name"], fields["kind"], fields["source"], fields["phase"], fields["block"], twin
         )
 
     @property
@@ -131,7 +135,10 @@ def read_values(table: Table, features: Sequence[Feature]) -> Values:
 def measurements(table: Table, feature: Feature) -> Measured | None:
     """Return an analyte or a column of numbers, or None if the table lacks it."""
     if feature.kind == ANALYTE:
-        return table.analyte(feature.source, _phase_in(table, feature), feature.block)
+        place = _phase_in(table, feature), feature.block
+        if feature.has_twin and place in table.analyses:
+            return table.analyses[place].as_given(feature.source)
+        return table.analyte(feature.source, *place)
     column = find(table, feature.source)
     if not column and (ratio := isotope_name(feature.source)):
         column = next((c for c in table.columns if isotope_name(c.name) == ratio), None)

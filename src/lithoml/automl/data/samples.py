@@ -117,11 +117,9 @@ def gather_samples(
         target, left_out = _without_small_classes(target, usable, smallest_class, notes)
         raised["class_too_small"] = left_out
     rows = np.flatnonzero(usable & target.known)
-    rows = rows[
-        np.argsort(
-            content_codes(values.x[rows].astype(np.float32), target.values[rows]), kind="stable"
-        )
-    ]
+    # Closing may round its last digit differently as the rows are ordered.
+    content = values.x[rows].astype(np.float32) if closures else values.x[rows]
+    rows = rows[np.argsort(content_codes(content, target.values[rows]), kind="stable")]
     grouping = find_groups(table, rows, values.x[rows], target, settings)
     notes += grouping.notes
     return Samples(

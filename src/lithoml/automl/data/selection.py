@@ -1,8 +1,8 @@
 """Which columns become features, and why the others do not."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -215,7 +215,13 @@ def _add_columns(
         elif fault := faults[feature]:
             selection.left_out[column.name] = fault
     kept = (each for column, each in of_column if column.name not in selection.left_out)
-    selection.features += dict.fromkeys(kept)
+    features = list(dict.fromkeys(kept))
+    forms = [(element_of(f.source), f.phase, f.block) if f.kind == ANALYTE else f for f in features]
+    counts = Counter(forms)
+    selection.features += [
+        replace(feature, has_twin=counts[form] > 1 and feature.source != "FeOt")
+        for feature, form in zip(features, forms, strict=True)
+    ]
 
 
 def _feature_of(table: Table, column: Column, is_named: bool = False) -> Feature:

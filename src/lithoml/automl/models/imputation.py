@@ -16,7 +16,7 @@ from lithoml.learning.model.steps import Impute, Members, Mend, Pipeline, Select
 
 _FITTED_ROWS, _EM_ROUNDS, _RIDGE = 1500, 4, 0.01
 _MOST_FEATURES = 200  # beyond this the regressions cost too much, and medians serve
-_MATCHED_ROWS = 200
+_MATCHED_ROWS, _FEWEST_TRIED, _MOST_KNOTS = 200, 15, 25
 _TREE_ROUNDS, _TREES, _TREE_ROWS = 2, 12, 1000
 
 
@@ -30,20 +30,27 @@ class Imputer:
     def drawn(self, x: np.ndarray, y: np.ndarray, seed: int) -> np.ndarray:
         """Complete training rows at random, given `y`, with values that their columns hold."""
         gaps, rng = np.isnan(x), np.random.default_rng(seed)
-        filled = np.nan_to_num(x)
-        if self.normal is not None:
-            filled = self.normal(np.hstack([x, y]))[:, : x.shape[1]]
-            for rows, columns, covariance in self.normal.scatter(gaps):
-                noise = np.linalg.cholesky(covariance) @ rng.normal(size=(*columns.shape, 1))
-                filled[rows[:, None], columns] += noise[..., 0]
+        filled = self._normal_draws(x, y, rng)
+        # Real values are not normal, and a model would learn the difference. So measured cells are
+        # hidden and drawn too, which shows how to carry draws over to the real distribution.
+        hidden = rng.permutation(gaps) & ~gaps
+        trial = self._normal_draws(np.where(hidden, np.nan, x), y, rng)
         for column in np.flatnonzero(gaps.any(axis=0) & ~gaps.all(axis=0)):
-            lacking = gaps[:, column]
-            known = np.sort(x[~lacking, column])
-            places = np.searchsorted((known[1:] + known[:-1]) / 2, filled[lacking, column])
+            lacking, tried = gaps[:, column], hidden[:, column]
+            known, draws = np.sort(x[~lacking, column]), filled[lacking, column]
             if self.normal is None:
-                places = rng.integers(len(known), size=len(places))
-            filled[lacking, column] = known[places]
+                draws = rng.choice(known, len(draws))
+            elif tried.sum() >= _FEWEST_TRIED:
+                levels = np.linspace(0, 1, min(tried.sum() // 8 + 2, _MOST_KNOTS))
+                ranks = np.interp(draws, np.quantile(trial[tried, column], levels), levels)
+                draws = known[np.minimum(ranks * len(known), len(known) - 1).astype(int)]
+            filled[lacking, column] = known[np.searchsorted((known[1:] + known[:-1]) / 2, draws)]
         return filled
+
+    def _normal_draws(self, x: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        if self.normal is None:
+            return np.nan_to_num(x)
+        return self.normal.filled(np.hstack([x, y]), rng)[:, : x.shape[1]]
 
 
 def shared_gaps(gaps: np.ndarray, strata: np.ndarray, seed: int) -> np.ndarray:

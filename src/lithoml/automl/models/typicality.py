@@ -1,8 +1,8 @@
 """How like its classes a row is, and which training samples are nearest. No training code.
 
-A row's nonconformity is its distance to the nearest class, eased where the second nearest is far and
-where the model is sure. Its typicality is the conformal p-value of that: the share of held-out rows
-that were stranger.
+A row's nonconformity is its distance to the nearest class, eased where the second nearest is far
+and where the model is sure. Its typicality is the conformal p-value of that: the share of held-out
+rows that were stranger.
 """
 
 from dataclasses import dataclass

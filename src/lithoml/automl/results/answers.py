@@ -1,6 +1,7 @@
 """From a model and a table's values to result columns and flags. No training code is needed."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -84,6 +85,7 @@ def result_columns(tool: str, target: str, unit: str = "") -> list[Column]:
     predicted = Column("prediction", f"Predicted {target}", unit if tool == "regress" else "")
     return [
         predicted,
+        replace(predicted, name="by_prediction", words=f"{predicted.words}, by group"),
         Column("probability", "Probability of the predicted class"),
         Column("typicality", "Typicality"),
         Column("score", "Score"),
@@ -103,7 +105,8 @@ def shown_columns(output: pd.DataFrame, table: Table, *names: str) -> list[str]:
 def candidates(card: Mapping[str, Any], probabilities: np.ndarray) -> list[str]:
     """List the likeliest class and each other that cannot be ruled out, the likeliest first."""
     order = np.argsort(-probabilities, axis=1, kind="stable")
-    counts = np.maximum((probabilities >= card["least_candidate"]).sum(axis=1), 1)
+    least = card["least_candidate"] * probabilities.max(axis=1, keepdims=True)
+    counts = (probabilities >= least).sum(axis=1)
     names = np.array(card["classes"], dtype=object)
     return ["; ".join(names[row[:count]]) for row, count in zip(order, counts, strict=True)]
 

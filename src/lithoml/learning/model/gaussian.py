@@ -25,11 +25,18 @@ class GaussianFill(Step):
     precision: np.ndarray
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
+        return self.filled(x)
+
+    def filled(self, x: np.ndarray, rng: np.random.Generator | None = None) -> np.ndarray:
+        """Fill the gaps with their means or, given `rng`, with draws around them."""
         gaps, filled = np.isnan(x), x.astype(np.float64)
         pull = np.where(gaps, 0, filled - self.centre) @ self.precision
         for rows, columns, covariance in self.scatter(gaps):
             cells = rows[:, None], columns
             filled[cells] = self.centre[columns] - (covariance @ pull[cells][..., None])[..., 0]
+            if rng is not None:
+                noise = np.linalg.cholesky(covariance) @ rng.normal(size=(*columns.shape, 1))
+                filled[cells] += noise[..., 0]
         return filled
 
     def scatter(self, gaps: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:

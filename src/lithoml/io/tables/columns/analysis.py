@@ -64,6 +64,10 @@ class Analysis:
         own = self._given(name, unit)
         return own.replaced(~own.below, most_telling([own, *others]))
 
+    def as_given(self, name: str) -> Measured | None:
+        """As `get`, but where the file has this very form, no other form fills its gaps."""
+        return self._given(name, usual_unit(name)) if name in self._by_form else self.get(name)
+
     @property
     def whole_iron(self) -> str | None:
         """Which of FeO and Fe2O3 was found to include the other, when a table has both."""
