@@ -21,11 +21,12 @@ def new():
     return pd.read_csv(SAMPLES / "new_rows.csv")
 
 
-@pytest.mark.parametrize("tool", ["classify", "regress", "pu"])
-def test_models_saved_by_the_first_release_answer_as_they_did(tool):
+@pytest.mark.parametrize("tool", ["classify", "regress", "pu", "classify_2"])
+def test_models_of_every_recipe_answer_as_they_did(tool):
     """The samples were trained on the synthetic examples. They are never to be made again."""
     expected = pd.read_csv(SAMPLES / f"{tool}_answers.csv", keep_default_na=False)
-    answers = predict(SAMPLES / f"{tool}.lithoml", SAMPLES / "new_rows.csv").table
+    rows = SAMPLES / ("new_rows_2.csv" if tool.endswith("2") else "new_rows.csv")
+    answers = predict(SAMPLES / f"{tool}.lithoml", rows).table
     pd.testing.assert_frame_equal(answers[expected.columns], expected, check_dtype=False, atol=2e-4)
 
 

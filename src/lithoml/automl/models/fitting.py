@@ -67,10 +67,9 @@ class Trainer:
         self.prepare = self.preparation.values
         if settings.learn_gaps:
             self.prepare = with_gap_marks(self.prepare, x)
-            self._z = self.prepare(x)
+            self._z, self._y = self.prepare(x), y
         else:
-            self._z = self.preparation.gap_blind(x, y, settings.seed, may_copy=not quick)
-        self._y = np.tile(y, (len(self._z) // len(y), 1))
+            self._z, self._y = self.preparation.gap_blind(x, y, settings.seed, may_copy=not quick)
         self._views = fit_views(self._z, self._y, x.shape[1], settings.seed)
 
     def fit(self, name: str, setting: Mapping[str, Any]) -> Pipeline:

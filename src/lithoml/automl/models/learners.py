@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 from sklearn import config_context
-from sklearn.ensemble import ExtraTreesRegressor
+from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.svm import SVC, SVR
-from sklearn.tree import DecisionTreeRegressor
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from lithoml.learning.fit.boosting import fit_boosting
 from lithoml.learning.fit.export import from_forest, verify
@@ -63,20 +63,20 @@ def knn(data: TrainingSet, k: int) -> Step:
 
 
 def tree(data: TrainingSet, depth: int, leaf: int) -> Step:
-    estimator = DecisionTreeRegressor(max_depth=depth, min_samples_leaf=leaf)
-    return _grown(estimator, data)
+    kind = DecisionTreeClassifier if data.has_classes else DecisionTreeRegressor
+    return _grown(kind(max_depth=depth, min_samples_leaf=leaf), data)
 
 
 def extratrees(data: TrainingSet, split_share: float, leaf: int, trees: int) -> Step:
     leaf = max(leaf, data.y.size // _FOREST_CELLS)
     share = min(split_share * (1 if data.has_classes else 2), 1.0)
     trees = (trees + 2) // 3 if data.quick else trees
-    return _grown(ExtraTreesRegressor(trees, min_samples_leaf=leaf, max_features=share), data)
+    kind = ExtraTreesClassifier if data.has_classes else ExtraTreesRegressor
+    return _grown(kind(trees, min_samples_leaf=leaf, max_features=share), data)
 
 
 def _grown(estimator: Any, data: TrainingSet) -> Step:
-    """On columns of 0 and 1, squared error splits as Gini impurity does."""
-    x, y = data.x.astype(np.float32), data.y if data.has_classes else data.labels
+    x, y = data.x.astype(np.float32), data.labels
     with config_context(assume_finite=True, skip_parameter_validation=True):
         estimator.set_params(random_state=data.seed).fit(x, y, sample_weight=data.weights)
     return from_forest(estimator, x)

@@ -19,7 +19,7 @@ from lithoml.learning.model.steps import (
     Step,
 )
 
-_STRATA, _MUCH_HIDDEN = 5, 0.15
+_STRATA, _MUCH_HIDDEN, _MOST_COPIED = 5, 0.15, 3000
 _DOMAIN_ROWS = 3000
 _FAR_OUTSIDE = 1.5  # standard deviations beyond the range of the training rows
 _LEAST_GAP_SHARE = 0.02
@@ -46,21 +46,25 @@ class Preparation:
         """As `values`, but with random draws in the gaps. `y` is as it was in fitting."""
         return self.after(self.imputer.drawn(self.logs(x), y, seed))
 
-    def gap_blind(self, x: np.ndarray, y: np.ndarray, seed: int, may_copy: bool) -> np.ndarray:
+    def gap_blind(
+        self, x: np.ndarray, y: np.ndarray, seed: int, may_copy: bool
+    ) -> tuple[np.ndarray, np.ndarray]:
         """As `values`, but with gaps that say nothing of `y`: for rows that are learned from.
 
-        Where that hides many measured values, the completed rows follow as a second copy.
+        Where that hides many measured values, completed rows follow as a second copy. `y` is
+        returned to match.
         """
         gaps = np.isnan(x)
         if not gaps.any():
-            return self.values(x)
+            return self.values(x), y
         strata = y.argmax(axis=1)
         if y.shape[1] == 1:
             strata = np.searchsorted(np.quantile(y, np.arange(1, _STRATA) / _STRATA), y[:, 0])
         complete, dealt = self.imputer.drawn(self.logs(x), y, seed), shared_gaps(gaps, strata, seed)
         masked = self.imputer.step(np.where(dealt, np.nan, complete))
         is_costly = may_copy and dealt[~gaps].mean() > _MUCH_HIDDEN
-        return self.after(np.vstack([masked, complete]) if is_costly else masked)
+        copied = np.random.default_rng(seed).permutation(len(x))[: _MOST_COPIED if is_costly else 0]
+        return self.after(np.vstack([masked, complete[copied]])), np.vstack([y, y[copied]])
 
     def real_value(self, feature: int, standardised: float) -> float:
         """Undo the preparation of one value. A log-ratio comes back as a ratio."""
