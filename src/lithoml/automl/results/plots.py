@@ -155,7 +155,11 @@ def clustered(
     for cluster in np.unique(clusters):
         inside, colour = clusters == cluster, _colour(cluster - 1)
         marker = MARKERS[(cluster - 1) % len(MARKERS)]
-        look = dots(len(x)) | {"marker": marker, "edgecolors": colour, "linewidths": 0.5}
+        look: dict[str, Any] = dots(len(x)) | {
+            "marker": marker,
+            "edgecolors": colour,
+            "linewidths": 0.5,
+        }
         for rows, fill in ((inside & ~is_open, colour), (inside & is_open, "none")):
             axes.scatter(x[rows], y[rows], facecolors=fill, **look)
         count = np.isfinite(x + y)[inside].sum()
