@@ -78,6 +78,21 @@ def test_only_the_block_of_concentrations_gives_analytes(read, heading, place):
     assert_holds(first(table), {"Si": 186000, "Fe": 103000})
 
 
+def test_a_unit_under_the_names_tells_currents_from_weights(read):
+    table = read("Sample,Si,Mg,Fe,Si,Mg,Fe\n,nA,nA,nA,wt%,wt%,wt%\na,20,20,20,18.6,27.7,10.3\n")
+    assert_holds(first(table), {"Si": 186000, "Si_input": 20})
+
+
+def test_a_long_table_may_be_sorted_by_analyte(read):
+    lines = "".join(f"S{n},{name},{n + 10}\n" for name in ("Sr", "Zr") for n in range(100))
+    assert read("sample,element,ppm\n" + lines).ids == [f"S{n}" for n in range(100)]
+
+
+def test_a_column_of_sources_hides_no_mean(read):
+    rows = "A1,ref. 1,50,7,11\nA2,literature,52,6,10\nA3,published,54,5,9\nMean,,52,6,10\n"
+    assert read("Sample,Source,SiO2,MgO,CaO\n" + rows).ids == ["A1", "A2", "A3"]
+
+
 def test_a_second_method_and_a_place_name_are_no_other_quantity(read):
     table = read(",XRF,,,ICP-MS (ppm),,\nSample,Rb,Sr,Zr,Rb,Sr,Zr\nA1,20,300,110,,310,105\n")
     assert_holds(first(table), {"Rb": 20, "Sr": 300, "Sr (2)_input": 310})
@@ -178,6 +193,7 @@ def test_the_checks_allow_for_mixed_minerals(read):
         "BHVO-2 meas/ref,99.5,102,100.8,98.7,110,99.9,100.2,97,104",
         "% difference,0.5,-2,0.8,1.3,10,0.1,0.2,3,4",
         "BHVO-2 accuracy,0.995,1.02,1.01,0.99,1.1,1,1,0.97,1.04",
+        "Measured/reference,0.995,1.02,1.01,0.99,1.1,1,1,0.97,1.04",
         ",,Mean error:,0.2,0.1,0.01,0.1,0.1,0.05,0.02",
         "Upper lava unit (1998),,,,,,,,,see map",
     ],
@@ -275,6 +291,7 @@ def test_the_spectra_of_an_eds_export_are_its_samples(read, header, line):
     assert table.ids == ["Spectrum 1", "Spectrum 2"]
     assert table.analyte("Mg").values.tolist() == pytest.approx([297000, 280000])
     assert table.analyte("O").values[0] == pytest.approx(435000)
+    assert table.analyte("F") is None
 
 
 def zipped(member):

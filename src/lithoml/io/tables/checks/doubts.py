@@ -11,6 +11,7 @@ from lithoml.io.tables.guesses import Guess, Weight
 from lithoml.io.tables.table import Table
 from lithoml.io.tables.wording import listing
 from lithoml.io.tables.words.column_values import Floats
+from lithoml.io.tables.words.quantities import NOT_BY_WEIGHT
 from lithoml.io.tables.words.species import ELEMENTS, usual_oxide
 
 _ROWS_TESTED = 2000
@@ -20,6 +21,11 @@ _FAR_OFF = 10.0
 
 def find_doubts(table: Table) -> Iterator[Guess]:
     """Yield a doubt for each way in which most of the analyses are impossible as read."""
+    if table.layout.transposed and table.analyses:
+        for name in filter(NOT_BY_WEIGHT.search, table.ids):
+            yield Guess(
+                f"{name!r} was read as a sample", "it names no weights", "skip_rows=", Weight.DOUBT
+            )
     rows = slice(None, None, len(table) // _ROWS_TESTED + 1)
     for (phase, block), whole in table.analyses.items():
         read = {c.name: table.numbers(c.name)[rows] for c in (*whole.columns, whole.total) if c}

@@ -17,6 +17,7 @@ from lithoml.io.tables.words.decimal_marks import decimal_marks
 from lithoml.io.tables.words.headers import Header, read_header, without_prefix
 from lithoml.io.tables.words.identifiers import find_id_column, id_rank, names_codes
 from lithoml.io.tables.words.meanings import Column, Role
+from lithoml.io.tables.words.quantities import quantity_named
 from lithoml.io.tables.words.species import ELEMENTS
 from lithoml.io.tables.words.vocabulary import is_unit, phase_named, unit_named
 
@@ -73,6 +74,8 @@ def _header_of(label: Label) -> Header:
         for text in label.below:
             joined = read_header(f"{label.text} {text}")
             is_other_unit = is_words(text) and is_unit(text) and joined.role is None
+            if text == "nA" or (is_words(text) and quantity_named(text) is Role.NUMBER):
+                return Header()
             if joined.role in (Role.UNCERTAINTY, Role.DETECTION_LIMIT) or is_other_unit:
                 return joined
     return header

@@ -70,16 +70,13 @@ def _layout_under(head: TextRows, index: int) -> LongLayout | None:
         place
         for place, rank in ranks.items()
         if (rank is not None or names_codes(names[place]) or place < analyte)
-        and 0 < len(set(columns[place])) <= 0.7 * len(rows)
+        and columns[place]
+        and (rank == 0 or len(set(columns[place])) <= 0.7 * len(rows))
         and not unit_named(columns[place][0])
         and (rank is not None or len(set(columns[analyte])) < len(columns[analyte]))
     ]
     sample = min(keys, key=lambda place: (ranks[place] is None, ranks[place] or 0), default=None)
-    others = [
-        place
-        for place in numeric - {sample, *valued}
-        if not (names_other_quantity(names[place]) or names[place] in _MATRIX_CORRECTIONS)
-    ]
+    others = [place for place in numeric - {sample, *valued} if not _is_about_line(names[place])]
     values = [place for place in valued if place in numeric]
     if not values and unit is not None and sample is not None:
         values = [place for place in others if place > analyte]
@@ -89,6 +86,11 @@ def _layout_under(head: TextRows, index: int) -> LongLayout | None:
     if not values or is_turned or len({names[place] for place in values}) < len(values):
         return None
     return LongLayout(index, analyte, values[0], unit, sample)
+
+
+def _is_about_line(header: str) -> bool:
+    """Whether a column holds a measurement's error, counts or matrix correction."""
+    return names_other_quantity(header) or header in _MATRIX_CORRECTIONS
 
 
 def _names_value(header: str) -> bool:
@@ -108,7 +110,7 @@ class PivotedGrid(Grid):
         lines = pd.DataFrame(dict(enumerate(map(column_text, columns))), dtype=object)
         lines.index += layout.header + 1
         if layout.sample is None:
-            names = [*names, "Spectrum"]
+            names = [*names, "Sample"]
             lines = _with_spectra(lines, grid.head[: layout.header + 1], layout)
         key = len(names) - 1 if layout.sample is None else layout.sample
         # What stands above the first analyte or number is more of the header.
@@ -134,7 +136,11 @@ class PivotedGrid(Grid):
         lines[layout.analyte] = lines[layout.analyte].map({t: _meaning(t) for t in spelled})
         samples = _samples(lines, key, layout.analyte, rest)
         first = lines.index[~samples.duplicated()]
-        kept = [key, *(p for p in rest if (lines[p].groupby(samples).nunique() == 1).all())]
+        shared = (p for p in rest if (lines[p].groupby(samples).nunique() == 1).all())
+        kept = [
+            key,
+            *(p for p in shared if layout.sample is not None or not _is_about_line(names[p])),
+        ]
         places = pd.factorize(headers.map({text: _meaning(text) for text in set(headers)}))[0]
         distinct = headers[~pd.Series(places).duplicated().to_numpy()].tolist()
         check_shape(len(first), len(distinct))

@@ -26,9 +26,11 @@ _NAMES = {
     "range": "range",
     "limit": "lod loq dl mdl lld detection",
     "comparison": "recovery recoveries accuracy bias difference diff offset precision rpd cv",
-    "reference": "preferred recommended certified accepted expected published literature georem",
+    "reference": "preferred recommended certified accepted expected published literature georem "
+    "reference ref",
 }
 _STATISTICS = {word: name for name, words in _NAMES.items() for word in words.split()}
+_OF_STANDARDS = ("comparison", "reference")
 _AMBIGUOUS_WORDS = {"n", "s", "se"}
 _SHORT_NAMES = {*_AMBIGUOUS_WORDS, "s d"}
 _SURE_WORDS = _STATISTICS.keys() - _AMBIGUOUS_WORDS
@@ -65,6 +67,14 @@ def find_summary_rows(fields: list[Field], candidates: Mask) -> list[int]:
     if not claims:
         return list(rows[sorted(found)].tolist())
     numbers = np.column_stack([field.values.numbers[rows] for field in numeric])
+    # "Literature" or "ref. 3" beside a sample's name says where it came from, and no more.
+    claims = {
+        place: claim
+        for place, claim in claims.items()
+        if claim.statistic not in _OF_STANDARDS
+        or claim.is_whole_name
+        or _are_ratios(numbers[place])
+    }
     # Where most rows are means, the means are the samples.
     means = sum(claim.statistic == "mean" for claim in claims.values())
     has_single_analyses = len(rows) - sum(not c.may_be_name for c in claims.values()) >= 2 * means
@@ -94,6 +104,11 @@ def _recoveries(analytes: list[Field], rows: NDArray[np.intp]) -> set[int]:
         return set()
     given = sum(field.values.is_value.astype(np.int16) for field in oxides)
     return set(np.flatnonzero(((near >= 3) & (near >= 0.7 * given))[rows]).tolist())
+
+
+def _are_ratios(row: Floats) -> bool:
+    given = row[~np.isnan(row)]
+    return len(given) > 2 and max(_is_near(whole, given).mean() for whole in (1, 100)) >= 0.8
 
 
 def _is_near(whole: float, numbers: Floats) -> Mask:
@@ -218,10 +233,8 @@ def _is_evident(
     """Whether a row of a chemical table is a statistic though it cannot be recomputed."""
     claim = claims[place]
     row, above = numbers[place], numbers[max(place - 1, 0)]
-    if claim.statistic == "comparison":
-        given = row[~np.isnan(row)]
-        is_ratio = len(given) > 2 and max(_is_near(w, given).mean() for w in (1, 100)) >= 0.7
-        return bool(claim.is_whole_name or is_ratio)
+    if claim.statistic in _OF_STANDARDS:
+        return claim.statistic == "comparison" or not claim.is_whole_name
     if claim.statistic == "limit" and not claim.is_whole_name:
         return any(_has_small_copy(numbers[[place - up, place]], 1) for up in (1, 2) if up <= place)
     if claim.statistic == "spread":
