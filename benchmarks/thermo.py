@@ -1,6 +1,7 @@
-"""Forest prediction beside scikit-learn on the same trees, and memory for 100,000 analyses.
+"""Speed and memory of `lithoml thermo`, and the forest beside scikit-learn on the same trees.
 
-Run `python benchmarks/thermo.py`. It needs the data sets that `lithoml train thermo` uses.
+Run `python benchmarks/thermo.py`. It needs the data sets that `lithoml train thermo` uses, and
+etna_cpx.
 """
 
 import tempfile
@@ -11,34 +12,60 @@ import pandas as pd
 from measure import best_cpu_seconds, run_measured
 from sklearn.ensemble import ExtraTreesRegressor
 
+from lithoml import fetch_dataset
+from lithoml.chemistry.minerals import PROBE_OXIDES
 from lithoml.learning.fit.export import from_forest
 from lithoml.learning.model.steps import Pipeline
-from lithoml.thermo.analyses import OXIDES, Analyses
-from lithoml.thermo.experiments import published
-from lithoml.thermo.features import forest_features
+from lithoml.thermo.assemblage import MODES, PHASES, Assemblage
+from lithoml.thermo.data import published
+from lithoml.thermo.methods import METHODS
 
 ROWS = 100_000
+SAMPLE_ROWS = 100
 
 
-def main() -> None:
-    data, rng = published(), np.random.default_rng(0)
-    data = data[data.core]
-    cpx = data.analyses.cpx[rng.integers(len(data), size=ROWS)]
-    cpx *= rng.normal(1, 0.01, cpx.shape)
-    x, new = (forest_features(a, False) for a in (data.analyses, Analyses.of_crystals(cpx)))
-    forest = ExtraTreesRegressor(201, max_features=2 / 3, random_state=0)
-    forest.fit(x, data.measured[:, 0])
+def forest_beside_scikit_learn(rng: np.random.Generator) -> None:
+    runs = published().for_published
+    cpx = runs.assemblage["cpx"][rng.integers(len(runs), size=ROWS)]
+    varied = Assemblage.of(cpx=cpx * rng.normal(1, 0.01, cpx.shape))
+    x, new = (METHODS["forest"].inputs(each, MODES["cpx"]) for each in (runs.assemblage, varied))
+    forest = ExtraTreesRegressor(201, max_features=2 / 3, random_state=0).fit(
+        x, runs.measured[:, 0]
+    )
     arrays = Pipeline(x.shape[1], (from_forest(forest, x),))
     theirs, ours = (best_cpu_seconds(lambda f=f: f(new)) for f in (forest.predict, arrays))
     print(f"201 trees, rows a second: scikit-learn {ROWS / theirs:,.0f}, ours {ROWS / ours:,.0f}")
-    print(f"Speed against scikit-learn: {theirs / ours:.2f}x (target: 0.8x or more)")
 
+
+def mixed_analyses(rng: np.random.Generator) -> pd.DataFrame:
+    """Phases of the experiments with noise, in samples that each come from one study."""
+    runs = published().runs
+    held = {tag: runs.assemblage.has(tag) for tag in PHASES}
+    analyses = np.vstack([runs.assemblage[tag][rows] for tag, rows in held.items()])
+    study = np.concatenate([runs.study[rows] for rows in held.values()])
+    drawn = np.concatenate(
+        [
+            rng.choice(np.flatnonzero(study == each), SAMPLE_ROWS)
+            for each in rng.choice(study, ROWS // SAMPLE_ROWS)
+        ]
+    )
+    table = pd.DataFrame(analyses[drawn] * rng.normal(1, 0.005, (ROWS, 12)), columns=PROBE_OXIDES)
+    return table.round(3).assign(Rock=[f"R{row // SAMPLE_ROWS}" for row in range(ROWS)])
+
+
+def main() -> None:
+    rng = np.random.default_rng(0)
+    forest_beside_scikit_learn(rng)
     with tempfile.TemporaryDirectory() as folder:
         source, output = Path(folder, "in.csv"), Path(folder, "out.csv")
-        pd.DataFrame(cpx, columns=OXIDES).round(3).to_csv(source, index=False)
-        for method in ("ensemble", "forest", "gaia", "putirka"):
-            run = run_measured("-m", "lithoml", "thermo", source, "--method", method, "-o", output)
-            print(f"{ROWS:,} analyses, {method}: {run.cpu:.1f} s, {run.megabytes:.0f} MB")
+        etna = ("-m", "lithoml", "thermo", fetch_dataset("etna_cpx"), "--sheet", "Python")
+        seconds = min(run_measured(*etna, "-o", output).cpu for _ in range(5))
+        print(f"The Etna workbook: {seconds:.2f} s")
+        mixed_analyses(rng).to_csv(source, index=False)
+        for options in ([], ["--method", "all"], ["--within", "Rock"], ["--by", "Rock"]):
+            run = run_measured("-m", "lithoml", "thermo", source, *options, "-o", output)
+            cost = f"{run.cpu:.1f} s, {run.megabytes:.0f} MB"
+            print(f"{ROWS:,} mixed analyses {' '.join(options)}: {cost}")
 
 
 if __name__ == "__main__":

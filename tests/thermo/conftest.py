@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -32,15 +34,25 @@ def pair(cpx, liquid):
 
 
 @pytest.fixture
-def crystals():
+def mixed():
     return pd.read_csv(EXAMPLE)
+
+
+@pytest.fixture
+def crystals(mixed):
+    return mixed.head(45).copy()
+
+
+@pytest.fixture
+def cases():
+    return Path(__file__).parent / "cases"
 
 
 @pytest.fixture(scope="session")
 def experiments():
     """Synthetic experiments: P follows Al2O3 and T follows MgO, with an offset for each study."""
     rng = np.random.default_rng(0)
-    table = pd.concat([pd.read_csv(EXAMPLE).iloc[:, 3:]] * 4, ignore_index=True)
+    table = pd.concat([pd.read_csv(EXAMPLE).iloc[:45, 3:]] * 4, ignore_index=True)
     table = (table * rng.normal(1, 0.01, table.shape)).round(3)
     study = rng.integers(15, size=len(table))
     table["P_MPa"] = 100 * (table["Al2O3"] + rng.normal(0, 0.3, 15)[study])

@@ -6,18 +6,19 @@ from lithoml.thermo.predict import EXAMPLE
 
 def test_the_example_writes_everything(run, tmp_path):
     out, report, figures = tmp_path / "out.xlsx", tmp_path / "report.html", tmp_path / "figures"
-    done = run("thermo", "--example", "-o", out, "--report", report, "--figures", figures)
+    outputs = ("-o", out, "--report", report, "--figures", figures)
+    done = run("thermo", "--example", "--phases", "amp", *outputs)
     assert done.status == 0
     assert "synthetic" in done.err
-    assert len(pd.read_excel(out, engine="openpyxl")) == 45
+    assert len(pd.read_excel(out, engine="openpyxl")) == 114
     page = report.read_text(encoding="utf-8")
-    assert page.count("<figure>") == 4
+    assert page.count("<figure") == 3
     assert page.index("Jorgenson") > page.index("<h2>Methods</h2>")
-    assert len(list(figures.iterdir())) == 8
+    assert len(list(figures.iterdir())) == 3 * 3
 
 
-def test_a_file_as_a_european_spreadsheet_saves_it_gives_the_same_answers(run, tmp_path, crystals):
-    body = crystals.rename(columns=str.upper).to_csv(sep=";", decimal=",", index=False)
+def test_a_file_as_a_european_spreadsheet_saves_it_gives_the_same_answers(run, tmp_path, mixed):
+    body = mixed.rename(columns=str.upper).to_csv(sep=";", decimal=",", index=False)
     text = f"Análisis de clinopiroxeno\n\n{body}\n* Total iron as FeO\n"
     (tmp_path / "messy.csv").write_bytes(text.replace("\n", "\r\n").encode("cp1252"))
     for name, source in (("a.csv", EXAMPLE), ("b.csv", tmp_path / "messy.csv")):

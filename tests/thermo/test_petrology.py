@@ -3,9 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lithoml.thermo import gaia, putirka
-from lithoml.thermo.analyses import Analyses, oxide_array
-from lithoml.thermo.screening import cautions, refusals
+from lithoml.chemistry.minerals import cations, from_cations, normalised, oxide_array
+from lithoml.thermo.assemblage import Assemblage
+from lithoml.thermo.depth import Crust
+from lithoml.thermo.methods import gaia, putirka
 
 NAMES = ("SiO2", "TiO2", "Al2O3", "FeOt", "MgO", "CaO", "Na2O", "K2O")
 
@@ -26,15 +27,15 @@ def test_putirka_components_and_equations(cpx, liquid):
 
 
 def test_a_solved_pair_satisfies_both_equations(cpx):
-    kbar, celsius = putirka.solve(Analyses.of_crystals(oxide_array(cpx)), with_liquid=False)
+    kbar, celsius = putirka.solve(Assemblage.of(cpx=oxide_array(cpx)), with_melt=False)
     c = putirka.crystal_terms(oxide_array(cpx))
     assert putirka.equation_32a(c, celsius + 273.15) == pytest.approx(kbar)
     assert putirka.equation_32d(c, kbar) == pytest.approx(celsius + 273.15)
 
 
 def test_no_octahedral_aluminium_has_no_solution(cpx):
-    crystals = Analyses.of_crystals(oxide_array(cpx | {"Al2O3": 0.1, "SiO2": 49}))
-    assert np.isnan(putirka.solve(crystals, with_liquid=False)).all()
+    crystals = Assemblage.of(cpx=oxide_array(cpx | {"Al2O3": 0.1, "SiO2": 49}))
+    assert np.isnan(putirka.solve(crystals, with_melt=False)).all()
 
 
 @pytest.mark.parametrize(
@@ -66,41 +67,37 @@ def test_gaia_checks_name_what_fails(cpx):
     assert failed({name: 0.95 * value for name, value in cpx.items()}) == ["total"]
 
 
-@pytest.mark.parametrize(
-    ("reason", "oxides"),
-    [
-        ("olivine", (39.5, 0, 0, 15.2, 44.6, 0.3, np.nan, 0)),
-        ("feldspar", (51.0, 0, 30.6, 0.6, 0.1, 13.6, 3.7, 0.2)),
-        ("feldspar", (65.0, np.nan, 19.0, 0.1, np.nan, 0.3, 3.4, 12.0)),
-        ("amphibole", (42.5, 2.6, 12.4, 11.8, 14.3, 11.4, 2.4, 0.5)),
-        ("amphibole", (48.2, 1.3, 6.8, 13.6, 14.7, 11.3, 1.4, np.nan)),
-        ("amphibole", (43.6, 2.7, 12.7, 12.1, 14.7, 11.7, 2.5, np.nan)),  # normalised to 100
-        ("amphibole", (57.9, 0, 0.5, 2.1, 23.3, 13.3, 0.1, 0)),  # tremolite
-        ("orthopyroxene", (53.8, 0.2, 1.4, 17.5, 25.3, 1.5, 0.02, 0)),
-        ("not_clinopyroxene", (41.0, 0.2, 22.5, 13.0, 16.5, 6.0, 0, 0)),  # garnet
-        ("not_clinopyroxene", (50.4, 1.5, 15.2, 10.1, 7.7, 11.6, 2.7, 0.1)),  # basalt
-        ("not_clinopyroxene", (47.5, 1.7, 17.0, 10.4, 5.8, 10.6, 3.6, 1.9)),  # trachybasalt
-        ("not_clinopyroxene", (36.5, 4.0, 14.5, 18.0, 12.5, 0, 0.5, 9.0)),  # biotite
-        ("not_clinopyroxene", (0.1, 11.0, 3.0, 79.0, 2.5, 0, 0, 0)),  # magnetite
-        ("not_clinopyroxene", (51.4, 0, 0.1, 0.2, 0.1, 48.0, 0, 0)),  # wollastonite
-        ("bad_total", (25.7, 0.2, 1.9, 2.6, 7.9, 11.4, 0.1, 0)),
-        ("missing_oxide", (51.5, 0.5, 3.7, 5.2, 15.8, np.nan, 0.2, 0)),
-        (None, (52.0, 0.3, 1.2, 18.0, 22.0, 5.8, 0.1, 0)),  # pigeonite
-        (None, (55.5, 0.2, 10.0, 4.0, 9.5, 15.0, 5.6, 0)),  # omphacite
-        (None, (44.0, 3.6, 9.0, 8.4, 11.2, 22.8, 0.5, 0)),  # titanaugite
-        (None, (48.0, 0.3, 0.5, 28.5, 1.5, 19.5, 0.5, 0)),  # hedenbergite
-        (None, (51.0, 0.4, 8.0, 6.0, 21.0, 12.6, 0.8, 0)),  # subcalcic augite from the mantle
-    ],
-)
-def test_each_mineral_gets_its_own_reason(reason, oxides):
-    found = [code for code, rows in refusals(analysis(*oxides)).items() if rows[0]]
-    assert found == ([reason] if reason else [])
+def test_gaias_total_counts_the_oxygen_of_ferric_iron():
+    ferric = analysis(46.0, 1.5, 6.5, 10.0, 10.6, 22.0, 0.7, 0)
+    assert np.nansum(ferric) < 97.5
+    assert gaia.checks(ferric)["total"][0]
 
 
-def test_cautions():
-    raised = cautions(analysis(50.0, 0.3, 1.2, 17.3, 21.2, 5.6, 0, 0))
-    assert {c for c, rows in raised.items() if rows[0]} == {
-        "pigeonite",
-        "marginal_total",
-        "no_sodium",
-    }
+@given(st.lists(st.floats(0, 60), min_size=8, max_size=8).filter(lambda v: sum(v) > 1))
+def test_cations_give_back_their_oxides(oxides):
+    given_oxides = analysis(*oxides)
+    again = from_cations(cations(given_oxides, oxygens=23))
+    np.testing.assert_allclose(again, normalised(given_oxides), atol=1e-8)
+
+
+def test_depth_in_a_layered_crust():
+    crust = Crust.parse("2700:35,3300")
+    moho = 2700 * 9.81 * 35e3 / 1e8
+    kbar = np.array([0, moho, moho + 3300 * 9.81 * 10e3 / 1e8, np.nan])
+    np.testing.assert_allclose(crust.km(kbar), [0, 35, 45, np.nan], atol=1e-9)
+    np.testing.assert_allclose(crust.kbar(crust.km(kbar)), kbar, atol=1e-9)
+
+
+@given(st.text("0123456789:,. -e", max_size=20))
+def test_layers_are_read_whole_or_refused(text):
+    try:
+        crust = Crust.parse(text)
+    except ValueError as error:
+        crust = str(error)
+    assert "2400:5" in crust if isinstance(crust, str) else min(crust.densities) >= 1000
+
+
+@pytest.mark.parametrize("text", ["2.7", "2700:35", "2700,3300", "2400:30,2800:5,3300", ""])
+def test_layers_that_make_no_crust(text):
+    with pytest.raises(ValueError, match="each down to its depth"):
+        Crust.parse(text)

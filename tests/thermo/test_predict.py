@@ -6,8 +6,8 @@ import pytest
 
 from lithoml import predict_thermo
 from lithoml.errors import InputError
-from lithoml.thermo.narrative import FLAGS
-from lithoml.thermo.thermobarometer import METHODS
+from lithoml.thermo.about import FLAGS
+from lithoml.thermo.methods import METHODS
 
 RESULTS = ["P_kbar", "P_low", "P_high", "T_C", "T_low", "T_high", "depth_km"]
 RHYOLITE = {"SiO2": 74, "TiO2": 0.2, "Al2O3": 13, "FeOt": 1.5, "MgO": 0.2, "CaO": 1} | {
@@ -45,9 +45,9 @@ def test_the_liquid_is_used_where_a_row_has_one(method, pair, cpx):
     assert table(rows, method=method, liquid=False)[RESULTS].iloc[0].tolist() == alone.tolist()
 
 
-def test_a_row_does_not_depend_on_the_others(crystals):
+def test_a_row_keeps_its_index_and_does_not_depend_on_the_others(crystals):
     whole, part = table(crystals), table(crystals.iloc[[7, 3]])
-    pd.testing.assert_frame_equal(part[RESULTS], whole.loc[[7, 3], RESULTS].reset_index(drop=True))
+    pd.testing.assert_frame_equal(part[RESULTS], whole.loc[[7, 3], RESULTS])
 
 
 def test_water_cools_and_narrows_the_temperature_and_leaves_pressure_alone(crystals):
@@ -132,33 +132,14 @@ def test_a_table_with_no_clinopyroxene_is_answered_with_reasons(options, cpx, tm
     result.save(report=tmp_path / "report.html")
 
 
-def test_silicic_magmas_are_out_of_domain_with_a_wider_interval(cpx, pair):
+def test_silicic_magmas_are_outside_a_published_methods_domain(cpx, pair):
     ferroaugite = cpx | {"SiO2": 50, "TiO2": 0.2, "Al2O3": 0.6, "FeOt": 22, "MgO": 6.5, "CaO": 19.5}
-    rhyolitic = pair | {f"{oxide}_Liq": value for oxide, value in RHYOLITE.items()}
-    for found in (table([cpx, ferroaugite]), table([pair, rhyolitic])):
+    rhyolitic = {f"{oxide}_Cpx": value for oxide, value in ferroaugite.items()}
+    rhyolitic |= {f"{oxide}_Liq": value for oxide, value in RHYOLITE.items()}
+    for rows in ([cpx, ferroaugite], [pair, rhyolitic]):
+        found = table(rows, method="forest")
         assert found["flags"].str.contains("out_of_domain").tolist() == [False, True]
         assert width(found, "T")[1] > 1.4 * width(found, "T")[0]
-
-
-def test_a_pair_out_of_equilibrium_is_flagged(pair):
-    found = table([pair, pair | {"MgO_Liq": 2.0, "CaO_Liq": 6.0, "SiO2_Liq": 60}])
-    assert found["flags"][0] == ""
-    assert "kd_disequilibrium" in found["flags"][1]
-    assert found["delta_Kd"][1] < -0.08
-
-
-def test_melts_are_matched_by_equilibrium(cpx, liquid, pair):
-    evolved = liquid | {"MgO": 2.0, "CaO": 6.0, "SiO2": 60}
-    melts = pd.DataFrame([{"Sample": "evolved", **evolved}, {"Sample": "parent", **liquid}])
-    stranger = cpx | {"MgO": 19.0, "FeOt": 12.0, "CaO": 12.0, "SiO2": 52.5}
-    result = predict_thermo(pd.DataFrame([cpx, stranger]), melts=melts, h2o=3.8)
-    found = result.table
-    assert found["n_melts"].tolist() == [1, 0]
-    assert found["best_melt"][0] == "parent"
-    assert found[RESULTS].iloc[0].tolist() == table([pair], h2o=3.8)[RESULTS].iloc[0].tolist()
-    assert "no_matching_melt" in found["flags"][1]
-    assert len(result.tables["Matched pairs"]) == 1
-    assert table([stranger], melts=melts)["mode"].tolist() == ["cpx"]
 
 
 def test_by_estimates_the_mean_of_each_groups_good_analyses(crystals):
@@ -196,12 +177,15 @@ def test_gaia_shows_its_working(cpx):
     [
         (lambda t: t.rename(columns={"Na2O": "Na20"}), {}, "'Na20', which looks like a slip"),
         (lambda t: t.drop(columns="CaO"), {}, "has no CaO for the clinopyroxene"),
-        (lambda t: t.assign(Na2O=0.0), {}, "--without Na2O"),
-        (lambda t: t.assign(SiO2_Liq=50, MgO_Liq=6.5), {}, "for the liquid.*--no-liquid"),
-        (lambda t: t.iloc[:, :3], {}, "no clinopyroxene analyses"),
+        (lambda t: t.drop(columns="Na2O"), {}, "`without='Na2O'`"),
+        (lambda t: t.assign(SiO2_Liq=50, MgO_Liq=6.5), {}, "for the melt.*`liquid=False`"),
+        (lambda t: t.iloc[:, :3], {}, "no analyses of minerals"),
         (lambda t: t, {"by": "Cristal"}, "Did you mean 'Crystal'"),
         (lambda t: t, {"h2o": 40000}, "wt%"),
         (lambda t: t, {"density": 2.7}, "kg/m³"),
+        (lambda t: t, {"phases": "cxp"}, "Did you mean 'cpx'"),
+        (lambda t: t, {"phases": "amp", "method": "gaia"}, "leaves nothing to estimate"),
+        (lambda t: t, {"within": "Population"}, "holds only crystals"),
         (lambda t: t, {"method": "forrest"}, "Did you mean 'forest'"),
     ],
 )
@@ -253,3 +237,32 @@ def test_a_second_crystal_beside_the_first_is_not_passed_over(cpx):
 def test_by_takes_a_label_that_is_written_once(crystals):
     found = table(crystals.head(5).assign(Grain=["a", "", "", "b", ""]), by="Grain")
     assert found["n_analyses"].tolist() == [3, 2]
+
+
+@pytest.mark.parametrize("rows", [2, 3, 40])
+def test_any_number_of_rows_without_sodium_is_flagged_and_answered(cpx, rows):
+    found = table([cpx | {"Na2O": 0.0}] * rows)
+    assert found["flags"].str.contains("no_sodium").all()
+    assert found["P_kbar"].notna().all()
+
+
+def test_a_cold_wet_crystal_is_not_confidently_too_hot(cases):
+    row = predict_thermo(cases / "cold_cpx.csv", h2o=5).table.iloc[0]
+    assert row["T_low"] < 850 < row["T_high"]
+
+
+def test_new_columns_follow_the_released_ones(pair):
+    found = list(table([pair], h2o=2).columns)
+    released = [*RESULTS, "depth_low", "depth_high", "mode", "H2O_used"]
+    released += ["delta_Kd", "delta_DiHd", "delta_EnFs", "flags"]
+    assert found[len(pair) : found.index("phase")] == released
+
+
+def test_the_shipped_model_answers_as_it_did(mixed):
+    pinned = pd.read_csv(Path(__file__).parent / "samples" / "shipped_answers.csv")
+    alone, matched = (
+        table(mixed, h2o=h2o, within=w) for h2o, w in ((None, None), (3, "Population"))
+    )
+    found = pd.concat([alone, matched, table(mixed, method="all")], ignore_index=True)
+    found = found.loc[pinned.pop("row"), pinned.columns]
+    np.testing.assert_allclose(found.to_numpy(float), pinned, atol=0.11)

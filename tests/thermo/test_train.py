@@ -4,11 +4,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from lithoml import predict_thermo, train_thermo
+from lithoml import load_model, predict_thermo, train_thermo
 from lithoml.errors import InputError, ModelFileError
+from lithoml.thermo.assemblage import MODES
 from lithoml.thermo.calibration import calibrate
-from lithoml.thermo.experiments import published, read_experiments
-from lithoml.thermo.thermobarometer import METHODS, Opinion, with_intervals
+from lithoml.thermo.data import published, read_experiments, thermo_experiments
+from lithoml.thermo.experiments import TrainingData
+from lithoml.thermo.methods import METHODS
+from lithoml.thermo.thermobarometer import Prediction, with_intervals
 from lithoml.thermo.validate import cross_validate
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -26,13 +29,14 @@ def test_a_model_from_own_experiments_learns_them(method, experiments, crystals,
     result = predict_thermo(crystals, method=method, model=model)
     assert (result.table["P_kbar"] - crystals["Al2O3"]).abs().mean() < 0.4
     assert (result.table["T_C"] - (827 + 20 * crystals["MgO"])).abs().mean() < 6
-    assert "180 experiments (runs.csv" in result.methods
-    with pytest.raises(ModelFileError, match=f"Use --method {method}"):
+    assert "experiments from runs.csv" in result.methods
+    assert "180 experiments of 15 studies" in result.methods
+    with pytest.raises(ModelFileError, match=f"Use `method='{method}'`"):
         predict_thermo(crystals, method="putirka", model=model)
 
 
 def test_a_model_without_an_oxide_neither_needs_nor_heeds_it(experiments, crystals, tmp_path):
-    with pytest.raises(InputError, match="--without Na2O"):
+    with pytest.raises(InputError, match="`without='Na2O'`"):
         train_thermo(experiments.drop(columns="Na2O"), **QUICK)
     trained = train_thermo(experiments.drop(columns="Na2O"), without=["na2o"], **QUICK)
     trained.save(model=tmp_path / "m")
@@ -75,23 +79,25 @@ def test_intervals_cover_new_studies_when_errors_follow_the_spread(experiments):
     data = data[rng.integers(len(data), size=6000)]
     data.study[:] = np.arange(6000) // 20
 
-    def opinion():
-        spread = rng.uniform(0.5, 2, (6000, 2)) * [0.3, 30]
+    def prediction():
+        spread = rng.uniform(0.5, 2, (6000, 3)) * [0.3, 30, 1]
         zeros = np.zeros(6000, dtype=int)
-        return Opinion(rng.normal(data.measured, spread), spread, zeros, zeros > 0, zeros)
+        return Prediction(rng.normal(data.truth, spread), spread, zeros, zeros, zeros > 0, zeros)
 
-    first = opinion()
-    found = with_intervals(opinion(), *calibrate(data, first, first))
-    covered = ((found.low <= data.measured) & (data.measured <= found.high)).mean(axis=0)
+    first = prediction()
+    found = with_intervals(prediction(), calibrate(data, MODES["cpx"], first, first))
+    covered = ((found.low <= data.truth) & (data.truth <= found.high)).mean(axis=0)[:2]
     assert covered == pytest.approx([0.9, 0.9], abs=0.02)
 
 
 def test_shuffled_conditions_score_at_chance_on_held_out_studies(experiments):
     data = read_experiments(experiments)[0]
     np.random.default_rng(0).shuffle(data.measured)
-    scored, found, _ = cross_validate(data, "forest", False, seed=0)
+    _, scored, found, *_ = cross_validate(TrainingData(data, data), "forest", MODES["cpx"], seed=0)
     assert len(scored) == len(data)
-    assert ((found.value - scored.measured).std(axis=0) > 0.95 * data.measured.std(axis=0)).all()
+    assert (
+        (found.value[:, :2] - scored.measured).std(axis=0) > 0.95 * data.measured.std(axis=0)
+    ).all()
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -102,19 +108,88 @@ def test_a_model_saved_in_format_1_answers_as_it_did(method, cpx, pair):
     np.testing.assert_allclose(found[expected.columns], expected, atol=0.11)
 
 
+def test_a_model_saved_in_recipe_2_answers_as_it_did(mixed):
+    expected = pd.read_csv(SAMPLES / "recipe_2_answers.csv")
+    options = {"within": "Population", "h2o": 3, "compare": "Population"}
+    result = predict_thermo(mixed, model=SAMPLES / "recipe_2.lithoml", **options)
+    found = result.table.loc[expected.pop("row"), expected.columns]
+    np.testing.assert_allclose(found.to_numpy(float), expected, atol=0.11)
+    assert set(result.tables["Contrasts"]["mode"]) == {"plag-liquid"}
+
+
+def test_a_model_of_recipe_1_cannot_compare(crystals):
+    with pytest.raises(ModelFileError, match="Train it again"):
+        predict_thermo(crystals, model=SAMPLES / "format_1.lithoml", compare="Population")
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda model: model.card.pop("without"),
+        lambda model: model.card["methods"]["ensemble/cpx"].update(rmse="low"),
+        lambda model: model.parts.pop("ensemble/cpx/T"),
+        lambda model: model.parts.pop("ensemble/cpx/domain"),
+        lambda model: model.arrays.update({"ensemble/cpx/weights_P": np.ones(3)}),
+    ],
+)
+def test_a_damaged_model_is_called_so(damage, crystals):
+    model = load_model(SAMPLES / "format_1.lithoml")
+    damage(model)
+    with pytest.raises(ModelFileError, match="damaged"):
+        predict_thermo(crystals, model=model)
+
+
+def test_the_cards_hash_covers_melts_water_and_studies(experiments, liquid):
+    paired = experiments.head(40).assign(**{f"{k}_Liq": v for k, v in liquid.items()})
+    changed = (
+        paired,
+        paired.assign(MgO_Liq=6),
+        paired.assign(H2O_Liq=2),
+        paired.assign(Reference="x"),
+    )
+    hashes = {train_thermo(x, methods="putirka", jobs=1).card["data"]["table"] for x in changed}
+    assert len(hashes) == 4
+
+
+def test_runs_of_another_phase_train_their_own_modes(mixed):
+    rng, amphiboles = np.random.default_rng(0), mixed[mixed["Crystal"].str.contains("amp")]
+    runs = pd.concat([amphiboles.iloc[:, 3:]] * 4) * rng.normal(1, 0.01, (48, 10))
+    runs = runs.assign(
+        P_kbar=runs["Al2O3"] - 8, T_C=700 + 100 * runs["TiO2"], Study=list("abcdef") * 8
+    )
+    trained = train_thermo(runs, jobs=1)
+    assert trained.table["method"].tolist() == ["ensemble/amp"]
+    found = predict_thermo(mixed, model=trained.model).table
+    assert found["T_C"].notna().equals(found["phase"] == "amphibole")
+    assert (found["P_kbar"] - found["Al2O3"] + 8).abs().mean() < 0.2
+
+
 @pytest.mark.real_data
 def test_the_published_experiments():
-    data = published()
-    core = data[data.core]
-    assert (len(core), len(set(core.study)), core.deep_and_hot.sum()) == (2079, 174, 240)
-    assert 190 <= np.sum(core.analyses.water > 0) <= 200
-    assert core.measured.max(axis=0).tolist() == [30, 1700]
+    runs, jorgenson = published()
+    assert (len(jorgenson), len(set(jorgenson.study))) == (2079, 174)
+    assert 5100 < len(runs) < 5300
+    assert set(jorgenson.study) <= set(runs.study)
+    assert runs.measured.max(axis=0).tolist() == [30, 1700]
+    for tag in ("cpx", "amp"):  # no analysis stands in two studies
+        held = runs[runs.assemblage.has(tag)]
+        analyses = pd.DataFrame(held.assemblage[tag].round(2))
+        assert analyses.assign(s=held.study).groupby(list(analyses))["s"].nunique().max() == 1
+
+
+@pytest.mark.real_data
+def test_the_table_of_experiments_reads_back_as_the_runs(tmp_path):
+    thermo_experiments().save(tmp_path / "runs.csv")
+    runs, read = published().runs, read_experiments(tmp_path / "runs.csv")[0]
+    assert set(read.study) <= set(runs.study)
+    for mode in MODES.values():
+        assert len(read.in_mode(mode)) > 0.98 * len(runs.in_mode(mode))
 
 
 @pytest.mark.real_data
 def test_added_experiments_count_as_one_more_study(experiments):
     result = train_thermo(add_data=experiments.drop(columns="Reference").head(12), **QUICK)
-    assert result.table[["experiments", "groups"]].to_numpy().tolist() == [[2091, 175], [2079, 174]]
+    assert result.table[["experiments", "groups"]].to_numpy().tolist() == [[2091, 204], [2079, 202]]
 
 
 @pytest.mark.real_data

@@ -1,135 +1,155 @@
 """The figures of a thermobarometry result, and the counts that a model stores to draw them."""
 
-from __future__ import annotations
-
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from lithoml.learning.model.file import Model
-from lithoml.report.result import Figure
-from lithoml.thermo.analyses import quadrilateral
+from lithoml.chemistry.minerals import quadrilateral
+from lithoml.report.figure import Figure
+from lithoml.thermo.assemblage import MODES, TARGETS, Mode
+from lithoml.thermo.card import Score
+from lithoml.thermo.labels import FEW_GROUPS
+from lithoml.thermo.methods import METHODS
+from lithoml.thermo.narrative import Story
 
-if TYPE_CHECKING:
-    from lithoml.thermo.narrative import Story
-
-MOST_GROUPS = 12
 QUADRILATERAL_EDGES = np.linspace(0, 100, 41)
+PAGE = 7.2
+"""The inches of a journal's two columns."""
+MOST_STRIPS, MOST_CONTRASTS = 36, 24
 _BINS = 40
+_OPEN = "Open symbols are flagged rows."
+_BOXES = (
+    "Boxes span the middle half of the estimates inside the calibration's domain, with their "
+    "median and their number; the grey bar is the typical 90% interval of one. Rows out of domain "
+    "stand beside the box, as crosses."
+)
 
 
-@dataclass(frozen=True)
-class Spots:
-    """Single analyses with their estimates, names and groups."""
-
-    columns: pd.DataFrame
-    cpx: np.ndarray
-    names: Sequence[str]
-    labels: pd.Series
-    km_per_kbar: float
-
-    @cached_property
-    def points(self) -> pd.DataFrame:
-        """The answered rows, with `name`, `group`, `Wo` and `Fs`."""
-        wo, fs = quadrilateral(self.cpx)
-        group = self.labels.replace("", "(blank)")
-        every = self.columns.assign(name=self.names, group=group, Wo=wo, Fs=fs)
-        return every.dropna(subset="P_kbar")
-
-    def by_group(self) -> pd.DataFrame:
-        """Return the median estimate and interval of each group."""
-        groups = self.points.groupby("group", sort=False)
-        medians = groups[["P_kbar", "P_low", "P_high", "T_C", "T_low", "T_high"]].median()
-        medians["depth_km"] = medians["P_kbar"] * self.km_per_kbar
-        medians.insert(0, "n_analyses", groups.size())
-        return medians.round(1).reset_index()
+def _drawn_by(module: str, name: str, *arguments: object) -> partial[None]:
+    """Name a function that draws, which is imported, with matplotlib, only when it is called."""
+    return partial(_draw, module, name, *arguments)
 
 
-def _draw(name: str, *arguments: object) -> partial[None]:
-    """Name a function of `plots`, which is imported, with matplotlib, only if it is drawn."""
+def _draw(module: str, name: str, *arguments: object) -> None:
+    from importlib import import_module
 
-    def draw(*all_arguments: object) -> None:
-        from lithoml.thermo import plots
-
-        getattr(plots, name)(*all_arguments)
-
-    return partial(draw, *arguments)
+    getattr(import_module(f"lithoml.thermo.plots.{module}"), name)(*arguments)
 
 
-def of_estimates(
-    spots: Spots, means: pd.DataFrame | None, names: Sequence[str], story: Story
-) -> list[Figure]:
-    """Return the figures of a run. `means` are the groups' own estimates, if any."""
-    if story.answered.empty:
+def of_estimates(story: Story, title: str) -> list[Figure]:
+    """Return the figures of a run. `title` is what the groups are called."""
+    points, method = story.points, story.answerer.method
+    if points.empty:
         return []
-    name = f"{story.method}/{next(iter(story.cards))}"
-    points, title = spots.points, str(spots.labels.name or "")
-    plotted = points if means is None else means.assign(name=names, group=names)
-    return [
-        Figure(
-            "pressure_temperature",
-            "Pressure against temperature. Bars are 90% intervals: each point's own when there "
-            "are few, otherwise the median interval of each group.",
-            _draw(
-                "pressure_temperature", plotted.dropna(subset="P_kbar"), spots.km_per_kbar, title
-            ),
-            (7.2, 5.0),
-        ),
-        Figure(
-            "depth",
-            "Depths of the single analyses, with each group's median and median 90% interval. "
-            "Much of the scatter within a group can be analytical noise.",
-            _draw("depths", points, spots.km_per_kbar, title),
-            (7.2, 4.6),
-        ),
-        Figure(
-            "quadrilateral",
-            "The analyses in the pyroxene quadrilateral, over the calibration experiments "
-            "(grey; darker where there are more).",
-            _draw("quadrilateral", points, story.model.arrays[f"{name}/quadrilateral"], title),
-            (7.2, 3.7),
-        ),
-        validation(story.model, name),
+    groups = list(points.sort_values("order")["group"].unique())
+    figures, deep = [], points.dropna(subset="P_kbar")
+    if len(deep):
+        figures += _pressure_temperature(deep, groups, story, title)
+    quantities = {"depth": "depth_km", "temperature": "T_C", "water": "H2O_wt"}
+    for name, column in quantities.items():
+        rows = points.dropna(subset=column) if column in points else points[:0]
+        if len(rows) and (name != "temperature" or len(deep) < len(points) or len(groups) > 1):
+            caption = f"{name.capitalize()} by mode{' and group' * bool(title)}. {_BOXES} {_OPEN}"
+            draw = _drawn_by("estimates", "strips", rows, groups, column, story.crust, title)
+            strips = min(len(rows[["mode", "group"]].drop_duplicates()), MOST_STRIPS)
+            width = 1.6 + 0.42 * strips + 0.35 * rows["mode"].nunique()
+            figures.append(Figure(name, caption, draw, (float(np.clip(width, 3.5, PAGE)), 4.3)))
+    figures += _quadrilateral(story, groups, title)
+    if story.side_by_side is not None and len(story.side_by_side):
+        caption = f"The same clinopyroxenes by each method. {_BOXES.partition('; the grey')[0]}."
+        draw = _drawn_by("comparisons", "methods", story.side_by_side, story.crust, title)
+        sets = len(story.side_by_side[["mode", "group"]].drop_duplicates())
+        figures.append(Figure("methods", caption, draw, (min(PAGE, 3.0 + 0.7 * sets), 5.2)))
+    if story.contrasts is not None and len(story.contrasts):
+        rows = min(len(story.contrasts), MOST_CONTRASTS) + story.contrasts["mode"].nunique()
+        caption = (
+            "Differences between the groups' medians, first less second, with 90% intervals. A "
+            "filled symbol is resolved: its interval excludes zero."
+        )
+        if len(story.contrasts) > MOST_CONTRASTS:
+            caption += f" These are the {MOST_CONTRASTS} clearest of {len(story.contrasts)} pairs."
+        draw = _drawn_by("comparisons", "contrasts", story.contrasts)
+        figures.append(Figure("contrasts", caption, draw, (PAGE, 1.1 + 0.22 * rows)))
+    for name in points["mode"].value_counts().index:
+        used = story.answerer.model.thermobarometer(method, MODES[name])
+        scores = story.answerer.model.card["methods"][f"{method}/{name}"]["scores"]
+        figures.append(validation(method, used.mode, used.fitted.arrays, scores))
+    return figures
+
+
+def _pressure_temperature(
+    points: pd.DataFrame, groups: list[str], story: Story, title: str
+) -> list[Figure]:
+    size = (PAGE, 4.4) if len(groups) > FEW_GROUPS else (6.2, 3.9)
+
+    def figure(spread: str, bars: str) -> Figure:
+        name = "_".join(filter(None, ("pressure_temperature", spread)))
+        draw = _drawn_by(
+            "estimates", "pressure_temperature", points, groups, story.crust, title, spread
+        )
+        return Figure(name, f"Pressure against temperature. {bars} {_OPEN}", draw, size)
+
+    figures = [
+        figure("", "Bars are 90% intervals: each point's if there are few, else a typical point's.")
     ]
+    if spread := METHODS[story.answerer.method].spread:
+        bars = (
+            f"Bars show the {spread.upper()} of the members' votes, as in the method's paper. They "
+            "are narrower than its real error."
+        )
+        figures.append(figure(spread, bars))
+    return figures
 
 
-def validation(model: Model, name: str) -> Figure:
-    """Return predicted against measured for one method and mode, from the model's own counts."""
-    counts = {key.rpartition("/")[2]: v for key, v in model.arrays.items() if f"{name}/" in key}
-    return _validation(name, counts)
+def _quadrilateral(story: Story, groups: list[str], title: str) -> list[Figure]:
+    pyroxenes = story.points.dropna(subset="Wo_pct")
+    if pyroxenes.empty:
+        return []
+    model, method = story.answerer.model, story.answerer.method
+    commonest = pyroxenes.groupby("phase")["mode"].agg(lambda modes: modes.mode()[0])
+    held = (model.thermobarometer(method, MODES[name]).fitted.arrays for name in commonest)
+    empty = np.zeros((len(QUADRILATERAL_EDGES) - 1,) * 2)
+    counts = sum(
+        (x for a in held if (x := a.get("quadrilateral", empty)).shape == empty.shape), empty
+    )
+    caption = (
+        "The pyroxenes in the quadrilateral, over the calibration experiments (grey; darker where "
+        f"there are more). {_OPEN}"
+    )
+    draw = _drawn_by("estimates", "quadrilateral", pyroxenes, groups, counts, title)
+    return [Figure("quadrilateral", caption, draw, (PAGE, 3.3))]
 
 
-def held_out(name: str, measured: np.ndarray, predicted: np.ndarray) -> Figure:
-    """Return predicted against measured for a cross-validation."""
-    return _validation(name, count_validation(measured, predicted))
-
-
-def _validation(name: str, counts: Mapping[str, np.ndarray]) -> Figure:
+def validation(
+    method: str, mode: Mode, counts: Mapping[str, np.ndarray], scores: Mapping[str, Score]
+) -> Figure:
+    """Return predicted against measured, and the residuals, from binned held-out predictions."""
+    targets = [TARGETS[target] for target in mode.targets]
+    binned = {t: (counts[f"edges_{t}"], counts[f"counts_{t}"], scores[t]) for t in targets}
     return Figure(
-        f"validation_{name.replace('/', '_')}",
-        "Predicted against measured for experiments held out of training "
-        f"({name.replace('/', ', ')}; water withheld). Darker cells hold more experiments.",
-        _draw("validation", counts),
-        (7.2, 3.6),
+        f"validation_{method}_{mode.name}",
+        f"The {method} method on {mode.words}: predictions for experiments held out of training, "
+        "with water withheld, and their residuals. Darker cells hold more experiments, and the "
+        "orange line is the median residual.",
+        _drawn_by("validation", "validation", binned),
+        (PAGE / 2 * len(targets), 4.4),
     )
 
 
-def count_validation(measured: np.ndarray, predicted: np.ndarray) -> dict[str, np.ndarray]:
+def count_validation(mode: Mode, truth: np.ndarray, predicted: np.ndarray) -> dict[str, np.ndarray]:
     """Bin held-out predictions, so that a model can show them without holding any experiment."""
     counts = {}
-    for target, truth, guess in zip("PT", measured.T, predicted.T, strict=True):
-        edges = np.histogram_bin_edges(truth, _BINS)
-        known = np.isfinite(guess)
-        inside = np.clip(guess[known], edges[0], edges[-1])
-        counts[f"edges_{target}"] = edges
-        counts[f"counts_{target}"] = np.histogram2d(truth[known], inside, [edges, edges])[0]
+    for target in mode.targets:
+        known = np.isfinite(truth + predicted)[:, target]
+        measured, name = truth[known, target], TARGETS[target]
+        edges = counts[f"edges_{name}"] = np.histogram_bin_edges(measured, _BINS)
+        inside = np.clip(predicted[known, target], edges[0], edges[-1])
+        counts[f"counts_{name}"] = np.histogram2d(measured, inside, [edges, edges])[0]
     return counts
 
 
-def count_quadrilateral(wo: np.ndarray, fs: np.ndarray) -> np.ndarray:
+def count_quadrilateral(pyroxenes: np.ndarray) -> np.ndarray:
     """Bin the calibration crystals by Wo and Fs."""
-    return np.histogram2d(wo, fs, [QUADRILATERAL_EDGES, QUADRILATERAL_EDGES])[0]
+    return np.histogram2d(*quadrilateral(pyroxenes), [QUADRILATERAL_EDGES] * 2)[0]

@@ -1,4 +1,4 @@
-"""Opinions on experiments from models that never saw their studies."""
+"""Predictions for experiments by models that never saw their studies."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,53 +6,60 @@ from typing import NamedTuple
 import numpy as np
 
 from lithoml.learning.intervals import rmse
-from lithoml.thermo.experiments import Experiments
+from lithoml.thermo.assemblage import Mode
+from lithoml.thermo.card import Score
+from lithoml.thermo.experiments import TrainingData
 from lithoml.thermo.features import OFTEN_UNMEASURED
-from lithoml.thermo.fitting import Settings, fit_thermobarometer
-from lithoml.thermo.thermobarometer import Opinion
+from lithoml.thermo.fit import Settings, fit_thermobarometer
+from lithoml.thermo.thermobarometer import Prediction
+
+FOLDS = 5
 
 
 class HeldOut(NamedTuple):
-    """Opinions on some `rows` of the experiments.
+    """Predictions for some `rows` of the runs.
 
     Water is `withheld`, then `given` where it is known. `sparse` has it withheld too, along with
     the oxides that often go unmeasured.
     """
 
     rows: np.ndarray
-    withheld: Opinion
-    given: Opinion
-    sparse: Opinion
+    withheld: Prediction
+    given: Prediction
+    sparse: Prediction
 
     def where(self, keep: np.ndarray) -> "HeldOut":
-        """Return the part whose experiments are marked in `keep`."""
+        """Return the part whose runs are marked in `keep`."""
         kept = keep[self.rows]
-        return HeldOut(self.rows[kept], *(opinion.take(kept) for opinion in self[1:]))
+        return HeldOut(self.rows[kept], *(prediction.take(kept) for prediction in self[1:]))
 
 
 def hold_out(
-    data: Experiments, held: np.ndarray, method: str, with_liquid: bool, settings: Settings
+    data: TrainingData, held: np.ndarray, method: str, mode: Mode, settings: Settings
 ) -> HeldOut:
-    """Fit without the rows marked in `held`, and give opinions on the core rows among them."""
-    model = fit_thermobarometer(data[~held], method, with_liquid, settings)
-    rows = np.flatnonzero(held & data.core & (data.analyses.has_liquid | (not with_liquid)))
-    given = data[rows].with_known_water
-    withheld = given.with_water(np.nan)
+    """Fit without the studies of the runs marked in `held`, and predict those runs."""
+    runs = data.runs[held]
+    model = fit_thermobarometer(data.without(runs.study), method, mode, settings)
+    withheld, given = (runs.assemblage.with_water(each) for each in (np.nan, runs.known_water))
     versions = (withheld, given, withheld.without(OFTEN_UNMEASURED))
-    return HeldOut(rows, *map(model.opinion, versions))
+    return HeldOut(np.flatnonzero(held), *map(model.predict, versions))
 
 
 def gathered(pieces: Sequence[HeldOut]) -> HeldOut:
-    """Join the opinions on several folds."""
-    rows, *opinions = zip(*pieces, strict=True)
-    return HeldOut(np.concatenate(rows), *(Opinion.joined(list(each)) for each in opinions))
+    """Join the predictions for several folds."""
+    rows, *predictions = zip(*pieces, strict=True)
+    return HeldOut(np.concatenate(rows), *map(Prediction.joined, predictions))
 
 
-def errors_of(opinion: Opinion, data: Experiments) -> np.ndarray:
-    """Return the reported minus the measured P and T."""
-    return np.maximum(opinion.value, 0) - data.measured
-
-
-def rmse_pair(errors: np.ndarray) -> list[float]:
-    """Return the RMSE of P and of T over the rows that have an answer."""
-    return [round(rmse(column[np.isfinite(column)]), 2) for column in errors.T]
+def score(measured: np.ndarray, predicted: np.ndarray) -> Score:
+    """Score the rows that have both values."""
+    both = np.isfinite(measured + predicted)
+    measured, predicted = measured[both], np.maximum(predicted[both], 0)
+    error, variance = rmse(predicted - measured), max(float(measured.var()), 1e-9)
+    slope = float(np.mean((measured - measured.mean()) * predicted)) / variance
+    return Score(
+        n=len(measured),
+        rmse=round(error, 2),
+        r2=round(1 - error**2 / variance, 3),
+        slope=round(slope, 3),
+    )

@@ -1,55 +1,107 @@
 """Matching crystals to the melts with which they are in equilibrium."""
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
 import numpy as np
+import pandas as pd
 
 from lithoml.errors import InputError
 from lithoml.progress import Progress
-from lithoml.thermo import putirka
-from lithoml.thermo.analyses import Analyses
+from lithoml.thermo.assemblage import KELVIN, Assemblage
+from lithoml.thermo.equilibrium import Equilibrium
+from lithoml.thermo.methods import putirka
 
 MAX_PAIRS = 500_000_000
 BEST_MELTS = 25
 """A crystal's estimate comes from at most this many melts: those that fit it best."""
-_BLOCK_PAIRS = 200_000
+_BLOCK_PAIRS = 100_000
+
+
+class Melts(NamedTuple):
+    """The melts on offer, their names, and the sample of each ("" if samples do not matter)."""
+
+    assemblage: Assemblage
+    names: np.ndarray
+    sample: np.ndarray
+
+
+class Matches(NamedTuple):
+    """The `crystal` and the `melt` of each pair that is kept, best first; and for each crystal:
+
+    how many melts match, the nearest one (-1 for none), and its worst test with the amount by
+    which that is beyond the limit.
+    """
+
+    crystal: np.ndarray
+    melt: np.ndarray
+    counts: np.ndarray
+    nearest: np.ndarray
+    worst_test: np.ndarray
+    beyond: np.ndarray
 
 
 def match_melts(
-    crystals: Analyses,
-    melts: Analyses,
+    crystals: Assemblage,
+    sample: np.ndarray,
     conditions: np.ndarray,
-    kd_limit: float,
+    melts: Melts,
+    equilibrium: Equilibrium,
     progress: Progress,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return the crystal and the melt of each pair kept, best first, and each crystal's matches.
+) -> Matches:
+    """Test each crystal against the melts of its sample. A pair matches if it passes every test.
 
-    A pair matches when it passes all three equilibrium tests. They are run at the pressure that
-    the crystal alone gives (the first column of `conditions`) and the temperature of Putirka's
-    equation 33 for the pair, or failing that the crystal's own.
+    Clinopyroxene's tests are run at the pressure that the crystal alone gives (the first column of
+    `conditions`) and the temperature of Putirka's equation 33, or failing that the crystal's own.
     """
-    if len(crystals) * len(melts) > MAX_PAIRS:
-        raise InputError(
-            f"{len(crystals):,} crystals and {len(melts):,} melts make more than {MAX_PAIRS:,} "
-            "pairs. Average the crystals with --by, or give fewer melts."
-        )
-    x, limits = putirka.melt_terms(melts.liquid), putirka.equilibrium_limits(kd_limit)
-    none = np.empty(0, dtype=np.intp)
-    crystal_of, melt_of, matches = [none], [none], np.zeros(len(crystals), dtype=int)
-    step = max(1, _BLOCK_PAIRS // len(melts))
-    for start in range(0, len(crystals), step):
-        block = slice(start, start + step)
-        c = {k: v[:, None] for k, v in putirka.crystal_terms(crystals.cpx[block]).items()}
-        kbar, own = conditions[block, :1], conditions[block, 1:] + putirka.KELVIN
-        water = np.nan_to_num(water_of_pairs(crystals.water[block, None], melts.water))
-        kelvin = putirka.equation_33(c, x, water, kbar)
-        offsets = putirka.disequilibrium(c, x, kbar, np.where(kelvin > 700, kelvin, own))
-        misfit = np.max([np.abs(offsets[name]) / limit for name, limit in limits.items()], axis=0)
-        matches[block] = (misfit <= 1).sum(axis=1)
+    of_crystals, of_melts = equilibrium.terms(crystals, 0), equilibrium.terms(melts.assemblage, 1)
+    rows, limits, done = len(crystals), np.array(list(equilibrium.limits.values())), 0
+    crystal_of, melt_of = [np.empty(0, dtype=int)], [np.empty(0, dtype=int)]
+    counts, nearest, worst = np.zeros(rows, dtype=int), np.full(rows, -1), np.zeros(rows, dtype=int)
+    beyond, window = np.full(rows, np.nan), equilibrium.fitted.arrays["window"][0]
+    for block, offered in _blocks(sample, melts.sample):
+        c = {name: x[block, None] for name, x in of_crystals.items()}
+        x = {name: x[offered] for name, x in of_melts.items()}
+        kbar, celsius = conditions[block, :1], conditions[block, 1:]
+        if "DiHd" in c:
+            water = water_of_pairs(crystals.water[block, None], melts.assemblage.water[offered])
+            kelvin = putirka.equation_33(c, x, np.nan_to_num(water), np.nan_to_num(kbar, nan=3))
+            celsius = np.where(kelvin > 700, kelvin - KELVIN, celsius)
+        judged = equilibrium.judged(equilibrium.values(c, x, kbar, celsius), c)
+        misfits = np.nan_to_num(equilibrium.misfits(judged), nan=np.inf)
+        misfit = misfits.max(axis=0)
         best = np.argsort(misfit, axis=1, kind="stable")[:, :BEST_MELTS]
-        rows, ranks = np.nonzero(np.take_along_axis(misfit, best, axis=1) <= 1)
-        crystal_of.append(rows + start)
-        melt_of.append(best[rows, ranks])
-        progress("Matching melts", min(start + step, len(crystals)), len(crystals))
-    return np.concatenate(crystal_of), np.concatenate(melt_of), matches
+        ranked = np.take_along_axis(misfit, best, axis=1)
+        kept, ranks = np.nonzero(ranked <= np.minimum(ranked[:, :1] + window, 1))
+        crystal_of.append(block[kept])
+        melt_of.append(offered[best[kept, ranks]])
+        at_best = np.arange(len(block)), best[:, 0]
+        counts[block], nearest[block] = (misfit <= 1).sum(axis=1), offered[best[:, 0]]
+        worst[block] = misfits[:, *at_best].argmax(axis=0)
+        value = np.array(list(judged.values()))[worst[block], *at_best]
+        beyond[block] = value - np.clip(value, *limits[worst[block]][:, [1, 3]].T)
+        progress("Matching melts", done := done + len(block), rows)
+    tests = np.array(list(equilibrium.limits), dtype=object)[worst]
+    return Matches(
+        np.concatenate(crystal_of), np.concatenate(melt_of), counts, nearest, tests, beyond
+    )
+
+
+def _blocks(
+    of_crystals: np.ndarray, of_melts: np.ndarray
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Yield some crystals of one sample, with all its melts."""
+    crystals, melts = (pd.Series(x).groupby(x).indices for x in (of_crystals, of_melts))
+    shared = [(rows, melts[sample]) for sample, rows in crystals.items() if sample in melts]
+    if (pairs := sum(len(rows) * len(offered) for rows, offered in shared)) > MAX_PAIRS:
+        raise InputError(
+            f"The crystals and melts make {pairs:,} pairs, and the limit is {MAX_PAIRS:,}. Match "
+            "inside each sample with `within=`, or give fewer melts."
+        )
+    for rows, offered in shared:
+        step = max(1, _BLOCK_PAIRS // len(offered))
+        for start in range(0, len(rows), step):
+            yield rows[start : start + step], offered
 
 
 def water_of_pairs(of_crystal: np.ndarray, of_melt: np.ndarray) -> np.ndarray:

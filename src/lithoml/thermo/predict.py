@@ -1,202 +1,278 @@
-"""`lithoml thermo`: a table of clinopyroxenes in, pressures and temperatures out."""
+"""`lithoml thermo`: a table of minerals and glasses in; pressures, temperatures and water out."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from lithoml.errors import InputError
-from lithoml.io.output import beside_input
-from lithoml.io.tables import DEFAULT_READING, ReadOptions, Role, Source, Table
+from lithoml.io.tables import DEFAULT_READING, ReadOptions, Source, Table, listing
+from lithoml.options import PLOT, Listed, Plots, takes
 from lithoml.progress import Progress, silent
-from lithoml.report.flags import join_flags
 from lithoml.report.result import Result
-from lithoml.thermo import figures, narrative
-from lithoml.thermo.analyses import Analyses
-from lithoml.thermo.answers import Answerer, Answers
-from lithoml.thermo.averages import by_label
-from lithoml.thermo.putirka import KD_LIMIT
-from lithoml.thermo.reading import (
-    MAX_WATER,
-    analyses_in,
-    melts_in,
-    read_crystals,
-    read_melts,
-    water_in,
-)
-from lithoml.thermo.thermobarometer import open_model
+from lithoml.thermo import figures, options, summaries
+from lithoml.thermo.about import AFTER_FLAGS, AVERAGE_COLUMNS
+from lithoml.thermo.answers import P_AND_T, Answered, Answerer, chosen_modes
+from lithoml.thermo.assemblage import MELT, PHASES, Assemblage, Mode
+from lithoml.thermo.averages import answer_averages, average
+from lithoml.thermo.depth import Crust
+from lithoml.thermo.equilibrium import TESTS
+from lithoml.thermo.estimate import THERMO, ThermoModel
+from lithoml.thermo.labels import Rows, column_names, labels_of
+from lithoml.thermo.melts import Melts
+from lithoml.thermo.narrative import Story
+from lithoml.thermo.paragraph import citations, methods_paragraph
+from lithoml.thermo.reading import phases_in, read_crystals, read_melts, with_text_columns
+from lithoml.thermo.spots import Spots, melts_in, spots_in
+from lithoml.tool.recipe import ModelSource, model_files
 
 EXAMPLE = Path(__file__).with_name("synthetic_example.csv")
-DENSITY = 2700.0
-GRAVITY = 9.81
 
 
+@takes(*options.PREDICT, PLOT)
 def predict_thermo(
     source: Source,
     *,
     method: str = "ensemble",
+    phases: Listed = (),
     liquid: bool = True,
     melts: Source | None = None,
     melts_sheet: str | None = None,
+    within: str | None = None,
     h2o: float | None = None,
-    by: str | None = None,
+    by: Listed = (),
     group: str | None = None,
-    density: float = DENSITY,
-    kd_limit: float = KD_LIMIT,
+    compare: str | None = None,
+    density: float | str | Crust = options.LAYERED_CRUST,
+    kd_limit: float | None = None,
     max_iqr: float | None = None,
-    model: str | Path | None = None,
+    model: ModelSource = None,
+    plot: Plots = (),
     reading: ReadOptions = DEFAULT_READING,
     progress: Progress = silent,
 ) -> Result:
-    """Estimate pressure, temperature and depth for each clinopyroxene in a file or DataFrame.
+    """Name the phase of each analysis, and estimate its pressure, temperature and depth.
 
-    A melt beside the crystals is used unless `liquid` is false; `melts` matches each crystal
-    against a separate table instead. `h2o` is the melt's water in wt%. `by` averages the analyses
-    that share a value of that column, while `group` only sets them apart in the figures.
-    `density` is the crust's, in kg/m³.
+    Each row is answered in the best mode that it can use: a mineral alone, with its melt or with
+    a second pyroxene, or a glass alone. Every estimate has a 90% interval that was calibrated on
+    studies held out of training.
 
-    >>> predict_thermo(EXAMPLE, by="Population").table["Population"].tolist()
-    ['Synthetic deep', 'Synthetic middle', 'Synthetic shallow']
+    Parameters
+    ----------
+    source : path or DataFrame
+        Oxides in wt%: one analysis a row, or coexisting phases side by side under headers such
+        as SiO2_Cpx and SiO2_Liq.
+    reading : ReadOptions, optional
+        How to read the table, where that cannot be worked out.
+    progress : callable, optional
+        Called with a task's name, the steps done and the steps in all.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> augite = dict(SiO2=50.1, TiO2=0.8, Al2O3=4.8, FeOt=7.2, MgO=15.1, CaO=21.2, Na2O=0.4)
+    >>> hornblende = dict(SiO2=44.1, TiO2=2.2, Al2O3=11, FeOt=12, MgO=14.4, CaO=11.3, Na2O=2.1)
+    >>> table = predict_thermo(pd.DataFrame([augite, hornblende]), h2o=4).table
+    >>> table["phase"].tolist(), table["mode"].tolist()
+    (['clinopyroxene', 'amphibole'], ['cpx', 'amp'])
     """
-    matching = melts is not None or melts_sheet is not None
-    _check_options(method, liquid, matching, h2o, density, kd_limit, max_iqr)
-    trained = open_model(model, method)
-    answerer = Answerer(trained, method, kd_limit, max_iqr)
-    table = read_crystals(source, reading, labelled_by=by)
-    analyses, notes = analyses_in(table, answerer.without, liquid and not matching)
-    analyses, bad_water = _settle_water(analyses, h2o, notes)
-    if source is EXAMPLE:
-        notes.append("The example is synthetic: its crystals stand for no real volcano.")
-    if True not in answerer.modes and analyses.has_liquid.any():
-        notes.append("The model was trained without melts, so the crystals are used alone.")
+    if within and melts is None and melts_sheet is None:
+        melts = source
+    is_matching, crust = melts is not None or melts_sheet is not None, Crust.parse(density)
+    _check_together(method, liquid, is_matching, max_iqr)
+    trained = ThermoModel(model)
+    lead, *others = trained.methods if method == options.ALL else [method]
+    trained.require(lead)
+    modes = _modes(trained, lead, tuple(phases), is_matching)
+    wanted = [tag for tag in PHASES if any(tag in mode.subjects for mode in modes)]
+    table = read_crystals(source, reading, wanted, trained)
+    keys = column_names(table, by)
+    table = with_text_columns(table, (*keys, group, compare, within), source, reading)
+    spots, assumed = spots_in(table, trained, liquid and not is_matching, wanted)
+    spots = spots.with_water(h2o, assumed)
+    notes = [*table.notes, *assumed, *_notes_on_input(source, spots, modes, phases)]
     offered = None
-    if matching:
-        melt_source = source if melts is None else melts
-        options = ReadOptions(sheet=melts_sheet, encoding=reading.encoding)
-        offered = _offered_melts(melt_source, options, answerer, h2o, notes)
-
-    def answer(crystals: Analyses) -> Answers:
-        if offered:
-            return answerer.answer_with_melts(crystals, *offered, progress)
-        return answerer.answer(crystals)
-
-    km_per_kbar = 1e5 / (density * GRAVITY)
-    spots = answers = answer(analyses)
-    spots.raised["bad_water"] = bad_water
-    labels = _group_labels(table, group or by)
-    spot_figures = figures.Spots(spots.columns, analyses.cpx, table.ids, labels, km_per_kbar)
-    kept, names = table.frame, table.ids
-    if by:
-        kept, answers = by_label(_group_labels(table, by), analyses, spots, answer)
-        names = kept.iloc[:, 0].tolist()
-    columns = _finished(answers, km_per_kbar)
-    output = beside_input(kept, columns)
-    first = 0 if by or not table.id_column else table.columns.index(table.id_column)
-    story = narrative.Story(trained, method, columns, density, by, kd_limit, bool(offered))
-    tables = {"By group": spot_figures.by_group()} if labels.nunique() > 1 and not by else {}
-    if offered:
-        pairs = answers.pairs
-        tables["Matched pairs"] = pairs.assign(crystal=np.array(names)[pairs["crystal"]]).round(2)
-    return Result(
-        title="Clinopyroxene pressure and temperature",
-        table=output,
-        shown=[*output.columns[first : first + (2 if by else 1)], *columns.columns[:7], "flags"],
-        summary=story.summary(),
-        notes=[*table.notes, *notes, *story.notes(answers.raised)],
-        tables=tables,
-        figures=figures.of_estimates(spot_figures, columns if by else None, names, story),
-        flags=narrative.FLAGS,
-        methods=story.methods(),
-        citations=story.citations(),
-        card=trained.card,
-        inputs=[Path(each) for each in (source, melts, model) if isinstance(each, str | Path)],
-    )
-
-
-def _check_options(
-    method: str,
-    liquid: bool,
-    matching: bool,
-    h2o: float | None,
-    density: float,
-    kd_limit: float,
-    max_iqr: float | None,
-) -> None:
-    if h2o is not None and not 0 <= h2o <= MAX_WATER:
-        raise InputError(f"--h2o is the melt's water in wt%, from 0 to {MAX_WATER:g}, not {h2o:g}.")
-    if not 1000 <= density <= 5000:
-        raise InputError(f"--density is in kg/m³, such as {DENSITY:g}, not {density:g}.")
-    if not 0 < kd_limit <= 1:
-        raise InputError(f"--kd-limit lies between 0 and 1, such as 0.03, not {kd_limit:g}.")
-    if max_iqr is not None and (method != "forest" or not max_iqr > 0):
-        raise InputError("--max-iqr takes a number of kbar above 0, and needs --method forest.")
-    if matching and not liquid:
-        raise InputError("--melts and --no-liquid contradict each other. Give one of them.")
-
-
-def _settle_water(
-    analyses: Analyses, h2o: float | None, notes: list[str]
-) -> tuple[Analyses, np.ndarray]:
-    """Apply `--h2o`, and withhold impossible values; also return where those were."""
-    known = analyses.water[np.isfinite(analyses.water)]
-    if h2o is not None:
-        if len(known):
-            notes.append(f"--h2o {h2o:g} replaces the water in the table.")
-        analyses = analyses.with_water(h2o)
-    elif len(known) and not known.any():
-        notes.append(
-            "Every H2O value is 0, which is read as a dry melt. If water was not measured, "
-            "leave those cells empty."
+    if is_matching:
+        its_reading = _reading_of_melts(source, melts, melts_sheet, table, reading, trained)
+        offered = _offered(
+            source if melts is None else melts, its_reading, within, h2o, trained, notes
         )
-    impossible = analyses.water > MAX_WATER
-    return analyses.with_water(np.where(impossible, np.nan, analyses.water)), impossible
+    answerer = Answerer(trained, lead, modes, kd_limit, max_iqr, offered, progress)
+
+    rows = Rows.of_table(table, group, compare, within)
+    if offered and within and (lacking := sorted(set(rows.sample) - {"", *offered.sample})):
+        notes.append(f"No melt has these values of {within}: {listing(map(repr, lacking))}.")
+    answered = answerer.answer(spots, rows.sample)
+    if keys:
+        averages = average(labels_of(table, keys, (compare, within), notes), spots, answered)
+        spots, rows = averages.spots, rows.of_averages(averages, table)
+        answered = answer_averages(averages, answered, lambda x: answerer.answer(x, rows.sample))
+    for other in others:
+        its_modes = chosen_modes(trained.modes(other), tuple(phases))
+        theirs = replace(answerer, method=other, modes=its_modes).answer(spots, rows.sample)
+        answered.answers.columns.update(
+            {f"{other}_{n}": theirs.answers.columns[n] for n in P_AND_T}
+        )
+
+    columns = _tabulated(answered, crust)
+    points = rows.points(columns, answered)
+    story = Story(
+        answerer, points, columns, crust, keys, within, "no_liquid" in spots.flags, tuple(phases)
+    )
+    if compare:
+        used = {
+            name: trained.thermobarometer(lead, m)
+            for m in modes
+            if (name := m.name) in set(points["mode"])
+        }
+        assemblage = _with_best_melts(spots.assemblage, answered, offered)
+        story = replace(story, contrasts=summaries.contrasts(points, assemblage, used))
+    if others:
+        story = replace(story, side_by_side=summaries.side_by_side(points, lead))
+    output = rows.around(columns)
+    return Result(
+        title=THERMO.title,
+        table=output,
+        shown=_shown(output, rows, columns),
+        summary=story.summary(),
+        notes=[*notes, *story.notes(answered.answers.flags)],
+        tables=_tables(story, answered, rows),
+        figures=figures.of_estimates(story, rows.title),
+        flags=THERMO.flags,
+        methods=methods_paragraph(story),
+        citations=citations(story),
+        card=trained.card,
+        inputs=[Path(x) for x in (source, melts) if isinstance(x, str | Path)] + model_files(model),
+        columns=(*THERMO.columns, *AVERAGE_COLUMNS),
+    ).with_plots(plot)
 
 
-def _offered_melts(
-    source: Source, options: ReadOptions, answerer: Answerer, h2o: float | None, notes: list[str]
-) -> tuple[Analyses, np.ndarray]:
-    """Read the melts to match against; return those that are whole analyses, and their names."""
-    if True not in answerer.modes:
-        raise InputError("This model was trained without melts, so --melts cannot be used.")
+def _check_together(method: str, liquid: bool, is_matching: bool, max_iqr: float | None) -> None:
+    if max_iqr is not None and method not in ("forest", options.ALL):
+        raise InputError("`max_iqr=` needs `method='forest'`.")
+    if is_matching and not liquid:
+        raise InputError("`melts=` and `liquid=False` contradict each other. Give one of them.")
+
+
+def _modes(model: ThermoModel, method: str, phases: Sequence[str], is_matching: bool) -> list[Mode]:
+    modes = chosen_modes(model.modes(method), phases)
+    if not modes:
+        held = ", ".join(mode.name for mode in model.modes(method))
+        raise InputError(f"`phases=` leaves nothing to estimate: the {method} method has {held}.")
+    if is_matching and not any(mode.is_pair and mode.has_melt for mode in modes):
+        raise InputError(
+            "`melts=` cannot be used: this model has no mode of these phases with melt."
+        )
+    return modes
+
+
+def _notes_on_input(source: Source, spots: Spots, modes: list[Mode], phases: Listed) -> list[str]:
+    notes = []
+    if isinstance(source, Path) and source == EXAMPLE:
+        notes.append("The example is synthetic: its analyses stand for no real volcano.")
+    has_pairs = "no_liquid" in spots.flags and spots.assemblage.has(MELT).any()
+    if has_pairs and not phases and not any(mode.has_melt for mode in modes):
+        notes.append("The model was trained without melts, so the crystals are used alone.")
+    return notes
+
+
+def _reading_of_melts(
+    source: Source,
+    melts: Source | None,
+    sheet: str | None,
+    table: Table,
+    reading: ReadOptions,
+    model: ThermoModel,
+) -> ReadOptions:
+    """Melts in the crystals' own table are read as the crystals were."""
+    paths = [Path(x).expanduser().resolve() for x in (source, melts) if isinstance(x, str | Path)]
+    is_same = melts is source or (len(paths) == 2 and paths[0] == paths[1])
+    if is_same and sheet in (None, table.sheet) and (sheet or MELT in phases_in(table, model)):
+        return replace(reading, sheet=table.sheet)
+    return ReadOptions(sheet=sheet, encoding=reading.encoding)
+
+
+def _offered(
+    source: Source,
+    reading: ReadOptions,
+    within: str | None,
+    h2o: float | None,
+    model: ThermoModel,
+    notes: list[str],
+) -> Melts:
+    """Read the melts to match against, and keep those that are whole analyses of a melt."""
     try:
-        table = read_melts(source, options)
+        table = with_text_columns(read_melts(source, reading, model), [within], source, reading)
     except InputError as error:
-        raise InputError(str(error).replace("--sheet", "--melts-sheet")) from error
-    liquid = melts_in(table, answerer.without)
-    melts, _ = _settle_water(Analyses(liquid, liquid, water_in(table)), h2o, notes)
-    whole = melts.without(answerer.without).has_liquid
+        raise InputError(f"Melts: {error}".replace("`sheet=", "`melts_sheet="), "melts") from error
+    spots, is_crystal = melts_in(table, model)
+    theirs = list(table.notes)
+    assemblage = spots.with_water(h2o, theirs).assemblage
+    whole = assemblage.has(MELT)
     if not whole.any():
-        raise InputError("No melt has all its major oxides and a total between 75 and 110 wt%.")
-    notes += [f"Melts: {note}" for note in table.notes]
-    if not whole.all():
+        raise InputError(
+            "No melt is a glass or a rock with all its major oxides and a total between 75 and "
+            "110 wt%.",
+            "melts",
+        )
+    notes += [f"Melts: {note}" for note in theirs if note not in notes]
+    if is_crystal.any():
+        notes.append(f"Melts: only the glasses ({whole.sum():,}), never a crystal or a mixed spot.")
+    elif not whole.all():
         left_out = table.layout.name_rows(table.source_rows[~whole][:40])
-        notes.append(f"Melts: left out {left_out}, for a missing oxide or an impossible total.")
-    return melts[whole], np.array(table.ids, dtype=object)[whole]
+        notes.append(f"Melts: left out {left_out}, for a missing oxide or an impossible analysis.")
+    sample = Rows.samples(table, within)
+    whole &= (sample != "") | (not within)
+    if not whole.any():
+        raise InputError(f"No melt has a value in {within}, so `within=` has nothing to match.")
+    return Melts(assemblage.take(whole, [MELT]), np.array(table.ids, object)[whole], sample[whole])
 
 
-def _group_labels(table: Table, column: str | None) -> pd.Series:
-    """Label each row by `column`, or by the first text column that makes a few large groups."""
-    if column:
-        return pd.Series(table.labels(column), name=table.column(column).name)
-    for candidate in table.columns:
-        if candidate.role in (Role.ID, Role.TEXT):
-            labels = pd.Series(table.text(candidate.name), name=candidate.name)
-            given = labels[labels != ""]
-            few = 2 <= given.nunique() <= min(figures.MOST_GROUPS, len(given) / 3)
-            if few and len(given) >= 0.9 * len(labels):
-                return labels
-    return pd.Series(["All"] * len(table))
+def _with_best_melts(assemblage: Assemblage, answered: Answered, melts: Melts | None) -> Assemblage:
+    if melts is None or answered.pairs.empty:
+        return assemblage
+    best, liquid = answered.pairs.groupby("crystal")["melt_row"].first(), assemblage[MELT].copy()
+    liquid[best.index] = melts.assemblage[MELT][best]
+    return replace(assemblage, phases={**assemblage.phases, MELT: liquid})
 
 
-def _finished(answers: Answers, km_per_kbar: float) -> pd.DataFrame:
-    """Add depths and flags, and round to well under the uncertainty."""
-    columns = answers.columns.copy()
-    for place, (depth, pressure) in enumerate(
-        [("depth_km", "P_kbar"), ("depth_low", "P_low"), ("depth_high", "P_high")], start=6
-    ):
-        columns.insert(place, depth, (columns[pressure] * km_per_kbar).round(2))
-    digits = {name: 2 if name[0] == "P" else 1 for name in columns if name[:2] in ("P_", "T_")}
-    ordered = {code: answers.raised[code] for code in narrative.FLAGS if code in answers.raised}
-    if columns["H2O_used"].isna().all():
-        del columns["H2O_used"]
-    return columns.round(digits).assign(flags=join_flags(len(columns), ordered))
+def _tabulated(answered: Answered, crust: Crust) -> pd.DataFrame:
+    """Add depths and round. `flags` keeps its place, before the columns that came later."""
+    columns = answered.answers.columns
+    for end in ("low", "high"):
+        columns[f"depth_{end}"] = crust.km(columns[f"P_{end}"])
+    columns["depth_km"] = crust.km(columns["P_kbar"])
+    table = THERMO.tabulate(answered.answers)
+    later = [column.name for column in AFTER_FLAGS if column.name in table]
+    return table[[*table.columns.drop(later), *later]]
+
+
+def _shown(output: pd.DataFrame, rows: Rows, columns: pd.DataFrame) -> list[str]:
+    is_mixed = columns["phase"].nunique() > 1 or columns["mode"].nunique() > 1
+    water = ["H2O_wt"] if "H2O_wt" in columns and columns["H2O_wt"].notna().any() else []
+    names = [output.columns[place] for place in rows.shown]
+    return [*names, *["phase", "mode"] * is_mixed, *P_AND_T, "depth_km", *water, "flags"]
+
+
+def _tables(story: Story, answered: Answered, rows: Rows) -> dict[str, pd.DataFrame]:
+    points, tables = story.points, {}
+    parts = points[["mode", "group", "outside"]].drop_duplicates()
+    if len(parts) > 1 and (len(parts) < len(points) or not story.by):
+        tables["By group"] = summaries.medians(points)
+    if story.side_by_side is not None and len(story.side_by_side):
+        tables["Methods"] = summaries.method_medians(story.side_by_side)
+    if story.contrasts is not None:
+        tables["Contrasts"] = story.contrasts
+    if story.answerer.melts is not None:
+        tables["Matched pairs"] = _matched_pairs(answered.pairs, rows.names)
+    return tables
+
+
+def _matched_pairs(pairs: pd.DataFrame, names: np.ndarray) -> pd.DataFrame:
+    further = [name for name in ("H2O_wt", *(t.column for t in TESTS.values())) if name in pairs]
+    table = pairs.reindex(columns=["crystal", "melt", *P_AND_T, "mode", *further])
+    table = table.sort_values("crystal", kind="stable", ignore_index=True)
+    decimals = {each.name: each.decimals for each in THERMO.columns if each.decimals}
+    return table.round(decimals).assign(crystal=names[table["crystal"].to_numpy(int)])

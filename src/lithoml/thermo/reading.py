@@ -1,205 +1,106 @@
-"""From a table as it was read to analyses of crystals and melts."""
+"""From a table as it was read to blocks of oxides, and the melt's water."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
+from lithoml.chemistry.minerals import PROBE_OXIDES, oxide_array, positions, ratio
 from lithoml.errors import InputError
 from lithoml.io.tables import Measured, ReadOptions, Role, Source, Table, read_table, with_labels
-from lithoml.thermo.analyses import (
-    CPX_NEEDS,
-    LIQUID_NEEDS,
-    OXIDES,
-    Analyses,
-    oxide_array,
-    positions,
-    ratio,
-)
-from lithoml.thermo.screening import is_usable
+from lithoml.thermo.assemblage import MAX_WATER, MELT, PHASES
+from lithoml.thermo.estimate import ThermoModel
+from lithoml.thermo.features import OFTEN_UNMEASURED
+from lithoml.thermo.phases import name_phases
 
-OPTIONAL = ("TiO2", "Cr2O3", "MnO", "Na2O", "K2O")
-"""The oxides that a model can be trained without."""
-MAX_WATER = 20.0
+MAIN_OXIDES = ("SiO2", "Al2O3", "FeOt", "MgO", "CaO")
 _WATER = re.compile(r"(?i)(melt.)?water(.content)?\W*(wt\W*)?")  # but not "Water depth"
 _RESTATED = re.compile(r"(?i)k.?ra[wt]|norm|mol|cation|\bnet\b|cps")
-_ALWAYS_PRESENT = ("SiO2", "Al2O3", "FeOt", "MgO", "CaO")
 _TELLING = {"SiO2", "Al2O3", "MgO", "CaO"}
+_ROWS_TO_JUDGE_A_SHEET = 500
 
 
-def read_crystals(source: Source, options: ReadOptions, labelled_by: str | None = None) -> Table:
-    """Read a table, choosing in a workbook the sheet that holds clinopyroxenes.
+def read_crystals(
+    source: Source,
+    options: ReadOptions,
+    phases: Sequence[str] = tuple(PHASES),
+    model: ThermoModel | None = None,
+) -> Table:
+    """Read a table; in a workbook, the sheet that holds the first of `phases` that any holds."""
+    sheets: dict[str | None, set[str]] = {}
+    model = model or ThermoModel()
 
-    The column `labelled_by` is read as text.
-    """
-    table = read_table(source, options, fits=lambda table: _share_of_cpx(table, "cpx") > 0)
-    labels = table.column(labelled_by) if labelled_by else None
-    if labels is None or not labels.is_numeric or labels.analyte in OXIDES:
-        return table
-    return with_labels(table, labels.name, source, options)
+    def holds(tag: str, table: Table) -> bool:
+        found = phases_in(table, model)
+        sheets[table.sheet] = sheets.get(table.sheet, set()) | found
+        return tag in found
+
+    table = read_table(source, options, fits=partial(holds, phases[0]))
+    best = next((tag for tag in phases if any(tag in found for found in sheets.values())), None)
+    if best and best != phases[0] and (len(sheets) > 1 or best not in phases_in(table, model)):
+        table = read_table(source, options, fits=partial(holds, best))
+    others = [
+        f"{sheet!r} ({', '.join(PHASES[tag].name for tag in PHASES if tag in found)})"
+        for sheet, found in sheets.items()
+        if found - {best, MELT} and sheet != table.sheet
+    ]
+    if others:
+        table.notes.append(f"Other phases are on other sheets, for `sheet=`: {'; '.join(others)}.")
+    return table
 
 
-def read_melts(source: Source, options: ReadOptions) -> Table:
+def read_melts(source: Source, options: ReadOptions, model: ThermoModel) -> Table:
     """Read a table, choosing in a workbook the sheet that holds melts."""
-    return read_table(source, options, fits=lambda table: _share_of_cpx(table, "liq") < 0.5)
+    return read_table(source, options, fits=lambda table: MELT in phases_in(table, model))
 
 
-def _share_of_cpx(table: Table, phase: str) -> float:
-    """Return how many of the analyses that would be taken for `phase` are cpx; NaN if none."""
-    tag = phase if _holds(table, phase) else None
-    if not len(table) or not _holds(table, tag):
-        return np.nan
-    return float(is_usable(np.nan_to_num(_oxides(table, tag))).mean())
-
-
-def _holds(table: Table, tag: str | None) -> bool:
-    """Say whether the table has values for most of the main oxides under this tag."""
-    found = (table.analyte(name, tag) for name in _TELLING.intersection(table.analytes(tag)))
-    return sum(bool(m and (m.values > 0).any()) for m in found) >= 2
-
-
-def analyses_in(
-    table: Table, without: Sequence[str] = (), use_liquid: bool = True
-) -> tuple[Analyses, list[str]]:
-    """Return the table's crystals with any melts and water, and notes on what was assumed."""
-    tag = "cpx" if _holds(table, "cpx") else None
-    if not _holds(table, tag):
-        _stop_at_near_miss(table)
-        tags = ", ".join(str(phase) for phase in table.phases if _holds(table, phase))
-        raise InputError(
-            f"{_name(table)} has no clinopyroxene analyses"
-            + (f", only oxides tagged {tags}. " if tags else ". ")
-            + f"It needs columns of {', '.join(CPX_NEEDS)} in wt%; `lithoml inspect` shows how "
-            "a file is read."
-        )
-    cpx = _checked(table, tag, "clinopyroxene", [o for o in CPX_NEEDS if o not in without])
-    liquid, notes = np.full_like(cpx, np.nan), []
-    if use_liquid and _holds(table, "liq"):
-        liquid = _checked(table, "liq", "liquid", [o for o in LIQUID_NEEDS if o not in without])
-    elif use_liquid and (unused := _other_silica(table, tag)):
-        notes.append(
-            f"{unused[0]!r} and the oxides beside it were not used. If they are the melt, "
-            "head them SiO2_Liq, TiO2_Liq and so on."
-        )
-    water = water_in(table)
-    if not tag and _is_in_the_crystal(table, water, is_usable(np.nan_to_num(cpx))):
-        water = np.full(len(table), np.nan)
-        notes.append(
-            "The H2O is part of the crystals' analyses, so it was not taken for the melt's. "
-            "If it is the melt's, head it H2O_Liq."
-        )
-    return Analyses(cpx, liquid, water), notes
-
-
-def _is_in_the_crystal(table: Table, water: np.ndarray, is_cpx: np.ndarray) -> bool:
-    """Say whether `water` is the minerals' own, and not that of their melt.
-
-    It is if given as H2O+, or if the clinopyroxenes have only traces, which are in ppm, stand
-    before the total, or stand beside the percents of other minerals.
-    """
-    analysis = table.analyses[None, 0]
-    own = [column for column in analysis.columns if column.analyte in ("H2O", "H2O+", "H2O-")]
-    if not own or "liq" in table.phases or np.isnan(water[is_cpx]).all():
-        return False
-    place = table.columns.index
-    is_summed = analysis.total is not None and place(own[0]) < place(analysis.total)
-    is_own = is_summed or own[0].unit == "ppm" or (water[~is_cpx] > 1).any()
-    return bool(is_own and np.nanmax(water[is_cpx]) < 0.1) or any(
-        column.analyte != "H2O" for column in own
-    )
-
-
-def _other_silica(table: Table, tag: str | None) -> list[str]:
-    """Return the columns that look like SiO2 of an analysis whose phase is not known."""
-    return [
-        column.name
-        for column in table.columns
-        if "sio2" in column.name.casefold()
-        and column.phase is None
-        and not _RESTATED.search(column.name)
-        and (column.role is Role.NUMBER or (column.role is Role.ANALYTE and tag))
+def with_text_columns(
+    table: Table, names: Iterable[str | None], source: Source, options: ReadOptions
+) -> Table:
+    """Read a table again if one of these columns holds numbers: the labels 1.1 and 1.10 differ."""
+    columns = [table.column(name) for name in names if name]
+    numeric = [
+        each.name for each in columns if each.is_numeric and each.analyte not in PROBE_OXIDES
     ]
+    if not numeric:
+        return table
+    options = replace(options, read_as={**options.read_as, **dict.fromkeys(numeric, "text")})
+    return with_labels(table, numeric[0], source, options)
 
 
-def melts_in(table: Table, without: Sequence[str] = ()) -> np.ndarray:
-    """Return the analyses in a table of melts."""
-    tag = "liq" if _holds(table, "liq") else None
-    if _share_of_cpx(table, "liq") >= 0.5:
-        raise InputError(
-            f"{_name(table)} holds mostly clinopyroxenes. Put the melts in a file of their own, "
-            "or on a sheet that --melts-sheet names."
-        )
-    return _checked(table, tag, "melt", [oxide for oxide in LIQUID_NEEDS if oxide not in without])
+def phases_in(table: Table, model: ThermoModel) -> set[str]:
+    """Return the tags of the phases that make up more than a stray few of a table's analyses."""
+    step, found = 1 + len(table) // _ROWS_TO_JUDGE_A_SHEET, set()
+    for tag in blocks_in(table):
+        analyses = oxides_in(table, tag)[::step]
+        names = name_phases(analyses, model.classifier, tag).phase
+        found |= {each for each, phase in PHASES.items() if np.mean(names == phase.name) > 0.02}
+    return found
 
 
-def water_in(table: Table) -> np.ndarray:
-    """Return the melt's H2O in wt%: NaN where it is not given, infinite where it is unreadable."""
-    named = [column.name for column in table.columns if _WATER.fullmatch(column.name)]
-    found = [table.analyte("H2O", "liq"), table.analyte("H2O"), *map(table.numbers, named[:1])]
-    measured = next((m for m in found if m and (m.reported | m.unreadable).any()), None)
-    if measured is None:
-        return np.full(len(table), np.nan)
-    water = _amounts(measured, always_present=True)
-    if (water > MAX_WATER).sum() > np.isfinite(water).sum() / 2:
-        raise InputError(
-            f"The water in {_name(table)} reaches {np.nanmax(water):g}, which cannot be wt% H2O in "
-            "a melt. Give its unit (--read-as H2O=ppm), or leave it out (--read-as H2O=text)."
-        )
-    return np.where(measured.unreadable | measured.above, np.inf, water)
+def blocks_in(table: Table) -> list[str | None]:
+    """Return the tags that head whole analyses: those of known phases first, and None last."""
+
+    def is_whole(tag: str | None) -> bool:
+        found = (table.analyte(name, tag) for name in _TELLING.intersection(table.analytes(tag)))
+        return sum(bool(each and (each.values > 0).any()) for each in found) >= 2
+
+    ordered = dict.fromkeys([*PHASES, *filter(None, table.phases), None])
+    return [tag for tag in ordered if len(table) and is_whole(tag)]
 
 
-def _checked(table: Table, tag: str | None, what: str, needs: Sequence[str]) -> np.ndarray:
-    _stop_at_near_miss(table)
-    if table.blocks(tag) > 1 and _is_another_analysis(table, tag):
-        raise InputError(
-            f"{_name(table)} has the oxides more than once, and nothing says which are the "
-            f"{what}. Head them SiO2_Cpx and SiO2_Liq, and so on; or, if both are crystals, "
-            "put one set under the other."
-        )
-    oxides = _oxides(table, tag)
-    missing = [oxide for oxide in needs if np.isnan(oxides[:, positions([oxide])]).all()]
-    if missing:
-        mends = ["Add it, or name its column with --read-as COLUMN=" + missing[0]]
-        if what == "liquid":
-            mends.append("use --no-liquid")
-        if set(missing) <= set(OPTIONAL):
-            mends.append(f"train a model with `lithoml train thermo --without {','.join(missing)}`")
-        raise InputError(
-            f"{_name(table)} has no {' or '.join(missing)} for the {what}. {'; or '.join(mends)}."
-        )
-    return oxides
-
-
-def _is_another_analysis(table: Table, tag: str | None) -> bool:
-    """Tell a second phase from the same analysis again (normalised, say), which is harmless."""
-    first, second = (_oxides(table, tag, block) for block in (0, 1))
-    main = positions(["SiO2", "MgO", "CaO"])
-    shares = [
-        ratio(each[:, main], each[:, main].sum(axis=1, keepdims=True)) for each in (first, second)
-    ]
-    is_whole = np.abs(np.nansum(second, axis=1) - 97.5) < 12.5
-    compared = is_whole & ~np.isnan(first[:, main] + second[:, main]).any(axis=1)
-    differs = np.abs(shares[0] - shares[1]).max(axis=1) > 0.001
-    return bool(differs[compared].sum() > compared.sum() / 2)
-
-
-def _stop_at_near_miss(table: Table) -> None:
-    for header, meant in table.near_misses.items():
-        if meant in (*OXIDES, "H2O", "FeO", "Fe2O3", "Fe2O3t"):
-            raise InputError(
-                f"{_name(table)} has a column {header!r}, which looks like a slip for {meant}. "
-                f'Correct the header, or add --read-as "{header}={meant}".'
-            )
-
-
-def _oxides(table: Table, tag: str | None, block: int = 0) -> np.ndarray:
+def oxides_in(table: Table, tag: str | None, block: int = 0) -> np.ndarray:
+    """Return one block of a table as an array of analyses."""
     columns = {
-        oxide: _amounts(table.analyte(oxide, tag, block), oxide in _ALWAYS_PRESENT)
-        for oxide in OXIDES
+        oxide: _amounts(table.analyte(oxide, tag, block), oxide in MAIN_OXIDES)
+        for oxide in PROBE_OXIDES
     }
-    oxides = np.broadcast_to(oxide_array(columns), (len(table), len(OXIDES))).copy()
+    oxides = np.broadcast_to(oxide_array(columns), (len(table), len(PROBE_OXIDES))).copy()
     # Templates fill what was not measured with zeros. In one or two rows a zero may be real.
-    oxides[:, ~(oxides > 0).any(axis=0) & ((oxides == 0).sum(axis=0) > 2)] = np.nan
+    unfilled = ~(oxides > 0).any(axis=0) & ((oxides == 0).sum(axis=0) > 2)
+    oxides[:, unfilled & np.isin(PROBE_OXIDES, (*OFTEN_UNMEASURED, "NiO", "P2O5"))] = np.nan
     return oxides
 
 
@@ -214,7 +115,91 @@ def _amounts(measured: Measured | None, always_present: bool) -> np.ndarray:
     return np.where(measured.below & ~(always_present & np.isnan(values)), 0, values)
 
 
-def _name(table: Table) -> str:
+def water_in(table: Table) -> np.ndarray:
+    """Return the H2O in wt%: NaN where it is not given, and infinite where it is unreadable."""
+    named = [column.name for column in table.columns if _WATER.fullmatch(column.name)]
+    found = [table.analyte("H2O", MELT), table.analyte("H2O"), *map(table.numbers, named[:1])]
+    measured = next((m for m in found if m and (m.reported | m.unreadable).any()), None)
+    if measured is None:
+        return np.full(len(table), np.nan)
+    water = _amounts(measured, always_present=True)
+    if (water > MAX_WATER).sum() > np.isfinite(water).sum() / 2:
+        raise InputError(
+            f"The water in {name_of(table)} reaches {np.nanmax(water):g}, which cannot be wt% H2O "
+            "in a melt. Give its unit (`read_as='H2O=ppm'`), or leave it out "
+            "(`read_as='H2O=text'`)."
+        )
+    return np.where(measured.unreadable | measured.above, np.inf, water)
+
+
+def water_is_the_minerals_own(table: Table, water: np.ndarray, phase: np.ndarray) -> bool:
+    """Say whether an untagged H2O column holds the minerals' own water, and not their melt's.
+
+    It does if given as H2O+. So it does if the nominally dry minerals have at most traces, which
+    are in ppm, stand before the total, or stand beside the percents of hydrous minerals; or if
+    there are only amphiboles, with about their 2 wt%.
+    """
+    analysis = table.analyses.get((None, 0))
+    columns = analysis.columns if analysis else ()
+    own = [column for column in columns if column.analyte in ("H2O", "H2O+", "H2O-")]
+    is_mineral = (phase != PHASES[MELT].name) & np.isfinite(water)
+    if not analysis or not own or MELT in table.phases or not is_mineral.any():
+        return False
+    if any(column.analyte != "H2O" for column in own):
+        return True
+    place = table.columns.index
+    is_summed = analysis.total is not None and place(own[0]) < place(analysis.total)
+    is_dry = np.isin(phase, [PHASES[tag].name for tag in ("cpx", "opx", "plag", "ol")])
+    if not is_dry.any():
+        amounts = water[is_mineral]
+        return bool(0.8 < amounts.min() <= amounts.max() < 2.6 and (is_summed or np.ptp(amounts)))
+    is_own = is_summed or own[0].unit == "ppm" or (water[~is_dry] > 1).any()
+    is_structural = (water[is_dry] >= 0).any() or np.nanmax(water[is_mineral]) < 2.6
+    return bool(is_own and is_structural and not (water[is_dry] >= 0.1).any())
+
+
+def unused_silica(table: Table) -> list[str]:
+    """Return the columns that look like SiO2, and belong to no block."""
+    return [
+        column.name
+        for column in table.columns
+        if "sio2" in column.name.casefold()
+        and column.role is Role.NUMBER
+        and not _RESTATED.search(column.name)
+    ]
+
+
+def refuse_ambiguous(table: Table, tags: Iterable[str | None]) -> None:
+    """Stop at a mistyped header, or at two analyses under one tag."""
+    for header, meant in table.near_misses.items():
+        if meant in (*PROBE_OXIDES, "H2O", "FeO", "Fe2O3", "Fe2O3t"):
+            raise InputError(
+                f"{name_of(table)} has a column {header!r}, which looks like a slip for {meant}. "
+                f"Correct the header, or add `read_as='{header}={meant}'`."
+            )
+    if any(table.blocks(tag) > 1 and _is_another_analysis(table, tag) for tag in tags):
+        raise InputError(
+            f"{name_of(table)} has the oxides more than once, and nothing says which phase is "
+            "which. Head them SiO2_Cpx and SiO2_Liq, and so on; or, if both are crystals, put one "
+            "set under the other."
+        )
+
+
+def _is_another_analysis(table: Table, tag: str | None) -> bool:
+    """Tell a second phase from the same analysis again (normalised, say), which is harmless."""
+    first, second = (oxides_in(table, tag, block) for block in (0, 1))
+    main = positions(["SiO2", "MgO", "CaO"])
+    shares = [
+        ratio(each[:, main], each[:, main].sum(axis=1, keepdims=True)) for each in (first, second)
+    ]
+    is_whole = np.abs(np.nansum(second, axis=1) - 97.5) < 12.5
+    compared = is_whole & ~np.isnan(first[:, main] + second[:, main]).any(axis=1)
+    differs = np.abs(shares[0] - shares[1]).max(axis=1) > 0.001
+    return bool(differs[compared].sum() > compared.sum() / 2)
+
+
+def name_of(table: Table) -> str:
+    """Return what a message calls a table."""
     if table.path is None:
         return "The table"
     return f"Sheet {table.sheet!r} of {table.path.name}" if table.sheet else table.path.name

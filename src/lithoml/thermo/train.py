@@ -1,43 +1,57 @@
-"""`lithoml train thermo`: fit every method, and calibrate its intervals on held-out studies."""
+"""`lithoml train thermo`: fit each method and mode, and calibrate it on held-out studies."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
-from hashlib import sha256
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from lithoml.datasets.registry import dataset
+from lithoml.chemistry.minerals import PROBE_OXIDES, oxide
 from lithoml.errors import InputError
 from lithoml.io.tables import DEFAULT_READING, ReadOptions, Source
-from lithoml.learning.model.file import Model
+from lithoml.learning.intervals import rmse
 from lithoml.learning.parallel import run_jobs
 from lithoml.learning.splits import group_folds
+from lithoml.options import Listed, takes
 from lithoml.progress import Progress, silent
+from lithoml.report.references import cite
 from lithoml.report.result import Result
-from lithoml.thermo import figures
-from lithoml.thermo.analyses import OXIDES, quadrilateral
+from lithoml.thermo import figures, fit_phases, options
+from lithoml.thermo.assemblage import MODES, PHASES, TARGETS, WET, Mode
 from lithoml.thermo.calibration import calibrate
-from lithoml.thermo.experiments import DATASETS, Experiments, published, read_experiments
-from lithoml.thermo.fitting import Settings, fit_thermobarometer
-from lithoml.thermo.holdout import HeldOut, errors_of, gathered, hold_out, rmse_pair
-from lithoml.thermo.narrative import CITATIONS
-from lithoml.thermo.reading import OPTIONAL
-from lithoml.thermo.thermobarometer import METHODS, WET, Thermobarometer, check_method
+from lithoml.thermo.card import Entry
+from lithoml.thermo.compilation.sources import DATASETS
+from lithoml.thermo.data import published, read_experiments
+from lithoml.thermo.estimate import CLASSIFIER, THERMO, ThermoModel
+from lithoml.thermo.experiments import Experiments, TrainingData
+from lithoml.thermo.fit import FEWEST_HYDROUS, Settings, fit_thermobarometer
+from lithoml.thermo.fit_equilibrium import fit_equilibrium
+from lithoml.thermo.holdout import FOLDS, gathered, hold_out, score
+from lithoml.thermo.methods import METHODS
+from lithoml.thermo.methods.base import Fitted
+from lithoml.thermo.paragraph import data_references
+from lithoml.tool.card import dataset_hashes, fingerprint
+from lithoml.tool.training import OwnData
 
-FOLDS = 5
 FEWEST_ROWS = 30
 MOST_ROWS = 200_000
 
 
+class _Trained(NamedTuple):
+    """One method in one mode: its entry on the card, and its share of the model."""
+
+    entry: Entry
+    fitted: Fitted
+
+
+@takes(*options.TRAIN)
 def train_thermo(
     data: Source | None = None,
     *,
     add_data: Source | None = None,
-    methods: Sequence[str] = METHODS,
-    without: Sequence[str] = (),
+    methods: Listed = tuple(METHODS),
+    without: Listed = (),
     study_column: str | None = None,
     trees: int = Settings.trees,
     gaia_members: int = Settings.gaia_members,
@@ -47,156 +61,204 @@ def train_thermo(
     jobs: int | None = None,
     progress: Progress = silent,
 ) -> Result:
-    """Train thermobarometers; `result.save(model="mine.lithoml")` keeps them.
+    """Train thermobarometers in every mode for which there are enough experiments.
 
-    They learn from the published experiments, from `data` instead, or from `add_data` as well.
-    `without` names oxides that the model must do without, because they were not measured.
+    `result.model` can be given to `predict_thermo`, and `result.save(model="mine.lithoml")` keeps
+    it. A table of experiments has oxides as for `predict_thermo`, a pressure such as `P_kbar` and
+    a temperature such as `T_C`.
+
+    Parameters
+    ----------
+    reading : ReadOptions, optional
+        How to read the tables, where that cannot be worked out.
+    progress : callable, optional
+        Called with a task's name, the steps done and the steps in all.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from lithoml.thermo.predict import EXAMPLE
+    >>> runs = pd.read_csv(EXAMPLE).head(45)  # synthetic, with made-up conditions
+    >>> runs = runs.assign(P_kbar=runs["Al2O3"], T_C=800 + 20 * runs["MgO"], Study=runs["Crystal"])
+    >>> train_thermo(runs, methods="forest", trees=10, jobs=1).table["method"].tolist()
+    ['forest/cpx']
     """
-    if data is not None and add_data is not None:
-        raise InputError("Give --data or --add-data, not both.")
-    settings = Settings(seed, _optional(without), trees, gaia_members, gaia_published_size)
-    own = data if data is not None else add_data
-    experiments, sources, notes = _gather(own, data is None, reading, settings, study_column)
-    wanted = [check_method(method) for method in dict.fromkeys(methods)]
-    if "putirka" in wanted and {"TiO2", "Na2O"} & set(settings.without):
-        wanted.remove("putirka")
-        notes.append("Putirka's equations need TiO2 and Na2O, so that method is left out.")
-    if not wanted:
-        raise InputError("No method is left to train: Putirka's equations need TiO2 and Na2O.")
-    model = _train(experiments, wanted, settings, jobs, progress)
-    model.card.update(data=sources, grouped_by="study" if _has_studies(experiments) else "run")
-    scores = pd.DataFrame(
-        {"method": name, "experiments": entry["experiments"], "groups": entry["groups"]}
-        | dict(zip(("P_rmse_kbar", "T_rmse_C"), entry["rmse"], strict=True))
-        for name, entry in model.card["methods"].items()
+    own, settings = (
+        OwnData(data, add_data),
+        Settings(seed, tuple(without), trees, gaia_members, gaia_published_size),
     )
-    held = "studies" if _has_studies(experiments) else "runs"
+    training, sources, notes = _gather(own, reading, settings, study_column)
+    by_study = len(set(training.runs.study)) >= FOLDS
+    if not by_study:
+        training = _grouped_by_run(training.runs, notes)
+    tasks = [
+        (training.in_mode(mode), method, mode, settings)
+        for method, mode in _trainable(training, tuple(methods), settings, notes)
+    ]
+    done = run_jobs(_train_one, tasks, jobs=jobs, progress=progress, task="Training")
+    trained = {(m, mode): x for (_, m, mode, _), x in zip(tasks, done, strict=True) if x}
+    if not trained:
+        raise InputError(
+            "These methods answer too few of the experiments to be calibrated.", "methods"
+        )
+    notes += [
+        f"The {method} method answers too few runs of {mode.words} to be calibrated."
+        for _, method, mode, _ in tasks
+        if (method, mode) not in trained
+    ]
+    shares = {f"{method}/{mode.name}": each.fitted for (method, mode), each in trained.items()}
+    for mode in dict.fromkeys(mode for _, mode in trained if mode.is_pair):
+        runs = training.runs.in_mode(mode)
+        shares[f"equilibrium/{mode.name}"] = fit_equilibrium(runs, mode, settings.without, seed)
+    parts = {f"{name}/{k}": x for name, share in shares.items() for k, x in share.parts.items()}
+    arrays = {f"{name}/{k}": x for name, share in shares.items() for k, x in share.arrays.items()}
+    if own.sources:
+        parts[CLASSIFIER] = ThermoModel().classifier
+    else:
+        parts[CLASSIFIER] = fit_phases.fit_classifier(
+            fit_phases.labelled_analyses(training.runs), seed
+        )
+        sources |= dataset_hashes(fit_phases.DATASETS)
+    keys = [key for method, _ in trained for key in METHODS[method].references]
+    card: dict[str, Any] = {
+        "inputs": dict.fromkeys(PROBE_OXIDES, "wt%"),
+        "outputs": dict(zip(TARGETS, ("kbar", "°C", "wt%"), strict=True)),
+        **asdict(settings),
+        "without": list(settings.without),
+        "citations": cite(*keys, *data_references(sources)),
+        "methods": {f"{method}/{mode.name}": x.entry for (method, mode), x in trained.items()},
+        "data": sources,
+        "grouped_by": "study" if by_study else "run",
+        "names_phases": True,
+        "limits_from_experiments": True,
+    }
     return Result(
         title="A thermobarometry model",
-        table=scores,
-        summary=[f"Errors are for {held} held out of training, with water withheld."],
+        table=pd.DataFrame(_scores(name, entry) for name, entry in card["methods"].items()),
+        summary=[
+            f"Errors are for {'studies' if by_study else 'runs'} held out of training, with water "
+            "withheld; T_wet_rmse_C is for hydrous runs with their water given."
+        ],
         notes=notes,
-        figures=[figures.validation(model, name) for name in model.card["methods"]],
-        citations=model.card["citations"],
-        card=model.card,
-        model=model,
-        inputs=[Path(own)] if isinstance(own, str | Path) else [],
+        figures=[
+            figures.validation(*key, x.fitted.arrays, x.entry["scores"])
+            for key, x in trained.items()
+        ],
+        citations=card["citations"],
+        card=card,
+        model=THERMO.recipe.model(card, parts, arrays),
+        inputs=own.paths,
     )
 
 
-def _optional(without: Sequence[str]) -> tuple[str, ...]:
-    known = {oxide.casefold(): oxide for oxide in OPTIONAL}
-    for name in without:
-        if name.casefold() not in known:
-            raise InputError(f"A model can do without {', '.join(OPTIONAL)}, but not {name}.")
-    return tuple(sorted({known[name.casefold()] for name in without}))
+def _scores(name: str, entry: Entry) -> dict[str, object]:
+    columns = {"P": "P_rmse_kbar", "T": "T_rmse_C", "T_wet": "T_wet_rmse_C", "H2O": "H2O_rmse_wt"}
+    errors = {target: each["rmse"] for target, each in entry["scores"].items()}
+    counts = {"method": name, "experiments": entry["experiments"], "groups": entry["groups"]}
+    return counts | {column: errors.get(target, np.nan) for target, column in columns.items()}
 
 
 def _gather(
-    own: Source | None,
-    with_published: bool,
-    reading: ReadOptions,
-    settings: Settings,
-    study_column: str | None,
-) -> tuple[Experiments, dict[str, str], list[str]]:
+    own: OwnData, reading: ReadOptions, settings: Settings, study_column: str | None
+) -> tuple[TrainingData, dict[str, str], list[str]]:
     """Return the experiments, the hash of each source, and notes."""
-    sources = {name: dataset(name).sha256 for name in DATASETS if with_published}
-    if own is None:
-        return published(), sources, []
-    experiments, table, notes = read_experiments(own, reading, settings.without, study_column)
-    numbers = np.hstack([experiments.analyses.cpx, experiments.measured])
-    sources[table.path.name if table.path else "table"] = sha256(numbers.tobytes()).hexdigest()
-    if not (1 if with_published else FEWEST_ROWS) <= len(experiments) <= MOST_ROWS:
-        raise InputError(
-            f"The table has {len(experiments):,} usable experiments. Training on it alone takes "
-            f"{FEWEST_ROWS} to {MOST_ROWS:,}; --add-data adds a few to the published ones."
+    sources, notes = dataset_hashes(DATASETS if own.uses_public else ()), []
+    training = published() if own.uses_public else None
+    for source in own.sources:
+        runs, table, assumed = read_experiments(source, reading, settings.without, study_column)
+        if not (1 if training else FEWEST_ROWS) <= len(runs) <= MOST_ROWS:
+            raise InputError(
+                f"The table has {len(runs):,} usable experiments. Training on it alone takes "
+                f"{FEWEST_ROWS} to {MOST_ROWS:,}; `add_data=` adds a few to the published ones.",
+                "add_data" if training else "data",
+            )
+        name = table.path.name if table.path else "table"
+        analyses = (runs.assemblage[tag] for tag in PHASES)
+        digest = fingerprint(*analyses, runs.assemblage.water, runs.measured, runs.study)
+        sources[f"{name} (added)" if name in sources else name] = digest
+        training = (
+            TrainingData(*(x + runs for x in training)) if training else TrainingData(runs, runs)
         )
-    if with_published:
-        return published() + experiments, sources, notes
-    if len(set(experiments.study)) < FOLDS:
-        notes.append(
-            f"The table names fewer than {FOLDS} studies (see --study-column), so runs are held "
-            "out instead. The errors and intervals may not hold for another laboratory's data."
-        )
-        runs = np.array([f"{_RUN}{kbar:g} {celsius:g}" for kbar, celsius in experiments.measured])
-        experiments = replace(experiments, study=runs)
-    return experiments, sources, notes
+        notes += assumed
+    assert training is not None
+    return training, sources, notes
 
 
-_RUN = "run at "
-
-
-def _has_studies(experiments: Experiments) -> bool:
-    return not experiments.study[0].startswith(_RUN)
-
-
-def _train(
-    data: Experiments,
-    methods: Sequence[str],
-    settings: Settings,
-    jobs: int | None,
-    progress: Progress,
-) -> Model:
-    if len(set(data.study)) < FOLDS:
+def _grouped_by_run(runs: Experiments, notes: list[str]) -> TrainingData:
+    conditions = np.array([f"{kbar:g} {celsius:g}" for kbar, celsius in runs.measured])
+    if len(set(conditions)) < FOLDS:
         raise InputError(f"The experiments must span at least {FOLDS} pressures or temperatures.")
-    paired = data[data.analyses.has_liquid]
-    modes = {False: data}
-    if len(paired) >= FEWEST_ROWS and len(set(paired.study)) >= FOLDS:
-        modes[True] = paired
-    tasks = [(rows, method, mode, settings) for method in methods for mode, rows in modes.items()]
-    fitted = run_jobs(_fit_and_hold_out, tasks, jobs=jobs, progress=progress, task="Training")
-    card = {
-        "inputs": dict.fromkeys(OXIDES, "wt%"),
-        "outputs": {"P": "kbar", "T": "°C"},
-        **asdict(settings),
-        "citations": list(CITATIONS.values()),
-        "methods": {},
-    }
-    model = Model("thermo", card, {})
-    for (rows, *_), (barometer, held) in zip(tasks, fitted, strict=True):
-        _add(model, barometer, rows, held)
-    return model
+    notes.append(
+        f"The table names fewer than {FOLDS} studies (see `study_column=`), so runs are held out "
+        "instead. The errors and intervals may not hold for another laboratory's data."
+    )
+    return TrainingData(*[replace(runs, study=conditions)] * 2)
 
 
-def _fit_and_hold_out(
-    data: Experiments, method: str, with_liquid: bool, settings: Settings
-) -> tuple[Thermobarometer, HeldOut]:
-    folds = group_folds(data.study, FOLDS, settings.seed)
-    pieces = [hold_out(data, folds == k, method, with_liquid, settings) for k in range(FOLDS)]
-    return fit_thermobarometer(data, method, with_liquid, settings), gathered(pieces)
-
-
-def _add(model: Model, barometer: Thermobarometer, data: Experiments, held: HeldOut) -> None:
-    """Put a fitted method into the model, with its calibration and its held-out scores."""
-    scored = data[held.rows]
-    errors = errors_of(held.withheld, scored)
-    if np.isfinite(errors[:, 0]).sum() < FEWEST_ROWS / 2:
-        raise InputError(
-            f"The {barometer.method} method answers too few of these experiments to be "
-            "calibrated. Choose the others with --method."
+def _trainable(
+    training: TrainingData, methods: Sequence[str], settings: Settings, notes: list[str]
+) -> list[tuple[str, Mode]]:
+    """Return each method with each mode that has enough runs, and note the modes that lack them."""
+    methods = list(dict.fromkeys(methods))
+    if "putirka" in methods and {"TiO2", "Na2O"} & set(settings.without):
+        methods.remove("putirka")
+        notes.append("Putirka's equations need TiO2 and Na2O, so that method is left out.")
+    if not methods:
+        raise InputError("No method is left to train: Putirka's equations need TiO2 and Na2O.")
+    modes, short = [], []
+    for mode in MODES.values():
+        runs = training.runs.in_mode(mode)
+        hydrous = np.sum(runs.assemblage.water >= WET)
+        if len(runs) >= FEWEST_ROWS and len(set(runs.study)) >= FOLDS:
+            modes.append(mode if hydrous >= FEWEST_HYDROUS else replace(mode, gives_water=False))
+        elif len(runs):
+            short.append(f"{mode.name} ({len(runs)} runs in {len(set(runs.study))} groups)")
+    if short:
+        notes.append(
+            f"Not trained, for want of {FEWEST_ROWS} runs in {FOLDS} groups: {', '.join(short)}."
         )
-    widths, widening = calibrate(scored, held.withheld, held.given)
+    # The commonest case first: a crystal alone, then with its melt.
+    modes.sort(key=lambda mode: (list(PHASES).index(mode.phases[0]), len(mode.phases)))
+    pairs = [
+        (method, mode) for method in methods for mode in modes if mode.name in METHODS[method].modes
+    ]
+    if not pairs:
+        raise InputError(
+            f"No mode of these methods has {FEWEST_ROWS} runs in {FOLDS} groups. The published "
+            "methods need clinopyroxene; `method='ensemble'` learns from any phase.",
+            "methods",
+        )
+    return pairs
+
+
+def _train_one(data: TrainingData, method: str, mode: Mode, settings: Settings) -> _Trained | None:
+    """Fit a method, with its calibration and its held-out scores; None if it answers too few."""
+    folds = group_folds(data.runs.study, FOLDS, settings.seed)
+    held = gathered([hold_out(data, folds == k, method, mode, settings) for k in range(FOLDS)])
+    runs, predicted = data.runs[held.rows], held.withheld.value
+    if np.isfinite(predicted[:, 1]).sum() < FEWEST_ROWS / 2:
+        return None
+    final = fit_thermobarometer(data, method, mode, settings)
     arrays = {
-        **barometer.arrays,
-        "widths": widths,
-        "widening": widening,
-        "quadrilateral": figures.count_quadrilateral(*quadrilateral(scored.analyses.cpx)),
-        **figures.count_validation(scored.measured, scored.measured + errors),
+        **final.fitted.arrays,
+        **calibrate(runs, mode, held.withheld, held.given),
+        **figures.count_validation(mode, runs.truth, predicted),
     }
-    model.parts.update({f"{barometer.name}/{k}": v for k, v in barometer.parts.items()})
-    model.arrays.update({f"{barometer.name}/{k}": v for k, v in arrays.items()})
-    entry: dict[str, Any] = {
-        "uses_water": barometer.uses_water,
-        "experiments": len(data) if barometer.method == "ensemble" else len(scored),
-        "scored": len(scored),
-        "groups": len(set(scored.study)),
-        "range": [scored.measured.min(axis=0).tolist(), scored.measured.max(axis=0).tolist()],
-        "rmse": rmse_pair(errors),
-    }
-    hydrous = scored.analyses.water >= WET
-    if barometer.uses_water and hydrous.any():
-        entry["rmse_hydrous"] = rmse_pair(errors_of(held.given, scored)[hydrous])
-    chromian = scored.analyses.oxide("Cr2O3") > 0
-    if chromian.any():
-        entry["shift_unmeasured"] = rmse_pair((held.sparse.value - held.withheld.value)[chromian])
-    model.card["methods"][barometer.name] = entry
+    if mode.phases[0] in ("cpx", "opx"):
+        arrays["quadrilateral"] = figures.count_quadrilateral(runs.assemblage[mode.phases[0]])
+    entry = Entry(
+        uses_water=final.uses_water,
+        knows_silicic=final.knows_silicic,
+        experiments=len(data.for_published if final.method.is_published else runs),
+        scored=len(runs),
+        groups=len(set(runs.study)),
+        range=[runs.measured.min(axis=0).tolist(), runs.measured.max(axis=0).tolist()],
+        scores={TARGETS[t]: score(runs.truth[:, t], predicted[:, t]) for t in mode.targets},
+    )
+    hydrous = (runs.assemblage.water >= WET) & np.isfinite(held.given.value[:, 1])
+    if final.uses_water and hydrous.any():
+        entry["scores"]["T_wet"] = score(runs.measured[hydrous, 1], held.given.value[hydrous, 1])
+    shifts = (held.sparse.value - predicted)[oxide(runs.assemblage["cpx"], "Cr2O3") > 0, :2]
+    if final.method.is_published and len(shifts := shifts[np.isfinite(shifts).all(axis=1)]):
+        entry["shift_unmeasured"] = [round(rmse(column), 2) for column in shifts.T]
+    return _Trained(entry, Fitted(final.fitted.parts, arrays))

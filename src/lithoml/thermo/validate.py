@@ -1,199 +1,284 @@
 """`lithoml validate thermo`: every method's error and coverage on studies that it never saw."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from lithoml.learning.intervals import coverage, rmse
+from lithoml.chemistry.minerals import normalised, zeroed
+from lithoml.learning.intervals import rmse
 from lithoml.learning.parallel import run_jobs
-from lithoml.learning.splits import group_folds
+from lithoml.learning.splits import group_folds, train_test_rows
+from lithoml.options import Listed, takes
 from lithoml.progress import Progress, silent
-from lithoml.report.result import Result
-from lithoml.report.targets import against_target
-from lithoml.thermo import figures
-from lithoml.thermo.calibration import calibrate
-from lithoml.thermo.experiments import Experiments, gaia_calibration, published
-from lithoml.thermo.fitting import Settings
-from lithoml.thermo.holdout import HeldOut, errors_of, gathered, hold_out, rmse_pair
-from lithoml.thermo.narrative import CITATIONS
-from lithoml.thermo.thermobarometer import (
-    METHODS,
-    Estimates,
-    check_method,
-    mode_name,
-    with_intervals,
-)
-from lithoml.thermo.train import FOLDS
+from lithoml.report.references import cite
+from lithoml.report.result import Figure, Result
+from lithoml.thermo import figures, fit_phases, options, scores
+from lithoml.thermo.assemblage import MODES, PHASES, TARGETS, Mode
+from lithoml.thermo.baseline import baseline_errors
+from lithoml.thermo.calibration import calibrate, pairs_of_groups
+from lithoml.thermo.compilation.sources import DATASETS, GAIA, read_sheet
+from lithoml.thermo.contrasts import FEW_SPOTS, differences
+from lithoml.thermo.data import published
+from lithoml.thermo.equilibrium import Equilibrium
+from lithoml.thermo.experiments import Experiments, TrainingData
+from lithoml.thermo.features import features
+from lithoml.thermo.fit import Settings
+from lithoml.thermo.fit_equilibrium import fit_equilibrium
+from lithoml.thermo.holdout import FOLDS, HeldOut, gathered, hold_out, score
+from lithoml.thermo.methods import METHODS
+from lithoml.thermo.paragraph import data_references
+from lithoml.thermo.phases import name_phases
+from lithoml.thermo.scores import CrossValidated, Row
+from lithoml.thermo.thermobarometer import Estimates, with_intervals
 
-_PUBLISHED = {"forest": ("3.2 / 72.5", "2.7 / 44.9"), "gaia": ("0.9 / 28", "")}
+_PUBLISHED = {
+    ("forest", "cpx"): "3.2 / 72.5",
+    ("forest", "cpx-liquid"): "2.7 / 44.9",
+    ("gaia", "cpx"): "0.9 / 28",
+    ("gaia", "cpx-liquid"): "",
+}
+_TABLES = {
+    "Wet arc runs": scores.wet_arc,
+    "Melts over 68% SiO2": scores.silicic,
+    "Water from plagioclase and melt": scores.hygrometer,
+    "By range": scores.by_range,
+    "Differences between groups": scores.contrasts,
+}
+_MAIN_PHASES = (*(phase.name for phase in PHASES.values()), "alkali_feldspar")
 
 
+@takes(*options.VALIDATE)
 def validate_thermo(
     *,
-    methods: Sequence[str] = METHODS,
+    methods: Listed = tuple(METHODS),
     repeats: int = 3,
     seed: int = 0,
     jobs: int | None = None,
     progress: Progress = silent,
 ) -> Result:
-    """Score the methods on Jorgenson's experiments: 5 folds by study, mean of `repeats` seeds."""
-    data, methods = published(), [check_method(method) for method in methods]
+    """Score the methods on the published experiments, in five folds by study.
+
+    The data are downloaded if need be. Each repeat takes about ten minutes of one core.
+
+    Parameters
+    ----------
+    progress : callable, optional
+        Called with a task's name, the steps done and the steps in all.
+
+    Examples
+    --------
+    >>> validate_thermo(methods="putirka", repeats=1).table["mode"].tolist()  # doctest: +SKIP
+    ['cpx-liquid', 'cpx']
+    """
+    data, methods = published(), list(dict.fromkeys(methods))
     tasks = [
-        (data, method, with_liquid, seed + repeat)
+        (data.in_mode(MODES[mode]), method, MODES[mode], seed + repeat)
         for method in methods
-        for with_liquid in (False, True)
+        for mode in METHODS[method].modes
         for repeat in range(repeats)
     ]
-    runs = run_jobs(cross_validate, tasks, jobs=jobs, progress=progress, task="Folds by study")
-    rows = [
-        {"method": method, "mode": mode_name(with_liquid), **_scores(*run)}
-        for (_, method, with_liquid, _), run in zip(tasks, runs, strict=True)
-    ]
-    scores = pd.DataFrame(rows).groupby(["method", "mode"], sort=False).mean()
-    on_water = [name for name in scores if name.startswith(("hydrous", "deep"))]
-    tables = {
-        "Temperature and water": scores[on_water].round(1).reset_index(),
-        "Random splits": _random_splits(data, methods, seed, jobs, progress),
-    }
-    if {"ensemble", "forest"} <= set(methods):
-        tables["Targets for the ensemble"] = _targets(scores)
-    core = data[data.core]
+    done = run_jobs(_with_baseline, tasks, jobs=jobs, progress=progress, task="Folds by study")
+    found = [(task[1], each) for task, (each, _) in zip(tasks, done, strict=True)]
+    baselines = {id(each): errors for each, errors in done}
+
+    def overall(each: CrossValidated) -> Iterator[Row]:
+        return (row | baselines[id(each)] for row in scores.overall(each))
+
+    table = _mean_over_repeats(found, overall)
+    tables = {title: _mean_over_repeats(found, rows) for title, rows in _TABLES.items()}
+    tables["Random splits"] = _random_splits(data, methods, seed, jobs, progress)
+    if "ensemble" in methods:
+        tables["Tests of equilibrium"] = _equilibrium(data.runs, seed)
+        tables["Naming the phase"] = _phases(data.runs, seed, jobs, progress)
+    keys = [key for method in methods for key in METHODS[method].references]
     return Result(
         title="Thermobarometry on held-out studies",
-        table=scores.drop(columns=on_water).round(2).reset_index(),
+        table=table,
         summary=[
-            f"{len(core):,} experiments from {len(set(core.study))} studies; {FOLDS} folds by "
-            f"study, mean of {repeats} fold seeds. Errors are RMSE in kbar and °C, with water "
-            "withheld unless a column says otherwise. Coverage is the percentage inside the 90% "
-            "interval, for studies used neither to fit nor to calibrate.",
-            f"{np.sum(core.analyses.water > 0)} experiments are hydrous, and "
-            f"{core.deep_and_hot.sum()} deep and hot (over 10 kbar, from 1300 °C, taken as dry).",
+            f"{len(data.runs):,} experiments from {len(set(data.runs.study))} studies; {FOLDS} "
+            f"folds by study, mean of {repeats} fold seeds. Errors are RMSE in kbar, °C and wt%, "
+            "with water withheld unless a column says given. Coverage is the percentage inside the "
+            "90% interval, for studies used neither to fit nor to calibrate, and reach is its "
+            "median half-width. A slope under 1 says how far estimates lean to the middle.",
+            *_against_baseline(table),
         ],
-        tables={title: table for title, table in tables.items() if len(table)},
-        figures=[
-            figures.held_out(f"{method}/{mode_name(with_liquid)}", run[0].measured, run[1].value)
-            for (_, method, with_liquid, fold_seed), run in zip(tasks, runs, strict=True)
-            if fold_seed == seed
-        ],
-        citations=list(CITATIONS.values()),
+        tables={title: each for title, each in tables.items() if len(each)},
+        figures=[_figure(method, each) for method, each in found[::repeats]],
+        citations=cite(*keys, *data_references(dict.fromkeys(DATASETS, ""))),
     )
 
 
-def cross_validate(
-    data: Experiments, method: str, with_liquid: bool, seed: int
-) -> tuple[Experiments, Estimates, Estimates]:
-    """Return the core experiments with their estimates, water withheld and water given.
+def cross_validate(data: TrainingData, method: str, mode: Mode, seed: int) -> CrossValidated:
+    """Return the runs with their estimates, water withheld and water given.
 
     A fold's intervals are calibrated on the other four, each predicted by a model that saw
     neither it nor the fold under test. One such model serves both folds of its pair.
     """
-    folds, settings = group_folds(data.study, FOLDS, seed), Settings(seed)
+    runs, settings = data.runs, Settings(seed)
+    folds = group_folds(runs.study, FOLDS, seed)
 
     def without(*left_out: int) -> HeldOut:
-        return hold_out(data, np.isin(folds, left_out), method, with_liquid, settings)
+        return hold_out(data, np.isin(folds, left_out), method, mode, settings)
 
     pairs = {pair: without(*pair) for pair in combinations(range(FOLDS), 2)}
-    rows, withheld, given = [], [], []
+    rows, withheld, given, contrasts = [], [], [], list[pd.DataFrame]()
     for fold in range(FOLDS):
-        inner = gathered(
-            [held.where(folds != fold) for pair, held in pairs.items() if fold in pair]
+        inner = gathered([x.where(folds != fold) for pair, x in pairs.items() if fold in pair])
+        arrays, outer = (
+            calibrate(runs[inner.rows], mode, inner.withheld, inner.given),
+            without(fold),
         )
-        calibration = calibrate(data[inner.rows], inner.withheld, inner.given)
-        outer = without(fold)
         rows.append(outer.rows)
-        withheld.append(with_intervals(outer.withheld, *calibration))
-        given.append(with_intervals(outer.given, *calibration))
-    return data[np.concatenate(rows)], _joined(withheld), _joined(given)
+        withheld.append(with_intervals(outer.withheld, arrays))
+        given.append(with_intervals(outer.given, arrays))
+        contrasts += _contrasts(runs[outer.rows], mode, withheld[-1], arrays)
+    joined = Estimates.joined(withheld), Estimates.joined(given), pd.concat(contrasts)
+    return CrossValidated(mode, runs[np.concatenate(rows)], *joined)
 
 
-def _joined(pieces: list[Estimates]) -> Estimates:
-    return Estimates(*(np.concatenate(field) for field in zip(*pieces, strict=True)))
+def _contrasts(
+    runs: Experiments, mode: Mode, estimates: Estimates, arrays: dict[str, np.ndarray]
+) -> Iterator[pd.DataFrame]:
+    z = features(runs.assemblage, mode) / arrays["feature_sd"]
+    for target in mode.targets[: 1 + mode.gives_pressure]:
+        for groups, pairs, truth, study in pairs_of_groups(runs, estimates, z, target):
+            table = pd.DataFrame(differences(groups, pairs, target, arrays)._asdict())
+            table = table.assign(target=TARGETS[target], truth=truth[:, target])
+            table["is_within"] = study[:, 0] == study[:, 1]
+            is_new = ~pd.DataFrame(np.sort(pairs)).duplicated()
+            yield table[(groups.size[pairs] >= FEW_SPOTS).all(axis=1) & is_new]
 
 
-def _scores(data: Experiments, withheld: Estimates, given: Estimates) -> dict[str, float]:
-    answered = np.isfinite(withheld.value + given.value).all(axis=1)
-    hydrous, deep = answered & (data.analyses.water > 0), answered & data.deep_and_hot
+def _with_baseline(
+    data: TrainingData, method: str, mode: Mode, seed: int
+) -> tuple[CrossValidated, Row]:
+    errors = {}
+    if not METHODS[method].is_published:
+        errors = baseline_errors(data.runs, mode, group_folds(data.runs.study, FOLDS, seed), seed)
+    baseline: Row = {f"{TARGETS[target]}_baseline": error for target, error in errors.items()}
+    return cross_validate(data, method, mode, seed), baseline
 
-    def error(estimates: Estimates, target: int, rows: np.ndarray) -> np.ndarray:
-        return (estimates.value - data.measured)[rows, target]
 
-    def covered(estimates: Estimates, target: int, rows: np.ndarray) -> float:
-        bounds = (each[rows, target] for each in (data.measured, estimates.low, estimates.high))
-        return 100 * coverage(*bounds)
+def _mean_over_repeats(
+    found: Iterable[tuple[str, CrossValidated]], rows: Callable[[CrossValidated], Iterable[Row]]
+) -> pd.DataFrame:
+    table = pd.DataFrame(
+        {"method": method, "mode": each.mode.name} | row
+        for method, each in found
+        for row in rows(each)
+    )
+    if table.empty:
+        return table
+    names = list(table.select_dtypes(exclude="number"))
+    means = table.groupby(names, sort=False).mean().reset_index()
+    counts = {name: int for name in ("answered", "runs", "pairs") if name in means}
+    coarse = {name: 1 for name in means if "coverage" in name or name.startswith(("T_r", "T_b"))}
+    return means.round(2).round(coarse | dict.fromkeys(counts, 0)).astype(counts)
 
-    return {
-        "answered": answered.sum(),
-        "P_rmse": rmse(error(withheld, 0, answered)),
-        "T_rmse": rmse(error(withheld, 1, answered)),
-        "P_rmse_to_10_kbar": rmse(error(withheld, 0, answered & (data.measured[:, 0] <= 10))),
-        "P_coverage": covered(withheld, 0, answered),
-        "T_coverage": covered(withheld, 1, answered),
-        "hydrous_withheld": rmse(error(withheld, 1, hydrous)),
-        "hydrous_given": rmse(error(given, 1, hydrous)),
-        "hydrous_bias_given": float(error(given, 1, hydrous).mean()),
-        "hydrous_coverage_withheld": covered(withheld, 1, hydrous),
-        "hydrous_coverage_given": covered(given, 1, hydrous),
-        "hydrous_P_coverage": covered(withheld, 0, hydrous),
-        "deep_withheld": rmse(error(withheld, 1, deep)),
-        "deep_given_dry": rmse(error(given, 1, deep)),
-    }
+
+def _against_baseline(table: pd.DataFrame) -> Iterator[str]:
+    if "T_baseline" in table:
+        p, t = (100 * (table[f"{x}_rmse"] / table[f"{x}_baseline"] - 1).dropna() for x in "PT")
+        yield (
+            "The baseline is the better of ExtraTrees, and of its mean with a ridge and an SVR, on "
+            f"the same folds. The ensemble's error differs from it by {p.mean():+.1f}% for P "
+            f"({p.min():+.1f} to {p.max():+.1f} by mode) and {t.mean():+.1f}% for T "
+            f"({t.min():+.1f} to {t.max():+.1f})."
+        )
+
+
+def _figure(method: str, found: CrossValidated) -> Figure:
+    truth, value, mode = found.runs.truth, found.withheld.value, found.mode
+    scored = {TARGETS[t]: score(truth[:, t], value[:, t]) for t in mode.targets}
+    return figures.validation(method, mode, figures.count_validation(mode, truth, value), scored)
 
 
 def _random_splits(
-    data: Experiments, methods: Sequence[str], seed: int, jobs: int | None, progress: Progress
+    data: TrainingData, methods: Sequence[str], seed: int, jobs: int | None, progress: Progress
 ) -> pd.DataFrame:
     """Score as the papers did, each method on its own data, with studies on both sides."""
-    sets = {"forest": data[data.core], "gaia": gaia_calibration()}
-    tasks = [(sets[m], m, mode, seed) for m in methods if m in sets for mode in (False, True)]
-    scores = run_jobs(_random_split, tasks, jobs=jobs, progress=progress, task="Random folds")
+    sets = {"forest": data.for_published} | ({"gaia": _gaia_rows()} if "gaia" in methods else {})
+    tasks = [(sets[m], m, MODES[mode], seed) for m, mode in _PUBLISHED if m in methods]
+    errors = run_jobs(_random_split, tasks, jobs=jobs, progress=progress, task="Random folds")
     return pd.DataFrame(
-        {"method": method, "mode": mode_name(mode), "experiments": len(rows)}
-        | {"P_rmse": score[0], "T_rmse": score[1], "published": _PUBLISHED[method][mode]}
-        for (rows, method, mode, _), score in zip(tasks, scores, strict=True)
+        {"method": method, "mode": mode.name, "experiments": len(rows)}
+        | {"P_rmse": p, "T_rmse": t, "published": _PUBLISHED[method, mode.name]}
+        for (rows, method, mode, _), (p, t) in zip(tasks, errors, strict=True)
     )
 
 
-def _random_split(data: Experiments, method: str, with_liquid: bool, seed: int) -> list[float]:
-    folds = group_folds(range(len(data)), FOLDS, seed)
+def _gaia_rows() -> Experiments:
+    rows, assemblage = read_sheet(GAIA)
+    names, measured = rows["run"].to_numpy(), rows[["kbar", "celsius"]].to_numpy()
+    return Experiments(assemblage, measured, names, names, np.zeros(len(rows), dtype=bool))
+
+
+def _random_split(runs: Experiments, method: str, mode: Mode, seed: int) -> list[float]:
+    runs = runs.in_mode(mode)
+    each_its_own = np.arange(len(runs)).astype(str)
+    runs = Experiments(runs.assemblage, runs.measured, each_its_own, runs.run, runs.wet_arc)
+    data, folds = TrainingData(runs, runs), group_folds(range(len(runs)), FOLDS, seed)
     held = gathered(
-        [hold_out(data, folds == k, method, with_liquid, Settings(seed)) for k in range(FOLDS)]
+        [hold_out(data, folds == k, method, mode, Settings(seed)) for k in range(FOLDS)]
     )
-    return rmse_pair(errors_of(held.withheld, data[held.rows]))
+    errors = np.maximum(held.withheld.value[:, :2], 0) - runs.measured[held.rows]
+    return [round(rmse(column), 2) for column in errors.T]
 
 
-def _targets(scores: pd.DataFrame) -> pd.DataFrame:
-    ours = scores.loc["ensemble"]
-    alone, paired = ours.loc["cpx"], ours.loc["cpx-liquid"]
-    change = 100 * (ours / scores.loc["forest"] - 1)
-    rows: list[tuple[str, Any, float | None, float | None]] = [
-        ("cpx: P error against the forest's, %", change.P_rmse["cpx"], None, -5),
-        ("cpx: T error against the forest's, %", change.T_rmse["cpx"], None, 2),
-        ("cpx: hydrous T error, water given", alone.hydrous_given, None, 50),
-        ("cpx: hydrous T bias, water given", alone.hydrous_bias_given, -15, 15),
-        (
-            "cpx: deep T error, dry less withheld",
-            alone.deep_given_dry - alone.deep_withheld,
-            None,
-            0,
-        ),
-        ("cpx-liquid: P error against the forest's, %", change.P_rmse["cpx-liquid"], None, -9),
-        ("cpx-liquid: T error against the forest's, %", change.T_rmse["cpx-liquid"], None, -12),
-    ]
-    for mode, row in (("cpx", alone), ("cpx-liquid", paired)):
-        rows += [
-            (f"{mode}: P coverage, %", row.P_coverage, 87, 94),
-            (f"{mode}: T coverage, %", row.T_coverage, 87, 94),
-            (f"{mode}: hydrous P coverage, %", row.hydrous_P_coverage, 85, None),
-            (
-                f"{mode}: hydrous T coverage, water withheld, %",
-                row.hydrous_coverage_withheld,
-                85,
-                None,
-            ),
-        ]
+def _equilibrium(every: Experiments, seed: int) -> pd.DataFrame:
+    """The percentage of held-out pairs that fail, and of pairs with another run's partner."""
+    rows = []
+    for mode in (mode for mode in MODES.values() if mode.is_pair):
+        runs, outcomes = every.in_mode(mode), []
+        for trained, held in train_test_rows(group_folds(runs.study, FOLDS, seed)):
+            tests = Equilibrium(mode, fit_equilibrium(runs[trained], mode, (), seed))
+            first, outcome = tests.terms(runs.assemblage.take(held), 0), []
+            for partners in (held, np.random.default_rng(seed).permutation(held)):
+                second = tests.terms(runs.assemblage.take(partners), 1)
+                judged = tests.judged(
+                    tests.values(first, second, *runs.measured[partners].T), first
+                )
+                outcome += [(tests.misfits(judged) > 1).any(axis=0), tests.rejects(judged)]
+            outcomes.append(np.column_stack(outcome))
+        names = ("flagged", "rejected", "wrong_pairs_flagged", "wrong_pairs_rejected")
+        shares = (100 * np.vstack(outcomes).mean(axis=0)).round(1)
+        rows.append({"mode": mode.name} | dict(zip(names, shares, strict=True)))
+    return pd.DataFrame(rows)
+
+
+def _phases(runs: Experiments, seed: int, jobs: int | None, progress: Progress) -> pd.DataFrame:
+    """The percentage named as their authors name them, with whole papers or sources held out.
+
+    Analyses that do not have the formula of their label are errors of the source, and not scored.
+    "Sparse" is normalised and without K2O.
+    """
+    labelled = fit_phases.labelled_analyses(runs)
+    labelled = labelled.take(fit_phases.obeys_its_formula(labelled))
+    splits = list(train_test_rows(group_folds(labelled.source.astype(str), FOLDS, seed)))
+    tasks = [(labelled.take(trained), seed) for trained, _ in splits]
+    models = run_jobs(fit_phases.fit_classifier, tasks, jobs=jobs, progress=progress, task="Phases")
+    named, sparse = np.empty((2, len(labelled.phase)), dtype=object)
+    for (_, held), classifier in zip(splits, models, strict=True):
+        analyses = labelled.analyses[held]
+        named[held] = name_phases(analyses, classifier).phase
+        sparse[held] = name_phases(normalised(zeroed(analyses, ["K2O"])), classifier).phase
+    is_run, pyroxenes = np.isin(labelled.source, np.unique(runs.study)), _MAIN_PHASES[:2]
+
+    def share(hits: np.ndarray) -> float:
+        return round(100 * float(hits.mean()), 1) if len(hits) else np.nan
+
     return pd.DataFrame(
-        {"figure": name} | against_target(round(value, 1), *bounds) for name, value, *bounds in rows
+        {
+            "phase": phase,
+            "analyses": rows.sum(),
+            "right": share(named[rows] == phase),
+            "right_among_runs": share(named[rows & is_run] == phase),
+            "other": share(named[rows] == "other"),
+            "as_pyroxene": share(np.isin(named[rows], pyroxenes)),
+            "sparse_as_pyroxene": share(np.isin(sparse[rows], pyroxenes)),
+        }
+        for phase in _MAIN_PHASES
+        for rows in [labelled.phase == phase]
     )

@@ -1,8 +1,17 @@
 """`lithoml data`: the public data sets."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import click
 
 from lithoml.cli.groups import cli
+from lithoml.cli.options import presents_result
+from lithoml.progress import Progress
+
+if TYPE_CHECKING:
+    from lithoml.report.result import Result
 
 
 @cli.group()
@@ -30,3 +39,12 @@ def fetch(names: tuple[str, ...]) -> None:
     for entry in [dataset(name) for name in names]:
         say(str(fetch_dataset(entry.name)))
         tell(f"Licence: {entry.licence}. Please cite: {entry.citation}")
+
+
+@data.command()
+@presents_result
+def experiments(progress: Progress) -> Result:
+    """Merge the published experiments into one table, a run to a row."""
+    from lithoml.thermo.data import thermo_experiments
+
+    return thermo_experiments()

@@ -1,8 +1,12 @@
-"""The site allocation, components and quality checks of GAIA (Chicchi et al. 2023)."""
+"""GAIA (Chicchi et al. 2023): its site allocation, components, quality checks and networks."""
 
 import numpy as np
 
-from lithoml.thermo.analyses import Cations, cation_fractions, ratio, zeroed
+from lithoml.chemistry.minerals import Cations, cations, oxide, ratio, zeroed
+from lithoml.chemistry.oxides import mass_factor
+from lithoml.thermo.assemblage import MELT, Assemblage, Mode
+from lithoml.thermo.methods.base import Method
+from lithoml.tool.base import Answers
 
 _CHARGES = {"Si": 4, "Ti": 4, "Al": 3, "Cr": 3, "Na": 1, "K": 1}  # the others are divalent
 
@@ -12,7 +16,7 @@ def sites(cpx: np.ndarray) -> Cations:
 
     Fe3+ makes up the charge to 12. The T site takes Si, Al, Ti and Fe3+ in turn until it holds 2.
     """
-    c = cation_fractions(zeroed(cpx, ("P2O5",)), total=4)
+    c = cations(zeroed(cpx, ("P2O5",)), total=4)
     del c["P"]
     charge = sum(_CHARGES.get(element, 2) * amount for element, amount in c.items())
     c["Fe3"] = np.clip(12 - charge, 0, c["Fe"])
@@ -55,6 +59,9 @@ def checks(cpx: np.ndarray) -> dict[str, np.ndarray]:
     iron = s["Fe2"] + s["Fe3_M"] + s["Mn"]
     wo, fs = (100 * ratio(part, s["Ca"] + s["Mg"] + iron) for part in (s["Ca"], iron))
     on_t = s["Si"] + s["Al_T"] + s["Ti_T"] + s["Fe3_T"]
+    ferric = ratio(s["Fe3_T"] + s["Fe3_M"], s["Fe3_T"] + s["Fe3_M"] + s["Fe2"])
+    extra_oxygen = oxide(cpx, "FeOt") * ferric * (mass_factor("FeO", "Fe2O3") - 1)
+    total = np.nansum(cpx, axis=1) + np.nan_to_num(extra_oxygen)  # with iron as FeO + Fe2O3
 
     def near(values: np.ndarray, ideal: float, tolerance: float) -> np.ndarray:
         return np.abs(values - ideal) <= tolerance + 1e-9
@@ -63,10 +70,35 @@ def checks(cpx: np.ndarray) -> dict[str, np.ndarray]:
         "Wo": (wo > 20) & (wo < 55),
         "Fs": (fs > 5) & (fs < 50),
         "Na": 2 * s["Na"] < 1,
-        "total": near(np.nansum(cpx, axis=1), 100, 2.5),
+        "total": near(total, 100, 2.5),
         "components": near(np.sum(list(components(s).values()), axis=0), 1, 0.05),
         "Si": s["Si"] <= 2,
         "T_site": near(on_t, 2, 0.05),
         "M_site": near(4 - on_t, 2, 0.05),
         "charge": near(s["charge"], 12, 0.05),
     }
+
+
+class Gaia(Method):
+    """The mean of bootstrapped networks on the eleven components."""
+
+    name = "gaia"
+    words = (
+        "the mean of {gaia_members} bootstrapped neural networks on eleven pyroxene components, "
+        "after Chicchi et al. (2023) but retrained over the whole range of pressure"
+    )
+    references = ("chicchi2023",)
+    spread = "sd"
+
+    def inputs(self, assemblage: Assemblage, mode: Mode) -> np.ndarray:
+        columns = list(components(sites(assemblage["cpx"])).values())
+        if mode.has_melt:
+            x = cations(assemblage[MELT])
+            columns += [x[element] for element in ("Si", "Ti", "Al", "Fe", "Mg", "Ca", "Na", "K")]
+        return np.column_stack(columns)
+
+    def working(self, cpx: np.ndarray) -> Answers:
+        s, passed = sites(cpx), checks(cpx)
+        allocation = {n if "_" in n else f"{n}_apfu": x for n, x in s.items() if n != "charge"}
+        columns = allocation | components(s) | {f"check_{n}": x for n, x in passed.items()}
+        return Answers(columns, {"gaia_check": ~np.all(list(passed.values()), axis=0)})

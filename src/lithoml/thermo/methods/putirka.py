@@ -1,4 +1,4 @@
-"""Putirka's (2008) thermobarometers, and the tests of equilibrium between crystal and melt.
+"""Putirka's (2008) clinopyroxene thermobarometers, and the compositions that a melt would grow.
 
 Temperatures here are in kelvin and pressures in kbar. Where a logarithm has no value, as for a
 crystal with no octahedral aluminium, the answer is NaN.
@@ -8,11 +8,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from lithoml.thermo.analyses import Analyses, Cations, cation_fractions, per_six_oxygens, zeroed
-
-KELVIN = 273.15
-KD_LIMIT, DIHD_LIMIT, ENFS_LIMIT = 0.08, 0.06, 0.05
-"""The largest |observed - predicted| that still counts as equilibrium."""
+from lithoml.chemistry.minerals import Cations, cations, zeroed
+from lithoml.thermo.assemblage import KELVIN, MELT, Assemblage, Mode
+from lithoml.thermo.features import pyroxene_components
+from lithoml.thermo.methods.base import Fitted, Method, Pooled, only
 
 
 def _ln(x: np.ndarray) -> np.ndarray:
@@ -21,20 +20,12 @@ def _ln(x: np.ndarray) -> np.ndarray:
 
 def crystal_terms(cpx: np.ndarray) -> Cations:
     """Return cations per six oxygens, with the components AlVI, Jd, CaTs, DiHd and EnFs."""
-    c = per_six_oxygens(zeroed(cpx, ("NiO", "P2O5")))
-    tetrahedral = 2 - c["Si"]
-    c["AlVI"] = np.maximum(0, c["Al"] - tetrahedral)
-    c["Jd"] = np.minimum(c["Na"], c["AlVI"])
-    c["CaTs"] = c["AlVI"] - c["Jd"]
-    titanian = np.maximum(0, (tetrahedral - c["CaTs"]) / 2)
-    c["DiHd"] = np.maximum(0, c["Ca"] - c["CaTs"] - titanian - c["Cr"] / 2)
-    c["EnFs"] = (c["Fe"] + c["Mg"] - c["DiHd"]) / 2
-    return c
+    return pyroxene_components(cations(zeroed(cpx, ("NiO", "P2O5")), oxygens=6))
 
 
 def melt_terms(liquid: np.ndarray) -> Cations:
     """Return anhydrous cation fractions, with the sums Fm (Fe + Mg) and Alk (Na + K)."""
-    x = cation_fractions(zeroed(liquid, ("NiO",)))
+    x = cations(zeroed(liquid, ("NiO",)))
     x["Fm"], x["Alk"] = x["Fe"] + x["Mg"], x["Na"] + x["K"]
     return x
 
@@ -74,14 +65,14 @@ def _nonzero(x: np.ndarray) -> np.ndarray:
     return np.where(x > 0, x, np.nan)
 
 
-def solve(analyses: Analyses, with_liquid: bool) -> tuple[np.ndarray, np.ndarray]:
+def solve(assemblage: Assemblage, with_melt: bool) -> tuple[np.ndarray, np.ndarray]:
     """Return kbar and °C from equations 31 and 33, or 32a and 32d. Unknown water counts as none."""
-    c = crystal_terms(analyses.cpx)
-    if not with_liquid:
-        return _alternate(lambda t: equation_32a(c, t), lambda p: equation_32d(c, p), len(analyses))
-    x, water = melt_terms(analyses.liquid), np.nan_to_num(analyses.water)
+    c, rows = crystal_terms(assemblage["cpx"]), len(assemblage)
+    if not with_melt:
+        return _alternate(lambda t: equation_32a(c, t), lambda p: equation_32d(c, p), rows)
+    x, water = melt_terms(assemblage[MELT]), np.nan_to_num(assemblage.water)
     return _alternate(
-        lambda t: equation_31(c, x, water, t), lambda p: equation_33(c, x, water, p), len(analyses)
+        lambda t: equation_31(c, x, water, t), lambda p: equation_33(c, x, water, p), rows
     )
 
 
@@ -99,26 +90,30 @@ def _alternate(
     return np.where(solved, kbar, np.nan), np.where(solved, kelvin - KELVIN, np.nan)
 
 
-def disequilibrium(
-    c: Cations, x: Cations, kbar: np.ndarray, kelvin: np.ndarray
-) -> dict[str, np.ndarray]:
-    """Return observed minus predicted Kd(Fe-Mg), DiHd and EnFs, with all iron divalent.
-
-    Kd is predicted after Putirka (2008), the two components after Mollo et al. (2013).
-    """
-    kd = c["Fe"] / _nonzero(c["Mg"]) * (x["Mg"] / _nonzero(x["Fe"]))
+def predicted(c: Cations, x: Cations, kbar: np.ndarray, kelvin: np.ndarray) -> Cations:
+    """Return the Kd(Fe-Mg) of Putirka (2008), and the DiHd and EnFs of Mollo et al. (2013)."""
     ln_al = _ln(x["Al"])
     dihd = -2.18 - 3.16 * x["Ti"] - 0.365 * ln_al + 0.05 * _ln(x["Mg"])
     dihd = dihd + (2107.4 - 3858.2 * c["EnFs"] ** 2 - 17.64 * kbar) / kelvin
     enfs = 0.018 - 9.61 * x["Ca"] + 7.46 * x["Mg"] * x["Si"] - 0.34 * ln_al - 3.78 * x["Alk"]
     enfs = enfs - (3737.3 * c["DiHd"] ** 2 + 46.8 * kbar) / kelvin
-    return {
-        "Kd": kd - np.exp(-0.107 - 1719 / kelvin),
-        "DiHd": c["DiHd"] - np.exp(dihd),
-        "EnFs": c["EnFs"] - np.exp(enfs),
-    }
+    return {"Kd": np.exp(-0.107 - 1719 / kelvin), "DiHd": np.exp(dihd), "EnFs": np.exp(enfs)}
 
 
-def equilibrium_limits(kd_limit: float) -> dict[str, float]:
-    """Return the limit for each quantity of `disequilibrium`."""
-    return {"Kd": kd_limit, "DiHd": DIHD_LIMIT, "EnFs": ENFS_LIMIT}
+class Putirka(Method):
+    """The equations as a method. Nothing of them is fitted but their intervals."""
+
+    name = "putirka"
+    words = (
+        "the equations of Putirka (2008), solved in pairs: 32a with 32d for a crystal alone, "
+        "31 with 33 for a crystal and its melt"
+    )
+    references = ("putirka2008",)
+
+    def widths(self, mode: Mode, uses_water: bool) -> dict[str, int]:
+        return {}
+
+    def predict(self, fitted: Fitted, assemblage: Assemblage, mode: Mode) -> Pooled:
+        kbar, celsius = solve(assemblage, mode.has_melt)
+        value = only(P=kbar, T=celsius)
+        return Pooled(value, np.zeros_like(value))

@@ -1,0 +1,1 @@
+"""The published experiments, merged from several compilations into one table of runs."""

@@ -1,0 +1,224 @@
+"""Fitting each method's members to a set of experiments."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from sklearn.ensemble import ExtraTreesRegressor
+from sklearn.linear_model import Ridge
+
+from lithoml.learning.fit.domain import fit_domain
+from lithoml.learning.fit.export import from_forest
+from lithoml.learning.fit.networks import Recipe, fit_networks
+from lithoml.learning.model.steps import Dense, Impute, Members, Mend, Pipeline, Scale, Select, Step
+from lithoml.thermo.assemblage import MELT, TARGETS, WET, Mode
+from lithoml.thermo.experiments import Experiments, TrainingData
+from lithoml.thermo.features import features, phase_features
+from lithoml.thermo.fit_process import gaussian_process
+from lithoml.thermo.methods import METHODS
+from lithoml.thermo.methods.base import NOTHING, Fitted
+from lithoml.thermo.methods.ensemble import WITH_WATER
+from lithoml.thermo.thermobarometer import Thermobarometer
+
+EXPONENTS = np.array([0.7, 1, 0.73])
+"""The powers to which P, T and water are learned. The first gives the crust its due beside the
+mantle; and water lowers a liquidus by about its weight percent to the last."""
+FEWEST_HYDROUS = 20
+_FEWEST_SILICIC = 200
+_GAIA = Recipe(
+    hidden=(48, 48, 48),
+    members=20,
+    epochs=40,
+    batch=64,
+    rate=4e-3,
+    dropout=(0.1,),
+    batch_norm=True,
+    bootstrap=0.8,
+)
+_GAIA_AS_PUBLISHED = replace(_GAIA, epochs=500, batch=50, rate=5e-5, anneal=False)
+_NETWORKS = Recipe((48, 48), 5, 50, rate=6e-3, decay=0.2, noise=0.2)
+_NETWORK_STEPS = 1000
+_TREES = 48
+_REACH_IN_SD = 3.5
+_SHARES = (0.38, 0.28, 0.34)  # of the trees, the networks and the Gaussian process
+_HYDROUS_WEIGHTS = (1.4, 1.8)
+"""Most volcanoes are wetter than most experiments, so hydrous runs count more, for P and for T."""
+_INFERRED_WEIGHT = 0.2
+"""Of a run whose water was not reported, and is inferred from its melt and its conditions."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The choices that a user can make in training."""
+
+    seed: int = 0
+    without: tuple[str, ...] = ()
+    trees: int = 201
+    gaia_members: int = _GAIA.members
+    gaia_published_size: bool = False
+
+
+def fit_thermobarometer(
+    training: TrainingData, name: str, mode: Mode, settings: Settings
+) -> Thermobarometer:
+    """Fit a method's members and its domain. The intervals are calibrated separately."""
+    method = METHODS[name]
+    runs, data = (
+        replace(each, assemblage=each.assemblage.without(settings.without))
+        for each in (
+            training.runs,
+            training.for_published if method.is_published else training.runs,
+        )
+    )
+    members = _FITS[name](data, mode, settings)
+    x = features(data.assemblage, mode)
+    domain = fit_domain(x, data.study, settings.seed, inside=0.96, blur=0.15)
+    parts = {**members.parts, "domain": domain}
+    if not mode.has_melt and runs.is_silicic.sum() >= FEWEST_HYDROUS:
+        parts["silicic"] = _silicic_chance(runs[runs.assemblage.has(MELT)], mode, settings.seed)
+    uses_water = WITH_WATER in parts or (name == "putirka" and mode.has_melt)
+    knows = not method.is_published and data.is_silicic.sum() >= min(_FEWEST_SILICIC, len(data) / 5)
+    fitted = Fitted(parts, members.arrays)
+    return Thermobarometer(method, mode, fitted, settings.without, uses_water, bool(knows))
+
+
+def _silicic_chance(data: Experiments, mode: Mode, seed: int) -> Pipeline:
+    x = features(data.assemblage, mode)
+    scale, y = Scale.standardising(x), data.is_silicic[:, None].astype(float)
+    process = gaussian_process(scale(x), y, data.weights, seed, centres=100, robust=False)
+    return Pipeline(x.shape[1], (scale, process))
+
+
+def _fit_forest(data: Experiments, mode: Mode, settings: Settings) -> Fitted:
+    x, parts = METHODS["forest"].inputs(data.assemblage, mode), {}
+    for target, y in zip("PT", data.measured.T, strict=True):
+        forest = ExtraTreesRegressor(settings.trees, max_features=2 / 3, random_state=settings.seed)
+        parts[target] = Pipeline(x.shape[1], (from_forest(forest.fit(x, y), x, "votes"),))
+    return Fitted(parts, {})
+
+
+def _fit_gaia(data: Experiments, mode: Mode, settings: Settings) -> Fitted:
+    x, parts = METHODS["gaia"].inputs(data.assemblage, mode), {}
+    largest = np.abs(x).max(axis=0)
+    inputs = Scale(np.zeros(x.shape[1]), np.where(largest > 0, largest, 1))
+    for target, y in zip("PT", data.measured.T[:, :, None], strict=True):
+        recipe, output = _lengthened(_GAIA, len(x), 1000, 25), Scale.standardising(y)
+        if settings.gaia_published_size:
+            recipe = replace(_GAIA_AS_PUBLISHED, hidden=(100 if target == "P" else 1000,) * 3)
+            output = Scale(np.zeros(1), np.array([max(y.max(), 1e-3)]))
+        recipe = replace(recipe, members=settings.gaia_members)
+        networks = fit_networks(inputs(x), output(y), recipe, settings.seed)
+        members = tuple(Pipeline(x.shape[1], (net, output.inverse())) for net in networks.members)
+        parts[target] = Pipeline(x.shape[1], (inputs, Members(members)))
+    return Fitted(parts, {})
+
+
+def _lengthened(recipe: Recipe, rows: int, steps: int, fewest: int) -> Recipe:
+    """Give a recipe about `steps` updates on few rows, and at least `fewest` epochs on many."""
+    return replace(recipe, epochs=int(np.clip(steps // max(1, rows // recipe.batch), fewest, 400)))
+
+
+def _fit_ensemble(data: Experiments, mode: Mode, settings: Settings) -> Fitted:
+    x, seed = METHODS["ensemble"].inputs(data.assemblage, mode), settings.seed
+    optional = range(features(NOTHING, mode).shape[1], x.shape[1])
+    hydrous, water = data.assemblage.water >= WET, np.full(len(data), np.nan)
+    if hydrous.sum() >= FEWEST_HYDROUS:
+        water = _completed_water(data, seed)
+    given = np.isfinite(water)
+    filled = np.where(given, water, np.median(water[given]) if given.any() else 0)
+    y = np.column_stack([data.measured, filled]) ** EXPONENTS
+    trust = data.weights * np.where(np.isfinite(data.known_water), 1, _INFERRED_WEIGHT)
+    weights = (*(data.weights * np.where(hydrous, each, 1) for each in _HYDROUS_WEIGHTS), trust)
+    parts = {
+        TARGETS[t]: _blend(x, np.roll(y, -t, axis=1), weights[t], optional, seed)
+        for t in mode.targets
+    }
+    if given.any():
+        wet = np.column_stack([x, y[:, 2]])[given]
+        parts[WITH_WATER] = _blend(
+            wet, y[given, 1::-1], trust[given], optional, seed, last_counts=2
+        )
+    counts = np.array([_TREES, _NETWORKS.members, 1])
+    arrays = {f"weights_{part}": np.repeat(_SHARES / counts, counts) for part in parts}
+    return Fitted(parts, arrays | {"exponents": EXPONENTS})
+
+
+def _blend(
+    x: np.ndarray,
+    y: np.ndarray,
+    weights: np.ndarray,
+    optional: range,
+    seed: int,
+    last_counts: float = 1,
+) -> Pipeline:
+    """Fit trees, networks and a Gaussian process to the first column of `y`, and give their votes.
+
+    The networks learn the other columns as well, which steadies them. The trees also see a linear
+    fit, along which they can follow a trend. The last input is stretched by `last_counts`.
+    """
+    inputs, outputs, width = _prepared(x, optional, last_counts), Scale.standardising(y), x.shape[1]
+    z, weights = inputs(x), weights / weights.mean()
+    line = Ridge(10).fit(z, y[:, 0], weights)
+    with_line = Dense(
+        np.column_stack([np.eye(width), line.coef_]), np.append(np.zeros(width), line.intercept_)
+    )
+    trees = ExtraTreesRegressor(_TREES, max_features=0.4, min_samples_leaf=2, random_state=seed)
+    trees.fit(with_line(z), y[:, 0], weights)
+    recipe = _lengthened(_NETWORKS, len(x), _NETWORK_STEPS, 12)
+    networks = fit_networks(z, outputs(y), recipe, seed, weights)
+    first = (outputs.inverse(), Select(np.array([0])))
+    members: tuple[Step, ...] = (
+        Pipeline(width, (with_line, from_forest(trees, with_line(z), "votes"))),
+        *(Pipeline(width, (network, *first)) for network in networks.members),
+        gaussian_process(z, y[:, :1], weights, seed),
+    )
+    return Pipeline(width, (inputs, Members(members)))
+
+
+def _prepared(x: np.ndarray, optional: range, last_counts: float) -> Pipeline:
+    """Fill gaps in the `optional` columns from the others, standardise, and bend outliers in.
+
+    The bend keeps the linear members from running away on chemistry unlike any experiment.
+    """
+    width, steps = x.shape[1], list[Step]()
+    if len(optional):
+        gaps, whole = np.isnan(x), ~np.isin(np.arange(width), optional)
+        guess = Dense(np.zeros((width, width)), np.zeros(width))
+        scale = Scale.standardising(x[:, whole])
+        for column in np.flatnonzero(~whole & ~gaps.all(axis=0)):
+            known = x[~gaps[:, column]]
+            line = Ridge(10).fit(scale(known[:, whole]), known[:, column])
+            guess.weights[whole, column] = line.coef_ / scale.spread
+            guess.bias[column] = line.intercept_ - scale.centre @ guess.weights[whole, column]
+        guessed = Pipeline(width, (Impute(np.zeros(width)), guess))
+        steps += [Members((Select(np.arange(width)), guessed)), Mend()]
+        x = Pipeline(width, tuple(steps))(x)
+    bend = Dense(np.eye(width) / _REACH_IN_SD, np.zeros(width), "tanh")
+    stretch = np.append(np.ones(width - 1), last_counts) * _REACH_IN_SD
+    return Pipeline(
+        width, (*steps, Scale.standardising(x), bend, Scale(np.zeros(width), 1 / stretch))
+    )
+
+
+def _completed_water(data: Experiments, seed: int) -> np.ndarray:
+    """Return each run's water: as known, or else inferred from its melt and its conditions.
+
+    Were only reported water learned from, "dry" would come to mean "at one atmosphere".
+    """
+    water, melted = data.known_water, data.assemblage.has(MELT)
+    known, wanted = melted & np.isfinite(water), melted & np.isnan(water)
+    if known.sum() >= FEWEST_HYDROUS and wanted.any():
+        melt = phase_features(data.assemblage[MELT], MELT)
+        x = np.column_stack([melt, data.measured, np.sqrt(data.measured[:, 0])])
+        z, root = Scale.standardising(x[known])(x), np.sqrt(water[known, None])
+        hygrometer = gaussian_process(z[known], root, data.weights[known], seed, 200, 6, 0.003)
+        water[wanted] = np.clip(hygrometer(z[wanted])[:, 0], 0, 4) ** 2
+    return water
+
+
+_FITS: dict[str, Callable[[Experiments, Mode, Settings], Fitted]] = {
+    "ensemble": _fit_ensemble,
+    "forest": _fit_forest,
+    "gaia": _fit_gaia,
+    "putirka": lambda *_: Fitted({}, {}),
+}

@@ -1,0 +1,81 @@
+"""Setting the tests of equilibrium on the experiments."""
+
+import numpy as np
+
+from lithoml.learning.model.steps import Members, Pipeline, Scale
+from lithoml.learning.splits import group_folds, train_test_rows
+from lithoml.thermo.assemblage import Mode
+from lithoml.thermo.equilibrium import TESTS, TESTS_OF, Equilibrium, partitioned
+from lithoml.thermo.experiments import Experiments
+from lithoml.thermo.features import phase_features
+from lithoml.thermo.fit_process import gaussian_process
+from lithoml.thermo.methods.base import Fitted
+
+_LEAST_WO = 20.0
+"""The predicted DiHd and EnFs are those of an augite, so pigeonite is not held to them."""
+_REJECTED_BY_A_SOLE_TEST = 0.01
+_LEAST_REACH = {"partition": 0.5}  # from the median to a limit; 0.02 for the others
+_WINDOW = 0.3
+"""A melt is used only if its misfit, as a share of the limit, is this near the best melt's."""
+_FOLDS = 5
+
+
+def fit_equilibrium(data: Experiments, mode: Mode, without: tuple[str, ...], seed: int) -> Fitted:
+    """Fit a mode's tests. The limits are quantiles of their values on held-out studies."""
+    tests, held_out = TESTS_OF[mode.name], []
+    for trained, held in train_test_rows(group_folds(data.study, _FOLDS, seed)):
+        equilibrium, runs = _unlimited(data[trained], mode, without, seed), data[held]
+        first, second = (equilibrium.terms(runs.assemblage, side) for side in (0, 1))
+        values = equilibrium.values(first, second, *runs.measured.T)
+        for test in {"DiHd", "EnFs"} & set(tests):
+            values[test] = np.where(first["is_augite"], values[test], np.nan)
+        held_out.append(values)
+    limits = [
+        _limits(test, np.concatenate([each[test] for each in held_out]), len(tests) == 1)
+        for test in tests
+    ]
+    parts, arrays = _unlimited(data, mode, without, seed).fitted
+    return Fitted(parts, {**arrays, "limits": np.array(limits), "window": np.array([_WINDOW])})
+
+
+def _limits(test: str, values: np.ndarray, is_sole: bool) -> np.ndarray:
+    values = values[np.isfinite(values)]
+    if not len(values):
+        return np.array([-np.inf, -np.inf, 0, np.inf, np.inf])
+    marginal = TESTS[test].marginal
+    rejected = _REJECTED_BY_A_SOLE_TEST if is_sole else TESTS[test].rejected
+    below = 0 if test == "partition" else 0.5  # a distance cannot be too small
+    shares = [below * rejected, below * marginal, 0.5]
+    limits = np.quantile(values, [*shares, 1 - (1 - below) * marginal, 1 - (1 - below) * rejected])
+    reach = _LEAST_REACH.get(test, 0.02) * np.array([2, 1])
+    limits[:2] = np.minimum(limits[:2], limits[2] - reach) if below else -np.inf
+    limits[3:] = np.maximum(limits[3:], limits[2] + reach[::-1])
+    if not rejected:
+        limits[[0, 4]] = -np.inf, np.inf
+    return limits
+
+
+def _unlimited(data: Experiments, mode: Mode, without: tuple[str, ...], seed: int) -> Equilibrium:
+    """Return the tests with all that they learn but their limits."""
+    tests, assemblage = TESTS_OF[mode.name], data.assemblage.without(without)
+    parts: dict[str, Pipeline] = {}
+    arrays = {"limits": np.zeros((len(tests), 5)), "least_wo": np.array([_LEAST_WO])}
+    equilibrium = Equilibrium(mode, Fitted(parts, arrays), without)
+    if "partition" in tests:
+        for tag, other in (mode.phases, mode.phases[::-1]):
+            x, y = phase_features(assemblage[tag], tag), partitioned(assemblage[other], other)
+            parts[f"from_{tag}"] = _mean_and_log_scale(x, y, seed)
+        residuals = equilibrium.residuals(*(equilibrium.terms(assemblage, i) for i in (0, 1)))
+        covariance = np.cov(residuals.T) + 0.01 * np.eye(residuals.shape[1])
+        arrays["whitener"] = np.linalg.cholesky(np.linalg.inv(covariance))
+    return equilibrium
+
+
+def _mean_and_log_scale(x: np.ndarray, y: np.ndarray, seed: int) -> Pipeline:
+    inputs = Scale.standardising(x)
+    z = inputs(x)
+    mean = gaussian_process(z, y, np.ones(len(z)), seed, centres=60)
+    errors = np.abs(y - mean(z))
+    log_errors = np.log(errors + 0.1 * errors.mean(axis=0) + 1e-4)
+    scale = gaussian_process(z, log_errors, np.ones(len(z)), seed, 60, noise=1, robust=False)
+    return Pipeline(x.shape[1], (inputs, Members((mean, scale))))

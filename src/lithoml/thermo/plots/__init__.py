@@ -1,0 +1,1 @@
+"""Drawing the thermobarometry figures. Only these modules import matplotlib."""

@@ -1,0 +1,154 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from lithoml import predict_thermo
+from lithoml.errors import InputError
+from lithoml.thermo.assemblage import MODES
+from lithoml.thermo.contrasts import Groups, differences
+from lithoml.thermo.estimate import ThermoModel
+
+ODD = {"SiO2": 44.0, "TiO2": 0.1, "Al2O3": 3.0, "FeOt": 26.0, "MgO": 1.0, "CaO": 22.5, "Na2O": 0.9}
+
+
+def contrasts(frame, column, **options):
+    return predict_thermo(frame, compare=column, **options).tables["Contrasts"]
+
+
+def test_a_contrast_is_first_less_second_within_a_mode(mixed):
+    result = predict_thermo(mixed, compare="Population", within="Population", h2o=3)
+    table = result.tables["Contrasts"]
+    assert list(table.columns[:7]) == [
+        *("mode", "first", "second", "delta_P", "delta_P_low", "delta_P_high", "p_deeper")
+    ]
+    assert table["mode"].tolist() == [*["cpx-liquid"] * 3, *["plag-liquid"] * 3, *["liquid"] * 3]
+    medians = result.table.query("mode == 'cpx-liquid'").groupby("Population")["P_kbar"].median()
+    widest = table.iloc[1]
+    assert widest["delta_P"] == pytest.approx(
+        medians[widest["first"]] - medians[widest["second"]], abs=0.01
+    )
+    assert widest["delta_P_low"] > 0
+    assert widest["p_deeper"] > 0.9
+    assert table["delta_P"][3:].isna().all()
+    assert any("Synthetic deep is deeper than Synthetic shallow" in line for line in result.summary)
+
+
+def test_the_order_of_the_groups_only_turns_a_contrast_round(crystals):
+    forward, backward = (contrasts(x, "Population").iloc[1] for x in (crystals, crystals[::-1]))
+    assert forward["delta_P_low"] == -backward["delta_P_high"]
+    assert forward["p_hotter"] == pytest.approx(1 - backward["p_hotter"])
+
+
+def test_more_spots_do_not_resolve_a_small_difference(crystals):
+    halves = crystals.head(15).assign(Zone=["core", "rim", "rim"] * 5)
+    few, many = (contrasts(pd.concat([halves] * n), "Zone").iloc[0] for n in (1, 40))
+    assert many["delta_P_high"] == few["delta_P_high"]
+    assert many["delta_P_low"] < -1 < 1 < many["delta_P_high"]
+    assert 0.3 < many["p_deeper"] < 0.7
+    assert any("not resolved" in x for x in predict_thermo(halves, compare="Zone").summary)
+
+
+def test_unlike_groups_have_a_wider_interval():
+    arrays = ThermoModel().thermobarometer("ensemble", MODES["cpx-liquid"]).fitted.arrays
+    value, reach = np.array([[5.0, 1100], [3, 1050], [3, 1050]]), np.full((3, 2), (3.0, 60))
+    groups = Groups(value, reach, np.array([[0.0], [0.3], [1.5]]), np.full(3, 10))
+    for target in (0, 1):
+        found = differences(groups, np.array([[0, 1], [0, 2]]), target, arrays)
+        assert found.half[1] > 1.15 * found.half[0]
+        assert found.chance[1] < found.chance[0]
+
+
+def test_too_many_groups_to_compare(mixed):
+    with pytest.raises(InputError, match="limit is 100"):
+        contrasts(mixed, "Sample", within="Population")
+
+
+def test_rows_out_of_domain_are_summarised_apart(crystals):
+    odd = pd.DataFrame([ODD | {"Population": "Synthetic deep"}] * 30)
+    plain, result = (
+        predict_thermo(frame, compare="Population")
+        for frame in (crystals, pd.concat([crystals, odd]))
+    )
+    assert result.table["flags"].str.contains("out_of_domain").sum() == 30
+    assert result.summary[1].startswith(plain.summary[1] + " Apart from these, 30 out of domain")
+    assert result.tables["Contrasts"].equals(plain.tables["Contrasts"])
+    by_group = result.tables["By group"]
+    assert by_group.query("out_of_domain")["n_analyses"].tolist() == [30]
+
+
+def test_by_never_pools_phases_and_keeps_constant_labels(mixed):
+    found = predict_thermo(mixed.assign(Height=7.5), by="Population").table
+    middle = found[found["Population"] == "Synthetic middle"]
+    assert dict(zip(middle["phase"], middle["n_analyses"], strict=True)) == {
+        **{"clinopyroxene": 15, "amphibole": 12, "glass": 3}
+    }
+    assert set(found["Height"]) == {7.5}
+    assert "Sample" not in found
+    assert predict_thermo(mixed, by="Crystal").table["Population"][0] == "Synthetic deep"
+
+
+@pytest.mark.parametrize("by", ["Population,Grain", ["Population", "Grain"]])
+def test_by_takes_several_columns(crystals, by):
+    numbered = crystals.assign(Grain=crystals["Crystal"].str[-1].astype(int))
+    found = predict_thermo(numbered, by=by).table
+    assert list(found.columns[:3]) == ["Population", "Grain", "n_analyses"]
+    assert found["P_kbar"].equals(predict_thermo(crystals, by="Crystal").table["P_kbar"])
+
+
+def test_groups_to_compare_are_not_averaged_together(crystals):
+    zoned = crystals.assign(Zone=["core", "rim", "rim"] * 15)
+    result = predict_thermo(zoned, by="Crystal", compare="Zone")
+    assert result.table["n_analyses"].tolist() == [1, 2] * 15
+    assert result.tables["Contrasts"][["n_first", "n_second"]].to_numpy().tolist() == [[15, 15]]
+
+
+def test_spots_with_no_label_do_not_outweigh_the_groups(crystals):
+    labels = np.where(crystals.index.isin([1, 2, 4, 5]), crystals["Crystal"], "")
+    result = predict_thermo(crystals.assign(Crystal=labels), by="Crystal")
+    labelled = result.table[result.table["Crystal"] != ""]
+    assert f"(2): {labelled['P_kbar'].median():.1f} ±" in result.summary[1]
+    assert "41 with no label" in result.summary[1]
+
+
+def test_all_methods_side_by_side(mixed):
+    result = predict_thermo(mixed, method="all")
+    assert result.table["T_C"].equals(predict_thermo(mixed).table["T_C"])
+    for method in ("forest", "gaia", "putirka"):
+        assert result.table[f"{method}_P_kbar"].equals(
+            predict_thermo(mixed, method=method).table["P_kbar"]
+        )
+    assert (
+        result.tables["Methods"]["method"].tolist() == ["ensemble", "forest", "gaia", "putirka"] * 3
+    )
+    assert any("the methods' medians span" in line for line in result.summary)
+
+
+def test_the_methods_paragraph_gives_the_errors_of_the_case_used(crystals, pair):
+    dry, wet = (predict_thermo(crystals, h2o=h2o) for h2o in (None, 4))
+    scores = wet.card["methods"]["ensemble/cpx"]["scores"]
+    assert f"{scores['T_wet']['rmse']:.0f} °C with water given." in wet.methods
+    assert f"{scores['T']['rmse']:.0f} °C with water unknown." in dry.methods
+    paired = predict_thermo(pd.DataFrame([pair]))
+    assert ["Mollo" in x.methods for x in (dry, paired)] == [False, True]
+    assert all(reference.split(",")[0] in paired.methods for reference in paired.citations)
+
+
+@pytest.mark.parametrize(
+    ("options", "names"),
+    [
+        ({"within": "Population", "compare": "Population"}, {"water", "contrasts", "temperature"}),
+        ({"method": "all", "group": "Crystal"}, {"methods", "depth", "quadrilateral"}),
+        ({"method": "forest", "by": "Population"}, {"pressure_temperature_iqr"}),
+        ({"phases": "glass"}, {"temperature", "validation_ensemble_liquid"}),
+    ],
+)
+def test_every_figure_has_something_in_it(mixed, options, names):
+    figures = {figure.name: figure for figure in predict_thermo(mixed, **options).figures}
+    for name in names:
+        assert any(axes.collections for axes in figures[name].to_matplotlib().axes)
+
+
+def test_a_crystal_without_a_melt_looks_different_and_the_legend_says_so(mixed):
+    result = predict_thermo(mixed[mixed["Crystal"] != "deep-glass"], within="Population")
+    legend = [text.get_text() for text in result.figures[0].to_matplotlib().legends[0].texts]
+    assert {"Cpx (15)", "Cpx + melt (30)", "flagged (15)"} <= set(legend)

@@ -1,0 +1,97 @@
+import pandas as pd
+import pytest
+
+from lithoml import predict_thermo
+from lithoml.errors import InputError
+
+RESULTS = ["P_kbar", "P_low", "P_high", "T_C", "T_low", "T_high"]
+
+
+def table(rows, **options):
+    return predict_thermo(pd.DataFrame(rows), **options).table
+
+
+def test_only_a_crystals_own_melt_is_used(cases):
+    found = predict_thermo(cases / "wrong_melt.csv").table
+    assert found["mode"].tolist() == ["cpx-liquid", "cpx", "cpx", "cpx"]
+    assert [flags.split(";")[-1] for flags in found["flags"]] == [
+        *("", "pair_rejected", "pair_rejected", "not_a_melt")
+    ]
+    alone = predict_thermo(cases / "wrong_melt.csv", liquid=False).table
+    assert found[RESULTS][1:].equals(alone[RESULTS][1:])
+
+
+def test_a_marginal_pair_is_flagged_and_used(pair):
+    rows = [pair, pair | {"MgO_Liq": 4.6}]
+    assert table(rows)["flags"].tolist() == ["", ""]
+    strict = table(rows, kd_limit=0.04)
+    assert strict["flags"].tolist() == ["", "kd_disequilibrium"]
+    assert strict["mode"].tolist() == ["cpx-liquid"] * 2
+    assert strict["delta_Kd"][1] < -0.04
+
+
+def test_an_olivine_with_a_foreign_melt_gets_no_estimate(liquid):
+    melt = {f"{oxide}_Liq": value for oxide, value in liquid.items()}
+    own, foreign = (39.2, 18.5, 42.0), (35.8, 36.5, 27.4)
+    rows = [
+        melt | dict(zip(("SiO2_Ol", "FeO_Ol", "MgO_Ol"), x, strict=True)) for x in (own, foreign)
+    ]
+    found = table(rows)
+    assert found["flags"].tolist() == ["", "olivine;kd_disequilibrium;pair_rejected"]
+    assert found["T_C"].notna().tolist() == [True, False]
+
+
+def test_melts_are_matched_by_equilibrium(cpx, liquid, pair):
+    evolved = liquid | {"MgO": 1.5, "CaO": 5.0, "SiO2": 61}
+    melts = pd.DataFrame([{"Sample": "evolved", **evolved}, {"Sample": "parent", **liquid}])
+    stranger = cpx | {"SiO2": 49.0, "Al2O3": 1.0, "FeOt": 24.0, "MgO": 4.5, "CaO": 20.0}
+    result = predict_thermo(pd.DataFrame([cpx, stranger]), melts=melts, h2o=3.8)
+    found = result.table
+    assert found["n_melts"].tolist() == [1, 0]
+    assert found["best_melt"].tolist() == ["parent", ""]
+    assert found[RESULTS].iloc[0].tolist() == table([pair], h2o=3.8)[RESULTS].iloc[0].tolist()
+    assert "no_matching_melt" in found["flags"][1]
+    assert found.loc[1, ["mode", "nearest_melt", "failed_test"]].tolist() == [
+        "cpx",
+        "evolved",
+        "Kd",
+    ]
+    assert found["failed_by"][1] > 0.1
+    assert (
+        result.tables["Matched pairs"]["delta_Kd"].tolist()
+        == table([pair], h2o=3.8)["delta_Kd"].tolist()
+    )
+
+
+def test_in_the_crystals_own_file_only_the_glass_is_a_melt(cases):
+    file = cases / "mixed_phases.csv"
+    result = predict_thermo(file, melts=file)
+    assert set(result.tables["Matched pairs"]["melt"]) <= {"glass_1"}
+    assert set(result.table["best_melt"]) | set(result.table["nearest_melt"]) == {"", "glass_1"}
+    assert result.table["mode"].iloc[-1] == "liquid"
+
+
+def test_within_keeps_each_crystal_to_the_melts_of_its_sample(mixed):
+    result = predict_thermo(mixed, within="Population")
+    pairs = result.tables["Matched pairs"]
+    assert set(pairs["mode"]) == {f"{tag}-liquid" for tag in ("cpx", "opx", "amp", "plag", "ol")}
+    assert pairs["crystal"].str.split("-").str[0].equals(pairs["melt"].str.split("-").str[0])
+    assert result.table.equals(predict_thermo(mixed, melts=mixed, within="Population").table)
+    lonely = table(mixed[mixed["Crystal"] != "deep-glass"], within="Population").head(15)
+    assert set(lonely["mode"] + " " + lonely["flags"] + lonely["nearest_melt"]) == {
+        "cpx no_matching_melt"
+    }
+
+
+def test_too_many_pairs_are_refused_with_the_mend(mixed, monkeypatch):
+    monkeypatch.setattr("lithoml.thermo.melts.MAX_PAIRS", 200)
+    with pytest.raises(InputError, match="`within=`"):
+        predict_thermo(mixed, melts=mixed)
+
+
+def test_samples_without_a_melt_are_named(mixed):
+    is_glass = mixed["Crystal"].str.contains("glass")
+    slipped = mixed.assign(Population=mixed["Population"].mask(is_glass, "Synthetic deep"))
+    assert "'Synthetic middle'" in predict_thermo(slipped, within="Population").notes[-1]
+    with pytest.raises(InputError, match="No melt has a value in Site"):
+        predict_thermo(mixed.assign(Site=""), within="Site")
