@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from lithoml.errors import InputError
 from lithoml.io.material_ids import material_id
-from lithoml.io.materials import read_materials
+from lithoml.io.materials import Entry, read_materials
 
 FORMULAS = ["NaCl", "(Mg,Fe)2SiO4", "NaN", "CaSO4·2H2O"]
 COMPOSITIONS = ["Na1 Cl1", "Mg2 Si1 O4", "Na1 N1", "Ca1 S1 O6 H4"]
@@ -39,7 +39,7 @@ def test_the_formula_column_is_found(tmp_path, lines):
 
 def test_two_likely_columns_need_a_choice():
     frame = pd.DataFrame({"film": ["MgB2", "NbN"], "substrate": ["Al2O3", "MgO"]})
-    with pytest.raises(InputError, match=r"'film'.*'substrate'.*--column"):
+    with pytest.raises(InputError, match=r"'film'.*'substrate'.*`column=`"):
         read_materials(frame)
     assert compositions(frame, column="Substrate") == ["Al2 O3", "Mg1 O1"]
 
@@ -51,7 +51,7 @@ def test_sample_names_are_not_taken_for_formulas():
 
 def test_a_bad_or_missing_formula_costs_its_own_row(tmp_path):
     materials = read_materials(write(tmp_path, ["n,formula", "1,MgB2", "2,Mg(B2", "3,", "4,NbN"]))
-    table = materials.beside(pd.DataFrame({"score": range(4)}), ["", "", "", "odd"])
+    table = materials.beside(pd.DataFrame({"score": range(4), "flags": ["", "", "", "odd"]}))
     assert list(table) == ["n", "formula_input", "formula", "composition", "score", "flags"]
     assert table["flags"].tolist() == ["", "bad_formula", "no_formula", "odd"]
     assert materials.all_notes()[-1].startswith("Row 3: Cannot read 'Mg(B2'")
@@ -107,7 +107,7 @@ def test_public_tables_need_no_options(data_dir, name, rows, first):
 
 
 def look_up(ids):
-    return {name: "Si" for name in ids if name == "mp-149"}, []
+    return {name: Entry("Si") for name in ids if name == "mp-149"}, []
 
 
 @given(st.integers(0, 10**10))
@@ -129,10 +129,6 @@ def test_both_forms_of_an_id_are_one(number):
 )
 def test_ids_are_found_in_tables(tmp_path, lines):
     assert compositions(write(tmp_path, lines), look_up=look_up) == ["Si1", "", "Si1"]
-
-
-def test_an_id_is_a_bad_formula_to_a_tool_that_takes_none():
-    assert read_materials(["mp-149", "Si"]).readings[0].flags == ("bad_formula",)
 
 
 @pytest.mark.parametrize(

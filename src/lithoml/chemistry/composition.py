@@ -39,7 +39,7 @@ FEATURE_NAMES = (
     "largest_fraction",
     "smallest_fraction",
 )
-_BLOCK_ROWS = 1024
+_BLOCK_ROWS, _NEAREST_ROWS = 1024, 256
 
 
 def fraction_matrix(compositions: Sequence[Mapping[str, float]]) -> NDArray[np.float64]:
@@ -61,6 +61,23 @@ def fraction_matrix(compositions: Sequence[Mapping[str, float]]) -> NDArray[np.f
 def chemical_systems(fractions: NDArray[np.float64]) -> NDArray[np.intp]:
     """A number for each row, shared by the rows that have the same set of elements."""
     return np.unique(np.packbits(fractions > 0, axis=1), axis=0, return_inverse=True)[1].ravel()
+
+
+def nearest_rows(fractions: NDArray[np.float64], pool: np.ndarray, count: int) -> NDArray[np.intp]:
+    """For each row, the places of the nearest rows of `pool`; -1 for one that shares no element.
+
+    The Hellinger distance compares roots of fractions, so a dopant counts for more than its share.
+    """
+    found = np.full((len(fractions), count), -1)
+    for start in range(0, len(fractions) if len(pool) else 0, _NEAREST_ROWS):
+        block = fractions[start : start + _NEAREST_ROWS]
+        held, rows = block.any(axis=0), np.arange(len(block))
+        likeness = np.sqrt(block[:, held], dtype=np.float32) @ np.sqrt(pool[:, held].T)
+        for rank in range(count):
+            best = likeness.argmax(axis=1)
+            found[start + rows, rank] = np.where(likeness[rows, best] > 0, best, -1)
+            likeness[rows, best] = 0
+    return found
 
 
 @cache

@@ -10,7 +10,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from lithoml.chemistry.elements import INDEX, atomic_weight, element_property
 from lithoml.errors import InputError
@@ -45,6 +44,10 @@ class Crystal:
     def __len__(self) -> int:
         return len(self.positions)
 
+    def __repr__(self) -> str:
+        formula = " ".join(f"{symbol}{n:g}" for symbol, n in self.formula_unit.items())
+        return f"<Crystal of {formula}, {len(self)} positions>"
+
     @cached_property
     def amounts(self) -> dict[str, float]:
         """The atoms of each element in the cell."""
@@ -55,13 +58,23 @@ class Crystal:
 
     @cached_property
     def occupancy(self) -> np.ndarray:
-        """How full each position is."""
-        return np.array([sum(content.values()) for content in self.contents])
+        """How full each position is. A molecule that is given as one position fills it."""
+        return np.array([1.0 if is_molecule(c) else sum(c.values()) for c in self.contents])
 
     @cached_property
     def main_elements(self) -> np.ndarray:
         """The commonest element at each position; on a tie, the last in the alphabet."""
-        return np.array([max(c, key=lambda e: (round(c[e], 3), e)) for c in self.contents])
+
+        def main(content: Content) -> str:
+            if len(content) == 1:
+                return next(iter(content))
+            return (
+                "N"
+                if is_molecule(content)
+                else max(content, key=lambda e: (round(content[e], 3), e))
+            )
+
+        return np.array([main(content) for content in self.contents])
 
     @property
     def formula_unit(self) -> dict[str, float]:
@@ -74,9 +87,21 @@ class Crystal:
         return {symbol: _tidy(self.amounts[symbol] / units) for symbol in symbols}
 
     @property
+    def cell(self) -> tuple[float, ...]:
+        """The edges in Å, then the angles in degrees."""
+        edges = np.linalg.norm(self.lattice, axis=1)
+        cosines = (self.lattice @ self.lattice.T / np.outer(edges, edges))[[1, 0, 0], [2, 2, 1]]
+        return (*edges.tolist(), *np.degrees(np.arccos(cosines)).tolist())
+
+    @property
     def density(self) -> float:
         """In g/cm³."""
         return GRAMS_PER_CM3 * mass(self.amounts) / abs(float(np.linalg.det(self.lattice)))
+
+
+def is_molecule(content: Content) -> bool:
+    """Whether a position holds a whole cation such as NH4 or CH3NH3, perhaps shared with atoms."""
+    return 0 < 2 * content.get("N", 0) <= content.get("H", 0)
 
 
 def _tidy(amount: float) -> float:
@@ -135,6 +160,8 @@ def nearest(
     lattice: np.ndarray, centres: np.ndarray, points: np.ndarray, count: int, reach: float
 ) -> Neighbours:
     """Find for each of `centres` the `count` nearest copies of `points` within `reach` Å."""
+    from scipy.spatial import KDTree
+
     copies, origins = images(lattice, points, reach), centres @ lattice
     tree = KDTree(copies.place, balanced_tree=False)
     distance, found = tree.query(origins, range(1, count + 1), distance_upper_bound=reach)

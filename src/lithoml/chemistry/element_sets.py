@@ -2,7 +2,7 @@
 
 import re
 
-from lithoml.chemistry.elements import INDEX, SYMBOLS
+from lithoml.chemistry.elements import BY_NAME, INDEX, SYMBOLS
 from lithoml.errors import InputError, suggestion
 
 RANGE = r"[A-Z][a-z]?-[A-Z][a-z]?"
@@ -34,10 +34,16 @@ SETS = {
     "noble_gases": _spans("He Ne Ar Kr Xe"),
     "radioactive": _spans("Tc Pm Po-Og"),
 }
+_OTHER_NAMES = {
+    "halides": "halogens", "chalcogenides": "chalcogens", "pnictides": "pnictogens",
+    "alkalis": "alkali_metals", "alkaline_earth_metals": "alkaline_earths",
+    "lanthanoids": "lanthanides", "actinoids": "actinides", "rare_earth_elements": "rare_earths",
+    "rare_earth_metals": "rare_earths", "radioactive_elements": "radioactive",
+}  # fmt: skip
 
 
 def elements_of(name: str) -> tuple[str, ...]:
-    """The elements that a symbol, a range or the name of a set stands for.
+    """The elements that a symbol, a range, or the name of an element or a set stands for.
 
     >>> elements_of("Noble gases")[:2], elements_of("Fe-Ni"), elements_of("Pb")
     (('He', 'Ne'), ('Fe', 'Co', 'Ni'), ('Pb',))
@@ -45,9 +51,12 @@ def elements_of(name: str) -> tuple[str, ...]:
     if all(end in INDEX for end in name.split("-", 1)):
         return _spans(name)
     key = re.sub(r"[\s_-]+", "_", name.lower())
-    if found := SETS.get(key) or SETS.get(f"{key}s"):
-        return found
-    hint = suggestion(key, [*SETS, *SYMBOLS]) or f" The sets are {', '.join(SETS)}."
+    if key in BY_NAME:
+        return (BY_NAME[key],)
+    for spelling in (key, f"{key}s"):
+        if found := SETS.get(_OTHER_NAMES.get(spelling, spelling)):
+            return found
+    hint = suggestion(key, [*SETS, *SYMBOLS, *BY_NAME]) or f" The sets are {', '.join(SETS)}."
     raise InputError(f"{name!r} is not an element or a set of elements.{hint}")
 
 

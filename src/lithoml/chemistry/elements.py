@@ -26,6 +26,11 @@ SYMBOLS: tuple[str, ...] = tuple(row["symbol"] for row in _ROWS)
 INDEX: dict[str, int] = {symbol: index for index, symbol in enumerate(SYMBOLS)}
 """Each symbol's place in `SYMBOLS`, which is its place in every array over the elements."""
 
+BY_NAME: dict[str, str] = {row["name"].lower(): row["symbol"] for row in _ROWS} | {
+    "aluminium": "Al", "aluminum": "Al", "caesium": "Cs", "cesium": "Cs", "sulphur": "S",
+}  # fmt: skip
+"""Each symbol by its element's English name."""
+
 
 def _row(symbol: str) -> dict[str, str]:
     if symbol not in INDEX:

@@ -1,9 +1,10 @@
 """Read a chemical formula as mineralogists and physicists write it. See docs/formulas.md."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 
-from lithoml.chemistry import notation, remarks
+from lithoml.chemistry import misprints, notation, remarks
 from lithoml.chemistry.charges import balancing_oxygen, is_usual_valence, usual_charge
 from lithoml.chemistry.elements import INDEX, SYMBOLS
 from lithoml.chemistry.grammar import Amounts, Reader
@@ -13,7 +14,8 @@ from lithoml.chemistry.notation import Draft, FormulaError
 from lithoml.chemistry.variables import take_stated_ranges
 
 __all__ = [
-    "FLAGS", "MAX_LENGTH", "RARE_EARTHS", "Formula", "FormulaError", "is_formula", "parse_formula",
+    "FLAGS", "MAX_LENGTH", "RARE_EARTHS", "Formula", "FormulaError", "is_formula", "likely_meaning",
+    "parse_formula", "write_amount", "written",
 ]  # fmt: skip
 
 MAX_LENGTH = 500
@@ -34,6 +36,7 @@ FLAGS = {
     "note_ignored": "a closing note in brackets was ignored",
     "deuterium": "D was read as H",
     "doubtful_formula": "the formula carries a question mark",
+    "likely_misprint": "a digit seems to stand for a letter; the notes give the likely meaning",
 }
 
 _SIMPLE_UNIT = re.compile(r"([A-Z][a-z]?)((?:0|[1-9][0-9]{0,5})(?:\.[0-9]+)?)?")
@@ -66,11 +69,32 @@ def write_amount(amount: float) -> str:
     return f"{amount:.9f}".rstrip("0").rstrip(".")
 
 
+def written(amounts: Mapping[str, float]) -> str:
+    """Write amounts as a chemist does.
+
+    >>> written({"Ba": 1, "Ti": 0.7, "Zr": 0.3, "Hf": 0, "O": 3})
+    'BaTi0.7Zr0.3O3'
+    """
+    return "".join(f"{e}{'' if n == 1 else write_amount(n)}" for e, n in amounts.items() if n)
+
+
 def parse_formula(text: str, *, rare_earth: str = "Ce") -> Formula:
     """Read a formula, or raise `FormulaError` with the position of the fault.
 
-    `rare_earth` is the element that stands in for REE, RE and Ln.
+    Parameters
+    ----------
+    text : str
+        A formula as people write it: with brackets, hydrates, valences, markup or variables.
+    rare_earth : str, default "Ce"
+        The element that stands in for REE, RE and Ln.
 
+    Returns
+    -------
+    Formula
+        Its `amounts` by element, and the `flags` of what was assumed.
+
+    Examples
+    --------
     >>> print(parse_formula("CaSO₄·2H₂O"))
     Ca1 S1 O6 H4
     >>> parse_formula("YBa2Cu3O7-δ").flags
@@ -79,7 +103,9 @@ def parse_formula(text: str, *, rare_earth: str = "Ce") -> Formula:
     if len(text) > MAX_LENGTH:
         raise FormulaError(text, MAX_LENGTH + 1, f"the limit is {MAX_LENGTH} characters")
     if _SHORTHAND.fullmatch(text.strip()):
-        raise FormulaError(text, 1, "it looks like a short name or a typo; write the formula out")
+        meant = likely_meaning(text.strip())
+        mend = f"was {meant} meant?" if meant else "write the formula out"
+        raise FormulaError(text, 1, f"it looks like a short name or a typo; {mend}")
     if by_weight := re.search(r"wt\.? ?%", text):
         raise FormulaError(text, by_weight.start() + 1, "give proportions of atoms, not of weight")
     if cells := re.search(r"\S *\t\s*\S", text):
@@ -93,7 +119,25 @@ def parse_formula(text: str, *, rare_earth: str = "Ce") -> Formula:
         raise FormulaError(text, 1, f"the limit is {MAX_ATOMS:,.0f} atoms")
     if text.rstrip().endswith("O") and _lacks_oxygen(amounts):
         flags.append("oxygen_count_missing")
+    if likely_meaning(text):
+        flags.append("likely_misprint")
     return Formula(amounts, tuple(dict.fromkeys(flags)))
+
+
+def likely_meaning(text: str) -> str | None:
+    """Return what a misprinted formula probably means; None if it seems to be as meant.
+
+    >>> likely_meaning("YBa2Cu307"), likely_meaning("CsPbC13"), likely_meaning("LiC12")
+    ('YBa2Cu3O7', 'CsPbCl3', None)
+    """
+    return misprints.likely_meaning(text, _amounts_in) if misprints.SUSPECT.search(text) else None
+
+
+def _amounts_in(text: str) -> Amounts:
+    try:
+        return (_read_simple(text) or _read_in_full(text, "Ce"))[0]
+    except FormulaError:
+        return {}
 
 
 def is_formula(text: str) -> bool:

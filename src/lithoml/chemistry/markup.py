@@ -34,6 +34,8 @@ def strip_markup(draft: Draft) -> None:
         draft.rewrite(r"\\?[{}]", lambda match: match[0][1:])
     draft.rewrite(r"(?i:</?(?:sub|inf|i|em|b)>)|[_$\u200b\ufeff]", "")
     draft.rewrite(r"[0-9]*[¼-¾⅐-⅞]", _decimal)
+    draft.rewrite(r"\d+(?:\.\d+)?[eE][+-]\d{1,2}(?!\d)", lambda match: f"{float(match[0]):.12f}")
+    draft.rewrite(r"(?<=[\w)])@(?=[A-Z(])", "")  # What a cage holds: Sc3N@C80.
     draft.rewrite(r"ᵧ", "y")
     draft.rewrite(r"[^\x00-\x7f]", _latin)
     draft.rewrite(r"\s{2,}", " ")

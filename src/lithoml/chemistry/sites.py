@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from lithoml.chemistry.crystal import Crystal, CrystalError, nearest
+from lithoml.chemistry.crystal import Content, Crystal, CrystalError, lattice_from, nearest
 
 MAX_ATOMS = 10_000
 """The most atoms that a cell may hold."""
@@ -43,12 +43,30 @@ def fill_cell(lattice: np.ndarray, atoms: Sequence[Atom], operations: np.ndarray
     return _merge_split(crystal)
 
 
+def placed_atoms(
+    lattice: np.ndarray, positions: np.ndarray, contents: Sequence[Content]
+) -> Crystal:
+    """Return the crystal of a whole cell that is given by its vectors, after checking it."""
+    if not (len(contents) and np.isfinite(positions).all() and np.isfinite(lattice).all()):
+        raise CrystalError("it has no atoms, or a number is missing")
+    with np.errstate(invalid="ignore"):
+        lattice_from(*Crystal(lattice, positions, contents).cell)
+    atoms = [
+        Atom(element, (x, y, z), occupancy)
+        for (x, y, z), content in zip(positions.tolist(), contents, strict=True)
+        for element, occupancy in content.items()
+    ]
+    return fill_cell(lattice, atoms, np.eye(4)[None, :3])
+
+
 def _check_size(atoms: int) -> None:
     if atoms > MAX_ATOMS:
         raise CrystalError(f"the cell holds more than {MAX_ATOMS:,} atoms", "too_many_atoms")
 
 
 def _orbit(position: np.ndarray, operations: np.ndarray) -> np.ndarray:
+    if len(operations) == 1:
+        return position[None] % 1
     twelfths = np.round(position * 12) / 12  # 0.333 is a third
     position = np.where(np.abs(position - twelfths) < 7e-4, twelfths, position)
     copies = (operations[:, :, :3] @ position + operations[:, :, 3]) % 1

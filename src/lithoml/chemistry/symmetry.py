@@ -31,18 +31,25 @@ class Symmetry(NamedTuple):
     orbits: np.ndarray
 
 
+def symmetry_dataset(
+    lattice: np.ndarray, positions: np.ndarray, kinds: list[int], tolerance: float
+) -> moyopy.MoyoDataset:
+    """Return all that moyopy finds out about atoms of these kinds, to `tolerance` Å."""
+    cell = moyopy.Cell(lattice.tolist(), positions.tolist(), kinds)
+    try:
+        return moyopy.MoyoDataset(cell, symprec=tolerance)
+    except (KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # a Rust panic does not derive from Exception
+        raise CrystalError(f"its symmetry cannot be found ({error})") from error
+
+
 def find_symmetry(crystal: Crystal) -> Symmetry:
     """Find the symmetry from the atoms, so that it does not depend on how the cell was chosen."""
     keys = [tuple(sorted((e, round(x, 3)) for e, x in c.items())) for c in crystal.contents]
     kinds = {key: kind for kind, key in enumerate(sorted(set(keys)))}
     numbers = [kinds[key] for key in keys]
-    cell = moyopy.Cell(crystal.lattice.tolist(), crystal.positions.tolist(), numbers)
-    try:
-        found = moyopy.MoyoDataset(cell, symprec=TOLERANCE)
-    except KeyboardInterrupt:
-        raise
-    except BaseException as error:  # a Rust panic does not derive from Exception
-        raise CrystalError(f"its symmetry cannot be found ({error})") from error
+    found = symmetry_dataset(crystal.lattice, crystal.positions, numbers, TOLERANCE)
     content_of = dict(zip(numbers, crystal.contents, strict=True))
     small = found.prim_std_cell
     positions = np.array(small.positions) % 1
@@ -81,8 +88,10 @@ def settings_named(name: str, rhombohedral_axes: bool) -> list[gemmi.SpaceGroup]
     """
     name = re.sub(r"(\d)[\u0304\u0305]", r"-\1", unicodedata.normalize("NFKC", name))  # overbars
     name = re.sub(r"[_()]", "", name.replace("−", "-")).strip()
+    name = re.sub(
+        r"(?i)^(R.*?)\s*:?\s*(?:[HR][RS]?|hexagonal axes|rhombohedral axes)$", r"\1", name
+    )
     name = re.sub(r"\s*S$", ":1", re.sub(r"\s*Z$", ":2", name))
-    name = re.sub(r"(?i)^(R.*?)\s*:?\s*[HR]$", r"\1", name)
     if not name or len(name) > 30 or (name.isdigit() and not 1 <= int(name) <= 230):
         return []
     group = gemmi.find_spacegroup_by_name(name)

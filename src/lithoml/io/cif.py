@@ -1,4 +1,4 @@
-"""Read CIF files into crystals. A fault costs the one structure that has it."""
+"""Read CIF files, and POSCARs, into crystals. A fault costs the one structure that has it."""
 
 import math
 import re
@@ -15,10 +15,15 @@ from lithoml.chemistry.crystal import Crystal, CrystalError, lattice_from
 from lithoml.chemistry.formula import FormulaError, parse_formula
 from lithoml.chemistry.sites import clashes, fill_cell
 from lithoml.io.cif_atoms import number, read_atoms
-from lithoml.io.structure import Structure
+from lithoml.io.poscar import poscar_crystal
+from lithoml.io.structure import Structure, is_poscar
 
 MAX_BYTES = 100 * 2**20
 _OPERATIONS = ("_space_group_symop_operation_xyz", "_symmetry_equiv_pos_as_xyz")
+_MAGNETIC_OPERATIONS = (
+    "_space_group_symop_magn_operation_xyz",
+    "_space_group_symop_magn_centering_xyz",
+)
 _HALL = ("_space_group_name_Hall", "_symmetry_space_group_name_Hall")
 _SYMBOL = ("_space_group_name_H-M_alt", "_symmetry_space_group_name_H-M")
 _NUMBER = ("_space_group_IT_number", "_symmetry_Int_Tables_number")
@@ -30,13 +35,37 @@ _CELL = ("length_a", "length_b", "length_c", "angle_alpha", "angle_beta", "angle
 
 
 def read_cif(path: str | Path, name: str | None = None) -> list[Structure]:
-    """Return a structure for each block that describes one; at least one, with its fault."""
+    """Read the crystals of a CIF, an mcif or a POSCAR.
+
+    Parameters
+    ----------
+    path : str or Path
+        The file.
+    name : str, optional
+        The name to show for it, and to know a POSCAR by; by default, the file's own.
+
+    Returns
+    -------
+    list of Structure
+        One for each block that describes a crystal, and at least one. Each has a `crystal` with
+        its `flags`, or else a `fault`.
+
+    Examples
+    --------
+    >>> from importlib.resources import files
+    >>> read_cif(files("lithoml.perovskite") / "synthetic_example.cif")[0].crystal.formula_unit
+    {'Ca': 1.0, 'Ti': 1.0, 'O': 3.0}
+    """
     path = Path(path)
     name = name or path.name
     try:
         if not path.is_file() or path.stat().st_size > MAX_BYTES:
             raise ValueError(f"it is not a file of at most {MAX_BYTES >> 20} MB")
         text = _plain(path.read_text(encoding="utf-8-sig", errors="replace"))
+        if is_poscar(Path(name).name):
+            return [Structure(name, crystal=poscar_crystal(text))]
+    except CrystalError as error:
+        return [Structure(name, flags=(error.code,), fault=str(error))]
     except (OSError, ValueError) as error:
         return [Structure(name, flags=("bad_cif",), fault=str(error))]
     structures = [_structure(name, piece) for piece in _blocks(text) if _has_structure(piece)]
@@ -135,7 +164,7 @@ def _lattice(block: cif.Block) -> np.ndarray:
 
 def _symmetries(block: cif.Block, lattice: np.ndarray) -> Iterator[tuple[np.ndarray, bool]]:
     """Yield sets of operations, the most trustworthy first, and whether the set is a mere guess."""
-    triplets = tuple(cif.as_string(v) for tag in _OPERATIONS for v in block.find_values(tag) if v)
+    triplets = _triplets(block, _OPERATIONS) or _triplets(block, _MAGNETIC_OPERATIONS)
     listed = symmetry.listed_operations(tuple(filter(None, triplets)))
     if len(listed) > 1:
         yield listed, False
@@ -155,6 +184,12 @@ def _symmetries(block: cif.Block, lattice: np.ndarray) -> Iterator[tuple[np.ndar
         yield listed, not triplets
     elif not suitable:
         raise CrystalError(f"the space group {name[:30]!r} is unknown, or does not suit the cell")
+
+
+def _triplets(block: cif.Block, tags: tuple[str, ...]) -> tuple[str, ...]:
+    """A magnetic operation has a fourth part, time reversal, which moves no atom."""
+    listed = (cif.as_string(value) for tag in tags for value in block.find_values(tag) if value)
+    return tuple(",".join(operation.split(",")[:3]) for operation in listed)
 
 
 def _differs(found: dict[str, float], stated: dict[str, float]) -> bool:

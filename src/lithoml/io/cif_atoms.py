@@ -49,6 +49,24 @@ def element_named(label: str, stated: Collection[str], all_capitals: bool) -> st
     return next((symbol for symbol in known if symbol in stated), known[0] if known else None)
 
 
+def _occupants(symbol: str) -> dict[str, float]:
+    """Read a mixed site that is written as one atom; any other is its own one occupant.
+
+    >>> _occupants("0.7Ti + 0.3Zr"), _occupants("Ti0.7Zr0.3"), _occupants("Fe2+")
+    ({'Ti': 0.7, 'Zr': 0.3}, {'Ti': 0.7, 'Zr': 0.3}, {'Fe2+': 1.0})
+    """
+    share, element = r"(\d*\.\d+|1)", r"([A-Z][a-z]?)"
+    if re.match(r"\s*\d*\.\d", symbol):
+        pairs = [(e, n) for n, e in re.findall(rf"{share}\s*{element}", symbol)]
+    elif re.fullmatch(rf"(?:{element}\d*\.\d+[\s+,]*){{2,}}", symbol):
+        pairs = re.findall(rf"{element}{share}", symbol)
+    elif re.fullmatch(rf"{element}(?:\s*[,/+]\s*{element})+", symbol):
+        raise CrystalError(f"the site {symbol!r} names several elements but not their shares")
+    else:
+        return {symbol: 1.0}
+    return {name: float(amount) for name, amount in pairs}
+
+
 def read_atoms(block: cif.Block, stated: Collection[str]) -> tuple[list[Atom], int]:
     """Return the atoms that a block lists, and how many more it lists without coordinates."""
     table = block.find("_atom_site_", list(_COLUMNS))
@@ -64,12 +82,14 @@ def read_atoms(block: cif.Block, stated: Collection[str]) -> tuple[list[Atom], i
         if not all(abs(value) < 1000 for value in position):
             unplaced += 1
             continue
-        element = element_named(symbol, stated, True) or element_named(label, stated, all_capitals)
-        if element is None:
-            raise CrystalError(f"the atom {label or symbol!r} names no element")
         if filled and math.isnan(occupancy):
             raise CrystalError(f"the occupancy of {label or symbol!r} is not a number")
-        atoms.append(Atom(element, position, 1.0 if math.isnan(occupancy) else occupancy))
+        for name, share in _occupants(symbol or label).items():
+            element = element_named(name, stated, bool(symbol) or all_capitals)
+            if (element := element or element_named(label, stated, all_capitals)) is None:
+                raise CrystalError(f"the atom {label or symbol!r} names no element")
+            whole = 1.0 if math.isnan(occupancy) else occupancy
+            atoms.append(Atom(element, position, share * whole))
     if not atoms:
         raise CrystalError("it lists no atoms with fractional coordinates")
     return atoms, unplaced

@@ -70,12 +70,12 @@ def _only_candidate(table: Table) -> str:
         columns = listing((repr(column.name) for column in table.columns), most=12)
         raise InputError(
             f"No column of {where} holds formulas such as MgB2. Its columns are {columns}. "
-            "Name the right one with --column."
+            "Name the right one with `column=`."
         )
     if any(table.text(name) != table.text(names[0]) for name in names[1:]):
         raise InputError(
             f"Several columns of {where} hold formulas: {listing(map(repr, names))}. "
-            "Choose one with --column."
+            "Choose one with `column=`."
         )
     return names[0]
 

@@ -25,6 +25,7 @@ _ADVICE = {
     errno.EACCES: "Close it if it is open in another program, or choose another place.",
 }
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+_FORMULA_IN_LINES = re.compile(r"\n(?:[^\S\n]*[=+\-@]|[\t\r])")
 _HARMLESS = re.compile(r"\s*(?:[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?|-)\s*")
 
 
@@ -176,8 +177,11 @@ def _csv_ready(table: pd.DataFrame) -> pd.DataFrame:
     ready = table.set_axis([_csv_cell(name) for name in table.columns], axis=1)
     for position, dtype in enumerate(table.dtypes):
         if dtype.kind not in "iufM":
-            column = table.iloc[:, position].astype(object)
-            ready.isetitem(position, pd.Series(map(_csv_cell, column), column.index, object))
+            cells = table.iloc[:, position].to_numpy(object)
+            is_text = pd.api.types.infer_dtype(cells, skipna=False) == "string"
+            # One search of a whole column of text is far quicker than one of each cell.
+            if not is_text or _FORMULA_IN_LINES.search("\n" + "\n".join(cells)):
+                ready.isetitem(position, pd.Series(map(_csv_cell, cells), table.index, object))
     return ready
 
 

@@ -1,7 +1,8 @@
-"""What reading a CIF gives. This module is quick to import, unlike the reader itself."""
+"""What reading a structure file gives. This module is quick to import, unlike the readers."""
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -21,11 +22,13 @@ FLAGS = {
     "atoms_unplaced": "atoms without coordinates were left out",
     "symmetry_assumed": "the file gives no symmetry, so its atoms were taken as the whole cell",
 }
+_CIF = re.compile(r"(?i).*\.m?cif")
+_POSCAR = re.compile(r"(?i).*\.vasp|(?:.*[._ -])?(?:POS|CONT)CAR(?!.*\.(?:csv|xlsx?|html)$).*")
 
 
 @dataclass(frozen=True)
 class Structure:
-    """One block of a CIF: its `crystal`, or else the `fault`."""
+    """One structure of a file, such as a block of a CIF: its `crystal`, or else the `fault`."""
 
     file: str
     block: str = ""
@@ -34,13 +37,24 @@ class Structure:
     fault: str = ""
 
 
-def cif_files(path: Path) -> list[tuple[Path, str]]:
-    """Return a CIF, or the CIFs at any depth in a folder, each with the name to show for it."""
+def is_poscar(name: str) -> bool:
+    """Whether a file is named as VASP's structures are: POSCAR, CONTCAR_2, NaCl.vasp."""
+    return _POSCAR.fullmatch(name) is not None and not _CIF.fullmatch(name)
+
+
+def is_structure_file(name: str) -> bool:
+    """Whether a file's name is that of a CIF, an mcif or a POSCAR."""
+    return len(name) < 1000 and (_CIF.fullmatch(name) is not None or is_poscar(name))
+
+
+def structure_files(path: Path) -> list[tuple[Path, str]]:
+    """Return a file, or the structure files at any depth in a folder, each with a name to show."""
     if not path.exists():
         raise InputError(f"There is no file or folder {path}.")
     if not path.is_dir():
         return [(path, path.name)]
-    found = [each for each in path.rglob("*.[cC][iI][fF]") if not each.name.startswith(".")]
+    found = [x for x in path.rglob("[!.]*") if is_structure_file(x.name) and x.is_file()]
     if not found:
-        raise InputError(f"The folder {path} holds no .cif file.")
+        next(path.iterdir(), None)  # rglob passes over a folder that cannot be entered.
+        raise InputError(f"The folder {path} holds no .cif file and no POSCAR.")
     return [(each, each.relative_to(path).as_posix()) for each in sorted(found)]
