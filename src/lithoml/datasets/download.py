@@ -4,7 +4,7 @@ import hashlib
 import os
 import tempfile
 import zipfile
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import pandas as pd
@@ -13,6 +13,7 @@ from platformdirs import user_cache_path
 from lithoml.datasets.registry import Dataset, dataset, registry
 from lithoml.errors import DatasetError
 from lithoml.io.output import staged
+from lithoml.progress import Progress, silent
 
 TIMEOUT_SECONDS = 30
 
@@ -30,8 +31,25 @@ def local_dataset(name: str) -> Path | None:
     return path if intact else None
 
 
-def fetch_dataset(name: str) -> Path:
-    """Return the data set's file, downloading it first if need be."""
+def fetch_dataset(name: str, *others: str, progress: Progress = silent) -> Path:
+    """Return the data set's file, downloading it first if need be.
+
+    Parameters
+    ----------
+    name : str
+        One of those of `list_datasets`.
+    *others : str
+        Further data sets to download.
+    progress : callable, optional
+        Called with the task, the bytes that have come and the bytes in all, or 0 if unknown.
+
+    Examples
+    --------
+    >>> fetch_dataset("etna_cpx").suffix  # doctest: +SKIP
+    '.xlsx'
+    """
+    for other in others:
+        fetch_dataset(other, progress=progress)
     entry = dataset(name)
     path = data_folder() / entry.file
     if local_dataset(name):
@@ -42,7 +60,7 @@ def fetch_dataset(name: str) -> Path:
             "Move or delete it, and it will be downloaded afresh."
         )
     try:
-        content = _download(entry)
+        content = _download(entry, progress)
         path.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise DatasetError(
@@ -76,17 +94,38 @@ def _cause(error: OSError) -> str:
     return f"it cannot be written to {place} ({error.strerror}). Make room or allow writing there"
 
 
-def _download(entry: Dataset) -> bytes:
+@dataclass
+class _Bar:
+    """What pooch takes for a progress bar."""
+
+    task: str
+    progress: Progress
+    total: int = 0
+    done: int = 0
+
+    def update(self, more: int) -> None:
+        self.done += more
+        self.progress(self.task, min(self.done, self.total), self.total)
+
+    def reset(self) -> None:
+        self.done = 0
+
+    def close(self) -> None:
+        """There is nothing to close."""
+
+
+def _download(entry: Dataset, progress: Progress) -> bytes:
     import pooch
 
     pooch.get_logger().setLevel("WARNING")
+    bar = _Bar(f"Downloading {entry.name}", progress)
     with tempfile.TemporaryDirectory() as scratch:
         downloaded = pooch.retrieve(
             entry.url,
             f"sha256:{entry.archive_sha256 or entry.sha256}",
             fname="download",
             path=scratch,
-            downloader=pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS),
+            downloader=pooch.HTTPDownloader(bar, 2**16, timeout=TIMEOUT_SECONDS),
         )
         if entry.member is None:
             return Path(downloaded).read_bytes()
@@ -95,7 +134,13 @@ def _download(entry: Dataset) -> bytes:
 
 
 def list_datasets() -> pd.DataFrame:
-    """Return the registry as a table, saying which data sets are on this machine."""
+    """Return the registry as a table, saying which data sets are on this machine.
+
+    Examples
+    --------
+    >>> "etna_cpx" in list_datasets()["name"].tolist()
+    True
+    """
     return pd.DataFrame(
         {**asdict(entry), "on_this_machine": local_dataset(name) is not None}
         for name, entry in registry().items()

@@ -38,5 +38,5 @@ def dataset(name: str) -> Dataset:
     except KeyError:
         raise DatasetError(
             f"There is no data set {name!r}.{suggestion(name, registry())} "
-            "`lithoml data list` shows them all."
+            "The list of data sets shows them all."
         ) from None
