@@ -260,6 +260,11 @@ PLOT = Option(
 MODEL = file("model", "Your own model", "Use a model that you trained.").but(metavar="MODEL")
 DATA = file("data", "Your table", "Train on this table in place of the public data.")
 ADD_DATA = file("add_data", "A table to add", "Train on this table as well.")
+STRUCTURES = file(
+    "structures",
+    "The Materials Project's structures",
+    "A folder of the Materials Project's CIFs, or a pack of them.",
+).but(metavar="FOLDER")
 REPEATS = count("repeats", "Repeats", "Splits to average over.", 3, 1, 20)
 COLUMN = column("column", "Formulas are in", "A table's column of formulas.")
 STEP = Option(

@@ -189,21 +189,3 @@ def _present(
         terminal.tell("Note: to see the plots, add --figures FOLDER or --report FILE.html.")
     for path in filter(None, outputs.values()):
         terminal.tell(f"Wrote {path}")
-
-
-# The options below are replaced by `with_options`, and go as each command adopts it.
-seed_option = click.option("--seed", type=click.IntRange(0, 2**31), default=0)
-jobs_option = click.option("--jobs", type=click.IntRange(min=1))
-scheduler_option = click.option("--scheduler")
-model_option = click.option("--model", type=PATH)
-column_option = click.option("--column")
-step_option = click.option("--step", default=0.01)
-repeats_option = click.option("--repeats", type=click.IntRange(1, 20), default=3)
-
-
-def own_data_options(command: Command) -> Command:
-    return click.option("--data", type=PATH)(click.option("--add-data", type=PATH)(command))
-
-
-def size_option(defaults: object, name: str, least: int, most: int, text: str) -> Any:
-    return click.option(f"--{name}", type=click.IntRange(least, most), metavar="N", help=text)

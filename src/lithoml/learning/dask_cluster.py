@@ -5,8 +5,8 @@ from concurrent.futures import CancelledError, Executor
 from contextlib import contextmanager
 from typing import Any
 
-from lithoml import __version__
 from lithoml.errors import InputError, LithomlError
+from lithoml.version import __version__
 
 CONNECT_SECONDS, WORKER_SECONDS = 10, 60
 

@@ -12,8 +12,17 @@ def group_folds(groups: Iterable[Any], folds: int, seed: int) -> np.ndarray:
     """Give each row a fold from 0 to `folds` - 1, so that no group is split.
 
     Groups go, in random order, to whichever fold holds the fewest rows. The order of the rows
-    does not matter. Pass `range(n)` for a plain random split.
+    does not matter.
 
+    Parameters
+    ----------
+    groups : iterable
+        Each row's study, sample or system. Pass `range(n)` for a plain random split.
+    folds, seed : int
+        The number of folds, and the seed of the order.
+
+    Examples
+    --------
     >>> group_folds(["a", "b", "a", "c"], folds=3, seed=0).tolist()
     [1, 2, 1, 0]
     """

@@ -32,6 +32,8 @@ class Column:
         Whether its axis points down, as pressure's does.
     low_is_best : bool
         Whether a ranking puts its lowest values first.
+    gap : object
+        What a column of text holds where there is no answer.
     """
 
     name: str
@@ -41,6 +43,7 @@ class Column:
     dtype: str = "object"
     downward: bool = False
     low_is_best: bool = False
+    gap: object = ""
 
     @property
     def label(self) -> str:
@@ -48,11 +51,11 @@ class Column:
         return f"{self.words} ({self.unit})" if self.unit else self.words
 
     def typed(self, values: Any) -> pd.Series:
-        """Return values as the column holds them; a gap in a text is ""."""
+        """Return values as the column holds them."""
         if self.decimals is not None:
             return pd.Series(np.asarray(values, dtype=float).round(self.decimals) + 0.0)
         column = pd.Series(np.asarray(values, dtype=object), dtype=object)
-        return column.fillna("") if self.dtype == "object" else column.astype(self.dtype)
+        return column.fillna(self.gap) if self.dtype == "object" else column.astype(self.dtype)
 
 
 def plain_column(name: object) -> Column:

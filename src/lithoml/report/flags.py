@@ -19,6 +19,15 @@ def join_flags(rows: int, raised: Mapping[str, np.ndarray]) -> np.ndarray:
     return flags
 
 
+def split_flags(flags: Iterable[str]) -> dict[str, np.ndarray]:
+    """Return a mask for each code of the column, in order of first appearance."""
+    numbers: dict[str, int] = {}
+    row_of = np.array([numbers.setdefault(cell, len(numbers)) for cell in flags], dtype=int)
+    cells = [cell.split(";") for cell in numbers]
+    codes = dict.fromkeys(code for cell in cells for code in cell if code)
+    return {code: np.array([code in cell for cell in cells])[row_of] for code in codes}
+
+
 def count_flags(flags: Iterable[str]) -> Counter[str]:
     """Count the rows that carry each code."""
     counts: Counter[str] = Counter()

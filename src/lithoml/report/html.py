@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
-from lithoml import __version__
 from lithoml.report.cells import numeric_columns, text_rows
+from lithoml.version import __version__
 
 if TYPE_CHECKING:
     from lithoml.report.result import Figure, Result

@@ -207,9 +207,9 @@ def _draw_intervals(
     at[side] = values.max() + reach[side][0] + 0.06 * (np.ptp(values) or 1)
     if (points.x, points.y)[side].is_text:
         at[side] = round(values.max()) + 0.7
-    across, up = (None if b is None else r[:, None] for b, r in zip(bounds, reach, strict=True))
-    axes.errorbar(at[0], at[1], up, across, "s", ms=2.5, color=INK, lw=0.8, capsize=2)
-    symbol = "|" if across is None else "_" if up is None else "+"
+    wide, tall = (None if b is None else r[:, None] for b, r in zip(bounds, reach, strict=True))
+    axes.errorbar(at[0], at[1], tall, wide, "s", ms=2.5, color=INK, lw=0.8, capsize=2)
+    symbol = "|" if wide is None else "_" if tall is None else "+"
     return [legend_entry("typical 90%\ninterval", INK, symbol, is_open=True)]
 
 

@@ -207,8 +207,11 @@ class Result:
         path.write_text(text, encoding="utf-8")
 
     def _write_table(self, path: Path) -> None:
+        table, index = self.table, self.table.index
+        if any(index.names) or index.dtype.kind not in "iu":  # It names the samples.
+            table = table.reset_index(allow_duplicates=True)
         if path.suffix.lower() == ".csv":
-            write_csv(path, self.table)
+            write_csv(path, table)
             return
         about = [
             *(("Summary", line) for line in self.summary),
@@ -218,7 +221,7 @@ class Result:
             *(("Citation", line) for line in self.citations),
         ]
         described = pd.DataFrame(about, columns=["Topic", self.title])
-        write_xlsx(path, {"Results": self.table, **self.tables, "About": described})
+        write_xlsx(path, {"Results": table, **self.tables, "About": described})
 
 
 def check_outputs(

@@ -11,6 +11,8 @@ from lithoml.report.columns import Column
 from lithoml.report.flags import join_flags
 from lithoml.tool.recipe import Recipe
 
+FLAGS_COLUMN = Column("flags", "Flags")
+
 
 @dataclass(frozen=True)
 class Answers:
@@ -78,12 +80,16 @@ class Tool:
         return f"<the tool {self.name}>"
 
     def tabulate(self, answers: Answers) -> pd.DataFrame:
-        """Return the answers in the declared order, rounded and typed, and `flags` last."""
+        """Return the answers in the declared order, rounded and typed.
+
+        `flags` stands where it is declared, or else last.
+        """
         unknown = answers.columns.keys() - {column.name for column in self.columns}
         unknown |= answers.flags.keys() - self.flags.keys()
         if unknown:
             raise KeyError(f"{self.name} does not declare {sorted(unknown)}")
-        given = [column for column in self.columns if column.name in answers.columns]
-        table = pd.DataFrame({each.name: each.typed(answers.columns[each.name]) for each in given})
         raised = {code: answers.flags[code] for code in self.flags if code in answers.flags}
-        return table.assign(flags=pd.Series(join_flags(len(table), raised), dtype=object))
+        rows = len(next(iter(answers.columns.values())))
+        values = answers.columns | {"flags": join_flags(rows, raised)}
+        given = [column for column in (*self.columns, FLAGS_COLUMN) if column.name in values]
+        return pd.DataFrame({column.name: column.typed(values[column.name]) for column in given})

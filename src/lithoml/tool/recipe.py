@@ -8,10 +8,10 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from lithoml import __version__
 from lithoml.errors import InputError, ModelFileError
 from lithoml.learning.model.file import Model, damaged, load_model, made_by
 from lithoml.tool.card import card_fault
+from lithoml.version import __version__
 
 ModelSource: TypeAlias = Model | str | Path | None
 """A model, the path of one, or None for the one that comes with lithoml."""

@@ -4,88 +4,47 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-import click
-
-from lithoml.cli import groups
-from lithoml.cli.options import (
-    column_option,
-    example_option,
-    jobs_option,
-    model_option,
-    own_data_options,
-    presents_result,
-    repeats_option,
-    require_one_input,
-    save_option,
-    seed_option,
-    step_option,
-)
+from lithoml.cli.groups import cli, train, validate
+from lithoml.cli.materials import materials_command
+from lithoml.cli.options import presents_result, require_one_input, save_option, with_options
 from lithoml.cli.reading import reading_options
+from lithoml.perovskite import options
 
 if TYPE_CHECKING:
     from lithoml.report.result import Result
 
 
-@groups.cli.command()
-@click.argument("inputs", metavar="INPUT...", nargs=-1)
-@click.option("--network", type=click.Choice("ABC", False), default="B", show_default=True)
-@step_option
-@column_option
-@click.option("--space-group", default="", metavar="NAME", help="Of a proposed crystal: Pm-3m.")
-@click.option("--cell", default="", metavar="NUMBERS", help="Its cell: '3.9' or '5.4 7.6 5.4'.")
-@click.option("--site", multiple=True, help="Each of its sites: 'Ti 1b' or 'O 0.5 0.5 0'.")
-@model_option
-@example_option
-@seed_option
-@jobs_option
-@reading_options
-@presents_result
-def perovskite(
-    inputs: tuple[str, ...],
-    example: bool,
-    space_group: str,
-    cell: str,
-    site: tuple[str, ...],
-    seed: int,
-    jobs: int | None,
-    **options: Any,
-) -> Result:
+@cli.command()
+@materials_command(*options.PREDICT, *options.PROPOSAL)
+def perovskite(inputs: tuple[str, ...], example: bool, **given: Any) -> Result:
     """Is this crystal a perovskite? Will this composition form one?
 
-    An INPUT is a formula, a template such as 'Ba{1-x}Sr{x}TiO3', a table of formulas, a CIF or
-    a folder of CIFs.
+    An INPUT is a formula, a template in quotes ("Ba{1-x}Sr{x}TiO3"), a Materials Project id, a
+    table of those, a CIF or POSCAR, or a folder of them.
     """
     from lithoml.perovskite.predict import EXAMPLE, predict_perovskite
-    from lithoml.perovskite.proposal import Proposal
 
-    proposal = Proposal(space_group, cell, site) if space_group or cell or site else None
-    require_one_input(inputs or proposal, example)
-    return predict_perovskite(EXAMPLE if example else inputs, proposal=proposal, **options)
+    require_one_input(inputs or any(given[each.name] for each in options.PROPOSAL), example)
+    return predict_perovskite(EXAMPLE if example else inputs, **given)
 
 
-@groups.train.command("perovskite")
+@train.command("perovskite")
+@with_options(*options.TRAIN)
 @save_option(required=True)
-@own_data_options
-@column_option
-@click.option("--target", default="is_perovskite", show_default=True, help="The labels' column.")
-@seed_option
-@jobs_option
 @reading_options
 @presents_result
-def train(**options: Any) -> Result:
+def train_command(**given: Any) -> Result:
     """Train the site networks and the formability model."""
     from lithoml.perovskite.train import train_perovskite
 
-    return train_perovskite(**options)
+    return train_perovskite(**given)
 
 
-@groups.validate.command("perovskite")
-@repeats_option
-@seed_option
-@jobs_option
+@validate.command("perovskite")
+@with_options(*options.VALIDATE)
 @presents_result
-def validate(**options: Any) -> Result:
+def validate_command(**given: Any) -> Result:
     """Score the site networks and the formability model on held-out data."""
     from lithoml.perovskite.validate import validate_perovskite
 
-    return validate_perovskite(**options)
+    return validate_perovskite(**given)

@@ -2,79 +2,46 @@
 
 from __future__ import annotations
 
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
-import click
-
 from lithoml.cli.groups import cli, train, validate
+from lithoml.cli.materials import materials_command
 from lithoml.cli.options import (
-    column_option,
-    example_option,
-    jobs_option,
-    model_option,
-    own_data_options,
     presents_result,
     require_one_input,
     save_option,
-    seed_option,
-    size_option,
-    step_option,
+    with_options,
     with_sizes,
 )
 from lithoml.cli.reading import reading_options
-from lithoml.synth.settings import DEFAULT_SETTINGS
+from lithoml.options import JOBS, SEED, STRUCTURES
+from lithoml.synth import options
 
 if TYPE_CHECKING:
     from lithoml.report.result import Result
 
 
-_size_option = partial(size_option, DEFAULT_SETTINGS)
-
-
 @cli.command()
-@click.argument("inputs", nargs=-1, metavar="INPUT...")
-@step_option
-@column_option
-@model_option
-@example_option
-@seed_option
-@jobs_option
-@reading_options
-@presents_result
-def synth(
-    inputs: tuple[str, ...], example: bool, seed: int, jobs: int | None, **options: Any
-) -> Result:
+@materials_command(*options.PREDICT)
+def synth(inputs: tuple[str, ...], example: bool, **given: Any) -> Result:
     """Can it be made?
 
     An INPUT is a formula (BaTiO3), a template in quotes ("La{1-x}Sr{x}MnO3"), a Materials Project
-    id (mp-149), a table of formulas or ids, a CIF or a folder of CIFs. Only the composition is
-    scored. No answer depends on --seed or --jobs.
+    id (mp-149), a table of those, a CIF or POSCAR, or a folder of them. A structure gets a score of
+    its own. No answer depends on --seed or --jobs.
     """
-    from threadpoolctl import threadpool_limits
-
     from lithoml.synth.predict import EXAMPLE, predict_synth
 
     require_one_input(inputs, example)
-    with threadpool_limits(jobs):
-        return predict_synth(EXAMPLE if example else inputs, **options)
+    return predict_synth(EXAMPLE if example else inputs, **given)
 
 
 @train.command("synth")
-@own_data_options
-@column_option
-@click.option("--target", metavar="COLUMN", help="The column that marks made compounds with 1.")
-@_size_option("bags", 1, 200, "Bags of boosted trees.")
-@_size_option("rounds", 1, 2000, "Trees in each bag.")
-@_size_option("members", 1, 50, "Networks.")
-@_size_option("width", 4, 2048, "Units in a network's first layer.")
-@_size_option("epochs", 1, 10_000, "Passes over the data.")
+@with_options(*options.TRAIN, *options.SIZES)
 @save_option(required=True)
-@seed_option
-@jobs_option
 @reading_options
 @presents_result
-def train_command(**options: Any) -> Result:
+def train_command(**given: Any) -> Result:
     """Train the synthesizability model.
 
     A table needs a column of formulas, and a column "made" with 1 for a compound that has been
@@ -82,16 +49,14 @@ def train_command(**options: Any) -> Result:
     """
     from lithoml.synth.train import train_synth
 
-    settings = with_sizes(DEFAULT_SETTINGS, options)
-    return train_synth(settings=settings, **options)
+    return train_synth(settings=with_sizes(options.DEFAULT_SETTINGS, given), **given)
 
 
 @validate.command("synth")
-@seed_option
-@jobs_option
+@with_options(STRUCTURES, SEED, JOBS)
 @presents_result
-def validate_command(**options: Any) -> Result:
-    """Score the synthesizability model on held-out data. Takes about 5 core-minutes."""
+def validate_command(**given: Any) -> Result:
+    """Score the synthesizability model on held-out data. Takes about 20 core-minutes."""
     from lithoml.synth.validate import validate_synth
 
-    return validate_synth(**options)
+    return validate_synth(**given)

@@ -16,11 +16,11 @@ from typing import Any
 
 import numpy as np
 
-from lithoml import __version__
 from lithoml.errors import ModelFileError
 from lithoml.io.output import staged
 from lithoml.learning.model.kinds import STEP_KINDS
 from lithoml.learning.model.steps import Pipeline, Step, require
+from lithoml.version import __version__
 
 FORMAT_VERSION = 2
 """Of the container. Format 1 has no `recipe`: each of its models is of recipe 1."""
@@ -47,9 +47,21 @@ _DAMAGE = (
 class Model:
     """A trained model of any tool.
 
-    `parts` are its named pipelines and `arrays` any further numbers. `card` is plain JSON: inputs
-    and units, data hashes, seed, citations, validation figures and the tool's own settings.
-    `recipe` says which of its tool's features, and which way of combining them, it expects.
+    Parameters
+    ----------
+    tool : str
+        The command that trained it.
+    card : dict
+        Plain JSON: inputs and units, data hashes, seed, citations, validation figures and settings.
+    parts, arrays : dict
+        Its named pipelines, and any further numbers.
+    recipe : int
+        Which of its tool's features, and which way of combining them, it expects.
+
+    Examples
+    --------
+    >>> Model("synth", {"seed": 0}, {})
+    <synth model, recipe 1, of 0 parts>
     """
 
     tool: str
