@@ -1,18 +1,17 @@
-import numpy as np
 import pytest
 
-from lithoml.supercon import data
+from lithoml import predict_supercon
+from lithoml.supercon import cleaning, data
 from lithoml.supercon.compounds import Compounds
-from lithoml.supercon.known import closest, measured_tc
 
 
 def compounds(tc_of):
     return Compounds.parse(tc_of, tc_of.values())
 
 
-def test_equal_compositions_merge_by_the_median_of_reported_values():
+def test_equal_compositions_merge_by_the_upper_quartile_of_reported_values():
     merged = compounds({"MgB2": 39, "B4Mg2": 38, "Mg0.1B0.2": 20, "B2Mg": 0, "NaCl": 0}).merged()
-    assert dict(zip(merged.formulas, merged.tc, strict=True)) == {"MgB2": 38, "NaCl": 0}
+    assert dict(zip(merged.formulas, merged.tc, strict=True)) == {"MgB2": 38.5, "NaCl": 0}
 
 
 def test_without_compares_compositions_not_text():
@@ -20,23 +19,51 @@ def test_without_compares_compositions_not_text():
     assert left.formulas.tolist() == ["NbN"]
 
 
-def test_cleaning_drops_misprints_and_high_pressure_values():
-    good = {"HgBa2Ca2Cu3O8": 134, "SmFeAsO0.8F0.2": 55, "MgB2": 39, "Nb": 9.2, "Th4H15": 8}
-    bad = {"KFe2As2": 300, "NbS2": 60, "YBa2Cu3O70": 90, "Si": 7, "SiH4": 17, "TiN": 0}
-    assert data.cleaned(compounds(good | bad)).formulas.tolist() == list(good)
+def caught(rule, good, bad):
+    rows = compounds(good | bad)
+    return rows.formulas[rule(rows)].tolist() == list(bad)
 
 
-def test_cleaning_drops_cuprates_written_without_their_doping():
-    good = {"La1.85Sr0.15CuO4": 38, "La2CuO4.1": 40, "YBa2Cu3O6.5": 55, "Bi2Sr2CaCu2O8": 85}
-    bad = {"La2CuO4+z": 35, "YBa2Cu3O6+z": 90, "SrCuO2": 60}
-    assert data.cleaned(compounds(good | bad)).formulas.tolist() == list(good)
+def test_misprints_and_cuprates_without_their_doping_are_caught():
+    good = {"HgBa2Ca2Cu3O8": 134, "SmFeAsO0.8F0.2": 55, "La2CuO4.1": 40, "YBa2Cu3O6.5": 55}
+    bad = {"KFe2As2": 300, "NbS2": 60, "YBa2Cu3O70": 90, "La2CuO4+z": 35, "SrCuO2": 60}
+    assert caught(cleaning.is_misreported, good, bad)
+    good, bad = {"La1.8Sr0.2CuO4": 30}, {"La1.6Sr0.4CuO4-y": 20, "NdFeAsO1-y": 50}
+    assert caught(cleaning.is_nonstoichiometric, good, bad)
 
 
-def test_the_closest_known_share_an_element_and_come_nearest_first():
-    known = compounds({"Nb3Sn": 18, "MgB2": 39, "NbN": 16, "Pb": 7.2})
-    asked = compounds({"Sn2Nb6": 0, "Mg0.9Al0.1B2": 0, "KCl": 0}).fractions
-    assert closest(asked, known) == ["Nb3Sn (18 K); NbN (16 K)", "MgB2 (39 K)", ""]
-    np.testing.assert_array_equal(measured_tc(asked, known), [18, np.nan, np.nan])
+def test_values_that_need_pressure_are_caught():
+    assert caught(cleaning.needs_pressure, {"Nb": 9.2, "Th4H15": 8}, {"Si": 7, "SiH4": 17})
+    good = {"LiFeAs": 18, "KFe2As2": 3.8, "LaFePO": 6, "NbSe2": 7, "SnTe": 0.2, "SnAs": 3.6}
+    bad = {"EuFe2As2": 30, "CaFeAsF": 27, "InSb": 4, "Sb2Te3": 7, "CrAs": 2}
+    assert caught(cleaning.is_parent_compound, good, bad)
+
+
+def test_a_lone_spike_in_a_series_is_caught():
+    good = {f"Nb{100 - n}Ti{100 + n}": 9 for n in range(12) if n != 6}
+    assert caught(cleaning.is_lone_spike, good, {"Nb94Ti106": 25})
+
+
+def test_the_record_is_that_of_a_well_made_sample_with_its_range(supercon_table):
+    row = predict_supercon("Ge2Nb6").table.iloc[0]
+    assert row[["Tc_known_K", "Tc_known_min", "Tc_known_max", "n_measured"]].tolist() == [
+        21,
+        6,
+        22,
+        5,
+    ]
+
+
+def test_a_verdict_never_contradicts_a_record_at_ambient_pressure(supercon_table):
+    table = predict_supercon(["Sr2RuO4", "SrFe2As2"]).table
+    assert table[["superconductor", "basis", "flags"]].iloc[0].tolist() == [True, "on record", ""]
+    assert table["flags"][1] == "under_pressure"
+    assert not table["superconductor"].fillna(False)[1]
+
+
+def test_the_closest_known_share_an_element_and_come_nearest_first(supercon_table):
+    table = predict_supercon(["Nb3Ga", "Mg0.9Al0.1B2", "KCl", "FeCl2"]).table
+    assert table["closest_known"].tolist() == ["Nb3Ge (21 K); NbN (16 K)", "MgB2 (39 K)", "", ""]
 
 
 @pytest.mark.real_data

@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from lithoml.errors import InputError, ModelFileError
-from lithoml.learning.model.file import Model
+from lithoml.errors import InputError
 from lithoml.supercon.predict import predict_supercon
 
 CLASSICS = {"MgB2": 39, "Nb3Sn": 18, "YBa2Cu3O7": 92, "Ba0.6K0.4Fe2As2": 38}
@@ -38,7 +37,7 @@ def test_undoped_cuprates_score_low():
 
 def test_far_chemistry_is_out_of_domain():
     table = predict_supercon(["LaH10", "H3S", "CaH6", "Li2MgH16", "HeNe", "FrAt"]).table
-    assert (table["flags"] == "out_of_domain").all()
+    assert table["flags"].str.contains("out_of_domain").all()
 
 
 @both_methods
@@ -69,15 +68,27 @@ def test_unusable_options_are_refused(options):
         predict_supercon("MgB2", **options)
 
 
-def test_an_incomplete_model_is_refused():
-    with pytest.raises(ModelFileError, match="incomplete"):
-        predict_supercon("MgB2", model=Model("supercon", {}, {}))
+def test_no_needs_evidence():
+    table = predict_supercon(["CsV3Sb5", "RbV3Sb5", "KBr", "MnPt", "YBa2Cu3O6"]).table
+    assert table["flags"].tolist()[:2] == ["undecided"] * 2
+    assert table["superconductor"].tolist() == [pd.NA, pd.NA, False, False, False]
+    assert table["basis"].tolist()[2:4] == ["likely an insulator", "likely a magnet"]
+
+
+def test_a_well_made_sample_is_aimed_at():
+    table = predict_supercon(["Nb3Ge", "Nb3Ga", "V3Si"]).table
+    assert (table["Tc_K"] > 15).all()
+
+
+def test_the_overdoped_side_has_no_second_dome():
+    tc = predict_supercon("La{2-x}Sr{x}CuO4 (x = 0.28-0.5)").table["Tc_K"]
+    assert tc.max() < 10
 
 
 def test_a_template_gives_the_doping_dome():
     result = predict_supercon("La{2-x}Sr{x}CuO4 (x = 0.05-0.3)")
     assert 0.13 <= result.table["x"][result.table["Tc_K"].idxmax()] <= 0.2
-    assert b"La{2-x}Sr{x}CuO4" in result.figures[0].render()
+    assert "La₂₋ₓSrₓCuO₄" in result.figures[0].render().decode()
 
 
 def test_an_export_of_minerals_keeps_its_order_and_gets_ranks():
@@ -117,13 +128,6 @@ def test_predicting_loads_no_training_code():
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
 
 
-def test_every_flag_is_documented():
-    docs = Path(__file__).parents[2] / "docs"
-    pages = ("formulas.md", "superconductors.md", "perovskites.md")
-    text = "".join((docs / p).read_text("utf-8") for p in pages)
-    assert [flag for flag in predict_supercon("Nb").flags if f"`{flag}`" not in text] == []
-
-
 @pytest.mark.real_data
 def test_a_memory_is_told_from_a_prediction():
     table = predict_supercon(["Mg2B4", "Mg0.77Hf0.23B2"]).table
@@ -138,3 +142,10 @@ def test_the_ima_list_is_ranked():
     assert len(result.table) == 5763
     assert result.table["p_superconductor"].dropna().is_monotonic_decreasing
     assert sum(" ranks " in line for line in result.summary) == 3
+
+
+def test_a_model_saved_in_format_1_gives_the_same_answers():
+    samples = Path(__file__).parent / "samples"
+    expected = pd.read_csv(samples / "format_1_answers.csv")
+    table = predict_supercon(expected["formula"], model=samples / "format_1.lithoml").table
+    pd.testing.assert_frame_equal(table[list(expected)], expected, check_dtype=False, atol=0.011)

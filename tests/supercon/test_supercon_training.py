@@ -13,9 +13,9 @@ from lithoml.supercon import data, validate
 from lithoml.supercon.compounds import Compounds
 from lithoml.supercon.estimate import Batch, temperatures
 from lithoml.supercon.fit import fit_temperature
+from lithoml.supercon.options import Settings
 from lithoml.supercon.own_data import read_measurements
 from lithoml.supercon.predict import predict_supercon
-from lithoml.supercon.settings import Settings
 from lithoml.supercon.train import train_supercon
 
 SMALL = Settings(members=5, voters=5, width=16, epochs=6, rate=0.01, trees=6)
@@ -109,7 +109,7 @@ def test_tc_cells_are_read_as_physicists_write_them():
 
 @pytest.mark.parametrize(
     ("columns", "message"),
-    [({"Tc (mK)": 15.0}, "kelvin"), ({"Tc onset": 5.0, "Tc zero": 4.0}, "--target")],
+    [({"Tc (mK)": 15.0}, "kelvin"), ({"Tc onset": 5.0, "Tc zero": 4.0}, "`target=`")],
 )
 def test_a_doubtful_tc_column_is_refused(columns, message):
     table = pd.DataFrame({"formula": ["NbN", "TiN"], **columns})
@@ -117,16 +117,19 @@ def test_a_doubtful_tc_column_is_refused(columns, message):
         read_measurements(table, None, None, DEFAULT_READING)
 
 
-def test_validation_reports_every_target(monkeypatch):
+def test_validation_reports_every_test(monkeypatch):
     first, later = as_compounds(alloys(0, each=1)), as_compounds(alloys(1, each=1))
+    later += Compounds.parse(["Nb9ReSi"], [18])
     others = as_compounds(salts())
     monkeypatch.setattr(validate, "SPLITS", 1)
     monkeypatch.setattr(data, "stanev_benchmark", lambda: first)
-    monkeypatch.setattr(data, "split_by_year", lambda year: (first, later))
-    monkeypatch.setattr(data, "public_compounds", lambda: first + others)
+    monkeypatch.setattr(data, "reported_since", lambda year: (first, later))
+    monkeypatch.setattr(data, "public_compounds", lambda year=None: first + others)
+    monkeypatch.setattr(data, "supercon_measurements", lambda year: data.Measurements(first, first))
+    monkeypatch.setattr(data, "band_gaps", lambda: (others, first))
     monkeypatch.setattr(data, "hosono", lambda: later + others[np.arange(5)])
     table = validate.validate_supercon(settings=SMALL, jobs=1).table
-    judged = table[table["target"] != ""].set_index(["test", "method", "measure"])
-    assert set(judged.index) == set(validate.TARGETS)
-    assert judged.loc[("Hosono's 207", "ensemble", "found"), "value"] == len(later)
-    assert judged.loc[("random split", "ensemble", "RMSE (K)"), "met"]
+    values = table.set_index(["test", "method", "measure"])["value"].sort_index()
+    assert table["test"].nunique() == 6
+    assert values["Hosono's 207", "ensemble", "found"] == len(later)
+    assert values["random split", "ensemble", "RMSE (K)"] < 3

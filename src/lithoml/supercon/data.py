@@ -1,17 +1,20 @@
-"""The public data sets, and the written rules that clean them."""
+"""The public data sets, as the models learn from them and are scored on them."""
 
-from collections.abc import Callable
-from pathlib import Path
+import re
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from lithoml.chemistry.charges import usual_charge
-from lithoml.chemistry.elements import SYMBOLS
-from lithoml.chemistry.formula import RARE_EARTHS
-from lithoml.datasets.download import fetch_dataset
+from lithoml.datasets.known import read_public
+from lithoml.supercon.cleaning import (
+    is_lone_spike,
+    is_misreported,
+    is_nonstoichiometric,
+    is_parent_compound,
+    needs_pressure,
+)
 from lithoml.supercon.compounds import Compounds
-from lithoml.supercon.families import is_cuprate, is_iron_based, is_polyhydride, share
 
 SUPERCON_SETS = ("supercon_stanev", "supercon_mdr")
 TRAINING_SETS = (*SUPERCON_SETS, "cod_formulas", "band_gaps")
@@ -19,15 +22,9 @@ TRAINING_SETS = (*SUPERCON_SETS, "cod_formulas", "band_gaps")
 UNRELIABLE_READINGS = frozenset(
     ("oxygen_count_missing", "rare_earth_assumed", "range_midpoint", "valence_assumed")
 )
-# The records at ambient pressure, with a little room.
-_CEILING_K = {"cuprate": 140, "iron-based": 58, "other": 42}
-_AMBIENT_ELEMENTS = (
-    *("Be", "Al", "Ti", "V", "Zn", "Ga", "Zr", "Nb", "Mo", "Tc", "Ru", "Rh", "Cd", "In", "Sn"),
-    *("La", "Hf", "Ta", "W", "Re", "Os", "Ir", "Hg", "Tl", "Pb", "Th", "Pa", "U", "Am"),
-)
-_IN_PLAIN_CUPRATES = ("Cu", "O", "Ca", "Sr", "Ba", *sorted(RARE_EARTHS - {"Ce"}))
-_CHARGES = np.array([usual_charge(symbol) for symbol in SYMBOLS])
 _ONE_ORGANIC_IN = 40
+_UNUSUAL_SAMPLE = re.compile(r"(?i)\bam(?:or\w*)?\b|film|monolayer|nano|irradiat")
+_PRESSURE = re.compile(r"(?i)\dGPa|\bGPa|kbar|pressure")
 # Pereti et al. left these six out of Hosono's list.
 _NOT_AMONG_THE_207 = (
     *("LaIrPn", "1T-TaS2", "CuNCN"),
@@ -35,115 +32,93 @@ _NOT_AMONG_THE_207 = (
 )
 
 
-def _above_the_record(rows: Compounds) -> np.ndarray:
-    families = [is_cuprate(rows.fractions), is_iron_based(rows.fractions)]
-    ceilings = [_CEILING_K["cuprate"], _CEILING_K["iron-based"]]
-    return rows.tc > np.select(families, ceilings, _CEILING_K["other"])
+class Measurements(NamedTuple):
+    """SuperCon's values, one row each: at ambient pressure, and probably not."""
 
-
-def _mistyped_oxygen(rows: Compounds) -> np.ndarray:
-    balanced, oxygen = rows.fractions @ _CHARGES.clip(0) / 2, share(rows.fractions, "O")
-    unbalanced = (oxygen > 1.5 * balanced) | (oxygen < 0.6 * balanced)
-    return (oxygen > 0.9) | (is_cuprate(rows.fractions) & unbalanced)
-
-
-def _needs_pressure(rows: Compounds) -> np.ndarray:
-    element = (rows.fractions.max(axis=1) == 1) & (share(rows.fractions, *_AMBIENT_ELEMENTS) == 0)
-    return element | (is_polyhydride(rows.fractions) & (rows.tc > 10))
-
-
-def _doping_left_out(rows: Compounds) -> np.ndarray:
-    """Plain cuprates written as their insulating parent, as in La2CuO4+z or YBa2Cu3O6+z."""
-    copper = share(rows.fractions, "Cu")
-    plain = (copper > 0) & (share(rows.fractions, *_IN_PLAIN_CUPRATES) > 1 - 1e-6)
-    holes = -rows.fractions @ _CHARGES / np.maximum(copper, 1e-9)
-    without_chains = share(rows.fractions, "Ba") < 0.1  # YBa2Cu3O6.5 is doped by its chains.
-    undoped = (holes < -0.2) | ((np.abs(holes) < 0.005) & without_chains)
-    return plain & is_cuprate(rows.fractions) & undoped
-
-
-CLEANING_RULES: tuple[Callable[[Compounds], np.ndarray], ...] = (
-    _above_the_record,
-    _mistyped_oxygen,
-    _needs_pressure,
-    _doping_left_out,
-)
-
-
-def cleaned(rows: Compounds) -> Compounds:
-    """The measurements of superconductors that break none of `CLEANING_RULES`."""
-    rows = rows.superconductors()
-    return rows[~np.any([rule(rows) for rule in CLEANING_RULES], axis=0)]
-
-
-def _read(path: Path, separator: str = ",", skip: int = 0) -> pd.DataFrame:
-    table = pd.read_csv(path, sep=separator, skiprows=skip, keep_default_na=False)
-    return table.rename(columns=str.strip)
+    ambient: Compounds
+    under_pressure: Compounds
 
 
 def _mdr() -> pd.DataFrame:
-    return _read(fetch_dataset("supercon_mdr"), "\t", skip=2)
-
-
-def stanev_benchmark() -> Compounds:
-    """Stanev's superconductors merged by composition and not cleaned, as others score on them."""
-    table = _read(fetch_dataset("supercon_stanev"))
-    return Compounds.parse(table["name"], table["Tc"]).superconductors().merged()
-
-
-def supercon_measurements() -> Compounds:
-    """Every measurement of both SuperCon files that passes the cleaning rules."""
-    stanev, mdr = _read(fetch_dataset("supercon_stanev")), _mdr()
-    formulas, tc = [*stanev["name"], *mdr["element"]], [*stanev["Tc"], *mdr["tc"]]
-    return cleaned(Compounds.parse(formulas, tc, UNRELIABLE_READINGS))
-
-
-def split_by_year(year: int) -> tuple[Compounds, Compounds]:
-    """MDR's cleaned superconductors from before `year`, and those first reported since."""
-    table = _mdr()
-    years = table["journal"].str.extract(r"\((19\d\d|20[012]\d)\)")[0].astype(float)
-    early, late = (
-        cleaned(Compounds.parse(part["element"], part["tc"], UNRELIABLE_READINGS)).merged()
-        for part in (table[years < year], table[years >= year])
+    table = read_public("supercon_mdr")
+    return table.assign(
+        year=table["journal"].str.extract(r"\((19\d\d|20[012]\d)\)")[0].astype(float)
     )
-    return early, late.without(early)
 
 
-def presumed_negatives() -> Compounds:
-    """Crystals of the COD, and compounds with a band gap, all taken not to superconduct.
+def _parsed(table: pd.DataFrame) -> Compounds:
+    return Compounds.parse(table["element"], table["tc"], UNRELIABLE_READINGS).superconductors()
+
+
+def supercon_measurements(before: float | None = None) -> Measurements:
+    """The values of both SuperCon files, or MDR's from `before` a year, sorted by the rules.
+
+    Amorphous samples and films count only where a composition has no other. Stanev's file holds
+    means of the same measurements, so it adds only the compositions that MDR lacks.
+    """
+    table = _mdr() if before is None else _mdr().query("year < @before")
+    described = table["str3"] + " " + table["name"]
+    unusual, pressed = described.str.contains(_UNUSUAL_SAMPLE), described.str.contains(_PRESSURE)
+    rows, stated = _parsed(table[~unusual & ~pressed]), _parsed(table[pressed])
+    rows += _parsed(table[unusual & ~pressed]).without(rows)
+    if before is None:
+        stanev = read_public("supercon_stanev").rename(columns={"name": "element", "Tc": "tc"})
+        rows += _parsed(stanev).without(rows + stated)
+    rows = rows[~is_nonstoichiometric(rows)]
+    doubtful = needs_pressure(rows) | is_parent_compound(rows)
+    ambient = rows[~doubtful & ~is_misreported(rows)]
+    ambient = ambient[~is_lone_spike(ambient)]
+    return Measurements(ambient, (rows[doubtful] + stated).without(ambient))
+
+
+def band_gaps() -> tuple[Compounds, Compounds]:
+    """Compounds that were measured to have a band gap, and metals."""
+    table = read_public("band_gaps")
+    halves = (table.loc[table["output"] == label, "composition"] for label in (1, 0))
+    gapped, metals = (Compounds.parse(x, np.zeros(len(x)), measured=False) for x in halves)
+    return gapped, metals
+
+
+def unlabeled() -> Compounds:
+    """Crystals of the COD, whose superconductivity nobody recorded, and insulators.
 
     Most organic crystals are left out, since they are easy and would swamp the rest. Some stay,
     or the only organics that the model saw would be superconductors.
     """
-    cod = _read(fetch_dataset("cod_formulas"))["matter"]
+    cod = read_public("cod_formulas")["matter"]
     organic = cod.str.contains("C(?![a-z])") & cod.str.contains("[HD](?![a-z])")
-    gaps = _read(fetch_dataset("band_gaps"))
-    formulas = [
-        *cod[~organic],
-        *cod[organic].iloc[::_ONE_ORGANIC_IN],
-        *gaps.loc[gaps["output"] == 1, "composition"],
-    ]
-    return Compounds.parse(formulas, np.zeros(len(formulas)))
+    formulas = [*cod[~organic], *cod[organic].iloc[::_ONE_ORGANIC_IN]]
+    return Compounds.parse(formulas, np.zeros(len(formulas)), measured=False) + band_gaps()[0]
 
 
 def without_a_transition() -> Compounds:
-    """SuperCon's entries with no Tc, presumed not to superconduct.
-
-    Some surely do. But they are the only near relatives of superconductors among the negatives,
-    and without them every parent compound and both ends of every doping dome score high.
-    """
-    table = _read(fetch_dataset("supercon_stanev")).query("Tc == 0")
+    """SuperCon's entries with no Tc: the measured relatives of its superconductors."""
+    table = read_public("supercon_stanev").query("Tc == 0")
     unsure = UNRELIABLE_READINGS | {"oxygen_estimated", "variable_assumed"}
     return Compounds.parse(table["name"], table["Tc"], unsure)
 
 
-def public_compounds() -> Compounds:
-    """What the shipped model trains on. A presumed negative with a Tc anywhere is a positive."""
-    return (supercon_measurements() + presumed_negatives() + without_a_transition()).merged()
+def public_compounds(before: float | None = None) -> Compounds:
+    """What the shipped model trains on. A compound with a Tc anywhere is a superconductor."""
+    return (supercon_measurements(before).ambient + unlabeled() + without_a_transition()).merged()
+
+
+def stanev_benchmark() -> Compounds:
+    """Stanev's superconductors merged by their median and not cleaned, as others score on them."""
+    table = read_public("supercon_stanev")
+    return Compounds.parse(table["name"], table["Tc"]).superconductors().merged(0.5)
+
+
+def reported_since(year: int) -> tuple[Compounds, Compounds]:
+    """MDR's superconductors from before `year`, and those first reported since, by median Tc."""
+    table = _mdr()
+    halves = _parsed(table[table["year"] < year]), _parsed(table[table["year"] >= year])
+    early, late = (x[~is_misreported(x) & ~needs_pressure(x)].merged(0.5) for x in halves)
+    return early, late.without(early)
 
 
 def hosono() -> Compounds:
     """The 207 candidates that Hosono's group made and measured, as Pereti et al. scored them."""
-    table = _read(fetch_dataset("hosono"))
+    table = read_public("hosono")
     table = table[~table["matter"].str.strip().isin(_NOT_AMONG_THE_207)]
     return Compounds.parse(table["matter"], table["Tc"])

@@ -1,30 +1,21 @@
-"""From a fraction matrix and a model to probabilities, temperatures and domain checks.
-
-Everything here is arrays and numpy, for callers that screen many compositions.
-"""
+"""From a fraction matrix and a model to probabilities, temperatures and domain checks."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache, cached_property
-from pathlib import Path
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from lithoml.errors import InputError, suggestion
-from lithoml.learning.blocks import answer_in_blocks
-from lithoml.learning.model.file import Model, load_model
+from lithoml.errors import InputError
+from lithoml.learning.model.file import Model
 from lithoml.learning.model.steps import Pipeline, logistic
-from lithoml.progress import Progress, silent
+from lithoml.supercon import about
 from lithoml.supercon.deepset import Sets, member_outputs
 from lithoml.supercon.families import is_polyhydride
 from lithoml.supercon.features import DOMAIN_COLUMNS, ELEMENTS, tree_features
-from lithoml.supercon.settings import METHODS
-
-TOOL = "supercon"
-SHIPPED_MODEL = Path(__file__).parent / "models" / "supercon.lithoml"
-THRESHOLD = 0.5
-"""A compound is called a superconductor when its probability is above this."""
+from lithoml.supercon.recipe import RECIPE
+from lithoml.tool.materials import Arrays, MaterialsTool, Wanted, in_blocks, wants
 
 Parts = Mapping[str, Pipeline]
 
@@ -43,47 +34,46 @@ class Batch:
     def sets(self) -> Sets:
         return Sets.of(self.fractions)
 
+    def deep_sets(self, parts: Parts, name: str) -> np.ndarray:
+        """The answers of the Deep Sets whose parts start with `name`, as (rows, members)."""
+        return member_outputs(parts[f"{name}_phi"], parts[f"{name}_rho"], self.sets)
+
 
 class RootTc(NamedTuple):
     """An estimate of sqrt(Tc), the scale on which the Deep Sets learn and intervals are set.
 
-    `doubts` are columns that grow with the likely error. `members` are the Deep Sets' estimates.
+    `predictors` are columns that grow with the likely error. `members` are the Deep Sets' own.
     """
 
     centre: np.ndarray
-    doubts: np.ndarray
+    predictors: np.ndarray
     members: np.ndarray
 
 
-def root_tc(parts: Parts, batch: Batch, method: str) -> RootTc:
+def root_tc(model: Model, batch: Batch, method: str) -> RootTc:
     """Ask the regressors of a method, and blend their answers."""
-    members = member_outputs(parts["tc_phi"], parts["tc_rho"], batch.sets).clip(0)
+    members = batch.deep_sets(model.parts, "tc" if method == "deepset" else "tc_blend").clip(0)
     if method == "deepset":
         centre, disagreements = np.sqrt(np.square(members).mean(axis=1)), []
     else:
-        trees = np.sqrt(parts["tc_forest"](batch.features))
-        boosting = np.sqrt(parts["tc_boosting"](batch.features)[:, 0].clip(0))
+        trees = np.sqrt(model.parts["tc_forest"](batch.features))
+        boosting = np.sqrt(model.parts["tc_boosting"](batch.features)[:, 0].clip(0))
         forest, deepset = trees.mean(axis=1), members.mean(axis=1)
-        centre = _blend(trees, boosting, deepset)
+        # High Tc is best averaged in kelvin. Low Tc is averaged as roots, where one stray tree
+        # counts for less, and without the boosted trees, whose noise of a kelvin would swamp it.
+        low = (model.arrays["blend_low"] @ [forest, deepset]) ** 2
+        high = model.arrays["blend_high"] @ [np.square(trees).mean(axis=1), boosting**2, deepset**2]
+        centre = np.sqrt(
+            low + (high - low) * np.interp(low, model.arrays["blend_between_K"], (0, 1))
+        )
         disagreements = [trees.std(axis=1), abs(forest - boosting), abs(forest - deepset)]
     return RootTc(centre, np.column_stack([np.ones(len(centre)), centre, *disagreements]), members)
 
 
-def _blend(trees: np.ndarray, boosting: np.ndarray, deepset: np.ndarray) -> np.ndarray:
-    """Blend estimates of sqrt(Tc), passing from one recipe to another between 10 and 30 K.
-
-    High Tc is best averaged in kelvin. Low Tc is averaged as roots, where one stray tree counts
-    for less, and without the boosted trees, whose noise of a kelvin or so would swamp it.
-    """
-    low = (0.65 * trees.mean(axis=1) + 0.35 * deepset) ** 2
-    high = 0.55 * np.square(trees).mean(axis=1) + 0.35 * boosting**2 + 0.1 * deepset**2
-    return np.sqrt(low + (high - low) * np.interp(low, (10, 30), (0, 1)))
-
-
-def temperatures(model: Model, batch: Batch, method: str) -> dict[str, np.ndarray]:
+def temperatures(model: Model, batch: Batch, method: str) -> Arrays:
     """Tc given that the compound superconducts, with its 90% interval."""
-    centre, doubts, members = root_tc(model.parts, batch, method)
-    expected_error = doubts @ model.arrays[f"{method}_error_weights"]
+    centre, predictors, members = root_tc(model, batch, method)
+    expected_error = predictors @ model.arrays[f"{method}_error_weights"]
     knots, below, above = model.arrays[f"{method}_interval"]
     columns = {
         "Tc_K": centre**2,
@@ -100,12 +90,11 @@ def log_odds(p: np.ndarray, floor: float = 1e-9) -> np.ndarray:
 
 def classifier_scores(parts: Parts, batch: Batch) -> np.ndarray:
     """The uncalibrated log-odds of the forest, the boosted trees and the Deep Sets."""
-    votes = member_outputs(parts["p_phi"], parts["p_rho"], batch.sets)
     return np.column_stack(
         [
             log_odds(parts["p_forest"](batch.features)[:, 0], floor=0.01),
             log_odds(parts["p_boosting"](batch.features)[:, 0]),
-            votes.clip(-10, 10).mean(axis=1),
+            batch.deep_sets(parts, "p_blend").clip(-10, 10).mean(axis=1),
         ]
     )
 
@@ -113,26 +102,55 @@ def classifier_scores(parts: Parts, batch: Batch) -> np.ndarray:
 def probability(model: Model, batch: Batch, method: str, prior: float | None = None) -> np.ndarray:
     """The calibrated probability of superconducting, or for "deepset" the share of the vote."""
     if method == "deepset":
-        votes = member_outputs(model.parts["p_phi"], model.parts["p_rho"], batch.sets)
-        return (votes > 0).mean(axis=1)
+        return (batch.deep_sets(model.parts, "p") > 0).mean(axis=1)
     odds = model.parts["p_calibration"](classifier_scores(model.parts, batch))[:, 0]
     if prior is not None:
         odds += log_odds(np.array(prior)) - log_odds(model.arrays["prior"])
     return logistic(odds)
 
 
-def domain_flags(model: Model, batch: Batch) -> dict[str, np.ndarray]:
+def verdicts(model: Model, batch: Batch, p: np.ndarray) -> Arrays:
+    """Say yes by the probability, no only on evidence, and otherwise nothing.
+
+    A low probability alone is no evidence: it comes from crystals that nobody cooled.
+    """
+    grounds = {"like known superconductors": p.round(4) > model.arrays["threshold"]}
+    if "evidence" in model.parts:
+        gapped, relatives = (
+            model.parts["evidence"](batch.features) > model.arrays["evidence_cuts"]
+        ).T
+        magnet, salt = model.arrays["evidence_shares"] @ batch.fractions.T >= 1 - 1e-6
+        grounds |= {
+            "likely a magnet": magnet,
+            "likely an insulator": gapped,
+            "its measured relatives are not": relatives,
+            "unlike any superconducting oxide or halide": salt,
+        }
+    else:
+        grounds["unlike known superconductors"] = np.ones(len(p), dtype=bool)
+    first = np.argmax([*grounds.values(), np.ones(len(p))], axis=0)
+    undecided = first == len(grounds)
+    return {
+        "superconductor": np.array([True, *[False] * (len(grounds) - 1), None], object)[first],
+        "basis": np.array([*grounds, ""], dtype=object)[first],
+        "undecided": undecided,
+    }
+
+
+def domain_flags(model: Model, batch: Batch) -> Arrays:
     """Which rows are unlike all the training data, and which only unlike its superconductors."""
     position = batch.features[:, DOMAIN_COLUMNS]
-    unlike = model.parts["tc_domain"](position)[:, 0] > 1
-    unlike |= (batch.fractions[:, ~model.arrays["tc_elements"]] > 0).any(axis=1)
-    outside = model.parts["p_domain"](position)[:, 0] > 1
-    outside |= (batch.fractions[:, ~model.arrays["p_elements"]] > 0).any(axis=1)
-    outside &= unlike
+
+    def unlike(half: str, rows: np.ndarray | slice) -> np.ndarray:
+        unseen = batch.fractions[rows] @ (model.arrays[f"{half}_elements"] == 0) > 0
+        return unseen | (model.parts[f"{half}_domain"](position[rows])[:, 0] > 1)
+
+    extrapolated, outside = unlike("tc", slice(None)), np.zeros(len(position), dtype=bool)
+    outside[extrapolated] = unlike("p", extrapolated)
     if not model.arrays["knows_polyhydrides"].all():
         # The data hold only their tame relatives at ambient pressure, which look much the same.
         outside |= is_polyhydride(batch.fractions)
-    return {"out_of_domain": outside, "tc_extrapolated": unlike & ~outside}
+    return {"out_of_domain": outside, "tc_extrapolated": extrapolated & ~outside}
 
 
 def is_supported(fractions: np.ndarray) -> np.ndarray:
@@ -140,46 +158,43 @@ def is_supported(fractions: np.ndarray) -> np.ndarray:
     return (fractions.sum(axis=1) > 0) & (fractions[:, ELEMENTS:].sum(axis=1) == 0)
 
 
-@cache
-def shipped_model() -> Model:
-    """The model that comes with lithoml."""
-    return load_model(SHIPPED_MODEL, TOOL)
-
-
 def estimate(
     fractions: np.ndarray,
-    model: Model | None = None,
+    model: Model,
     method: str = "ensemble",
     prior: float | None = None,
-    progress: Progress = silent,
-) -> dict[str, np.ndarray]:
+    wanted: Wanted = None,
+) -> Arrays:
     """Answer for each row of a fraction matrix, all of which must be `is_supported`.
 
-    Gives `p_superconductor`, `Tc_K`, `Tc_low` and `Tc_high`, `Tc_sd` for "deepset", and the masks
-    `out_of_domain` and `tc_extrapolated`. `prior` is the share of superconductors to assume, in
-    place of that of the training data.
+    `prior` is the share of superconductors to assume, in place of that of the training data.
     """
-    check_options(method, prior)
-    model = model or shipped_model()
-
-    def answer(block: np.ndarray) -> dict[str, np.ndarray]:
-        batch = Batch(block)
-        return (
-            {"p_superconductor": probability(model, batch, method, prior)}
-            | temperatures(model, batch, method)
-            | domain_flags(model, batch)
-        )
-
-    return answer_in_blocks(answer, fractions, progress)
-
-
-def check_options(method: str, prior: float | None) -> None:
-    """Refuse a method or a prior that cannot be used."""
-    if method not in METHODS:
-        raise InputError(
-            f"The method is {' or '.join(METHODS)}, not {method!r}.{suggestion(method, METHODS)}"
-        )
     if prior is not None and method == "deepset":
-        raise InputError("The deepset method gives a vote, which takes no prior. Use ensemble.")
-    if prior is not None and not 0 < prior < 1:
-        raise InputError(f"The prior is a share between 0 and 1, not {prior}.")
+        raise InputError("`prior=` needs `method='ensemble'`, since the Deep Sets only vote.")
+
+    def answer(block: np.ndarray) -> Arrays:
+        batch, found = Batch(block), {}
+        if wants(wanted, "p_superconductor", "superconductor"):
+            found["p_superconductor"] = probability(model, batch, method, prior)
+        if wants(wanted, "superconductor"):
+            found |= verdicts(model, batch, found["p_superconductor"])
+        if wants(wanted, "Tc_K", "Tc_low", "Tc_high"):
+            found |= temperatures(model, batch, method)
+        return found | (domain_flags(model, batch) if wants(wanted, "out_of_domain") else {})
+
+    return in_blocks(answer, fractions)
+
+
+SUPERCON = MaterialsTool(
+    name="supercon",
+    title="Superconductors",
+    columns=about.COLUMNS,
+    flags=about.FLAGS,
+    recipe=RECIPE,
+    estimate=estimate,
+    supports=is_supported,
+    screened=("p_superconductor", "Tc_K", "Tc_low", "Tc_high"),
+    screened_flags=("out_of_domain", "tc_extrapolated", "unsupported_element"),
+    method=about.method_text,
+    references=about.REFERENCES,
+)

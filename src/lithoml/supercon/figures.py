@@ -3,38 +3,53 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
+from lithoml.report.columns import formula_text
 from lithoml.report.result import Figure
+from lithoml.report.series import Series, mark_flagged, outside, series_of
 
 if TYPE_CHECKING:
     from lithoml.io.materials import Sweep
     from lithoml.report.style import Canvas
 
-MOST_CURVES, MOST_SWEEPS = 6, 8
-_TC, _P = "Tc (K)", "p(superconductor)"
+MOST_CANDIDATES = 20
+_TC, _P = "Tc if it superconducts (K)", "Probability"
+_GUESSES = "out_of_domain|tc_extrapolated"
 
 
 def result_figures(
-    sweeps: Sequence[Sweep], table: pd.DataFrame, best: pd.DataFrame, labels: Sequence[str]
+    sweeps: Sequence[Sweep], table: pd.DataFrame, ranked: pd.DataFrame, names: str
 ) -> list[Figure]:
-    """The figures that suit a table of predictions, whose `best` rows go by `labels`."""
-    drawn = []
-    for number, sweep in enumerate(sweeps[:MOST_SWEEPS], 1):
-        grid, rows = sweep.variables, table.loc[sweep.rows]
-        suffix = f"_{number}" if len(sweeps) > 1 else ""
-        if grid.shape[1] == 1:
-            name = f"doping_curve{suffix}"
-            drawn.append(doping_curve(name, sweep.template, grid.iloc[:, 0], rows))
-        elif grid.shape[1] == 2 and not grid.duplicated().any():
-            drawn.append(doping_map(f"doping_map{suffix}", sweep.template, grid, rows))
+    """The figures that suit a table of results, whose `ranked` rows go by the column `names`."""
+    series, drawn = series_of(sweeps, table, "Tc_K"), []
+    for each in series:
+        suffix = each.suffix if len(sweeps) > 1 else ""
+        if each.variables.shape[1] == 1:
+            caption = (
+                "Tc with its 90% interval along the series. The curve fades where the compound is "
+                f"unlikely to superconduct.{each.remark}"
+            )
+            drawn.append(
+                Figure(f"doping_curve{suffix}", caption, partial(_curves, each), (4.6, 4.4))
+            )
+        else:
+            caption = (
+                "Tc, and the probability of superconducting. Tc is left grey where that is under "
+                f"0.2.{each.remark}"
+            )
+            drawn.append(Figure(f"doping_map{suffix}", caption, partial(_maps, each), (7.2, 3.3)))
+    best = ranked[ranked.index.isin(outside(series, table).index)].head(MOST_CANDIDATES)
     if len(best):
-        drawn.append(candidates_figure(best, labels))
-    seen = table.dropna(subset="Tc_known_K")
-    if len(seen) > 1:
+        caption = "The likeliest superconductors, with 90% intervals; fainter is less likely."
+        size = (6.5, 1.4 + 0.22 * len(best))
+        drawn.append(Figure("candidates", caption, partial(_candidates, best, names), size))
+    seen = table[table["Tc_known_K"].notna() & ~table["flags"].str.contains("under_pressure")]
+    if len(seen) > 2:
         caption = "Inputs that are in SuperCon. The shipped model trained on them: this is recall."
         measured, predicted = seen["Tc_known_K"].to_numpy(), seen["Tc_K"].to_numpy()
         name = "predicted_against_measured"
@@ -45,83 +60,83 @@ def result_figures(
 def parity_figure(
     name: str, caption: str, measured: np.ndarray, predicted: np.ndarray, names: Sequence[str] = ()
 ) -> Figure:
-    """Predicted against measured Tc."""
+    """Predicted against measured Tc, with the residuals."""
 
     def draw(canvas: Canvas) -> None:
-        from lithoml.report.style import predicted_against_measured
+        from lithoml.report.style import parity_with_residuals
 
-        axes = canvas.subplots()
-        predicted_against_measured(axes, measured, predicted, _TC)
+        axes = parity_with_residuals(canvas, measured, predicted, "Tc (K)")
         canvas.name_points(axes, measured, predicted, names)
 
-    return Figure(name, caption, draw, (4.8, 4.8))
+    return Figure(name, caption, draw, (3.6, 4.4))
 
 
-def candidates_figure(best: pd.DataFrame, labels: Sequence[str]) -> Figure:
-    """The Tc intervals and probabilities of some result rows, the first on top."""
-
-    def draw(canvas: Canvas) -> None:
-        from lithoml.report.style import GREY, PALETTE, short
-
-        tc, p = canvas.subplots(1, 2, sharey=True, width_ratios=(3, 1))
-        places = np.arange(len(best))
-        tc.hlines(places, best["Tc_low"], best["Tc_high"], color=PALETTE[0], alpha=0.5, linewidth=3)
-        tc.plot(best["Tc_K"], places, "o", color=PALETTE[0], label="predicted")
-        if best["Tc_known_K"].notna().any():
-            tc.plot(best["Tc_known_K"], places, "x", color=PALETTE[1], label="in SuperCon")
-            canvas.legend(loc="outside upper center", ncols=2)
-        tc.set_yticks(places, [short(label, 36) for label in labels])
-        tc.set(xlabel=f"{_TC}, if it superconducts", xlim=(0, None), ylim=(len(best) - 0.4, -0.6))
-        p.barh(places, best["p_superconductor"], height=0.6, color=GREY)
-        p.set(xlabel=_P, xlim=(0, 1))
-
-    caption = "The likeliest superconductors, with 90% intervals."
-    return Figure("candidates", caption, draw, (7, 1.3 + 0.24 * len(best)))
+def _strength(p: pd.Series) -> np.ndarray:
+    """How strongly to draw a Tc that holds only with this probability."""
+    return np.interp(p.fillna(0), (0.1, 0.6), (0.12, 1))
 
 
-def doping_curve(name: str, template: str, x: pd.Series, results: pd.DataFrame) -> Figure:
-    """Tc and probability along one variable, with a curve for each of the template's choices."""
-    curve_of_row = (x.diff() <= 0).cumsum()
+def _candidates(best: pd.DataFrame, names: str, canvas: Canvas) -> None:
+    from matplotlib.colors import to_rgba_array
 
-    def draw(canvas: Canvas) -> None:
-        from lithoml.report.style import short
+    from lithoml.report.style import GREY, PALETTE, legend_entry, short
 
-        tc, p = canvas.subplots(2, sharex=True, height_ratios=(5, 2))
-        for _, curve in results[curve_of_row < MOST_CURVES].groupby(curve_of_row):
-            along = x[curve.index]
-            label = short(curve["formula"].iloc[len(curve) // 2])
-            colour = tc.plot(along, curve["Tc_K"], label=label)[0].get_color()
-            tc.fill_between(
-                along, curve["Tc_low"], curve["Tc_high"], color=colour, alpha=0.15, lw=0
-            )
-            tc.plot(along, curve["Tc_known_K"], "x", color=colour, markersize=4)
-            p.plot(along, curve["p_superconductor"], color=colour)
-        if curve_of_row.any():
-            tc.legend(title="Curve through")
-        tc.set(title=short(template, 70), ylabel=f"{_TC}, if it superconducts", ylim=(0, None))
-        p.set(xlabel=x.name, ylabel=_P, ylim=(-0.03, 1.03))
-
-    caption = "Tc with its 90% interval along the series. Crosses are values in SuperCon."
-    if curve_of_row.max() >= MOST_CURVES:
-        caption += f" The first {MOST_CURVES} choices are drawn."
-    return Figure(name, caption, draw, (6.5, 5))
+    tc, p = canvas.subplots(1, 2, sharey=True, width_ratios=(3, 1))
+    places, guess = np.arange(len(best)), best["flags"].str.contains(_GUESSES).to_numpy()
+    strength = _strength(best["p_superconductor"]).clip(0.25)
+    ink = to_rgba_array([PALETTE[0]] * len(best), strength)
+    tc.hlines(places, best["Tc_low"], best["Tc_high"], colors=ink, linewidth=1.2)
+    tc.scatter(best["Tc_K"], places, 24, np.where(guess[:, None], 1, ink), edgecolors=ink, zorder=3)
+    key = [legend_entry("predicted", PALETTE[0])]
+    key += [legend_entry("flagged as a guess", PALETTE[0], is_open=True)] * bool(guess.any())
+    pressed = best["flags"].str.contains("under_pressure")
+    for rows, marker, label in ((~pressed, "x", "on record"), (pressed, "+", "under pressure")):
+        if (known := best["Tc_known_K"].where(rows)).notna().any():
+            key += tc.plot(known, places, marker, color=PALETTE[1], label=label, zorder=4)
+    canvas.legend(handles=key, loc="outside upper center", ncols=len(key))
+    write = formula_text if names == "formula" else str
+    tc.set_yticks(places, [short(write(label), 36) for label in best[names]])
+    tc.set(xlabel=_TC, xlim=(0, None), ylim=(len(best) - 0.4, -0.6))
+    p.barh(places, best["p_superconductor"], height=0.6, color=GREY)
+    p.set(xlabel=_P, xlim=(0, 1))
+    canvas.name_points(tc, best["Tc_K"], places, best[names], best.index)
 
 
-def doping_map(name: str, template: str, grid: pd.DataFrame, results: pd.DataFrame) -> Figure:
-    """Tc and probability over the two variables that are the columns of `grid`."""
-    x, y = grid.columns
+def _curves(series: Series, canvas: Canvas) -> None:
+    from matplotlib.collections import LineCollection, PolyCollection
+    from matplotlib.colors import to_rgba_array
 
-    def draw(canvas: Canvas) -> None:
-        from lithoml.report.style import short
+    from lithoml.report.style import INK, PALETTE, short
 
-        panels = {"Tc_K": (_TC, None), "p_superconductor": (_P, 1)}
-        for axes, (column, (label, top)) in zip(canvas.subplots(1, 2), panels.items(), strict=True):
-            cells = grid.assign(value=results[column]).pivot(index=y, columns=x, values="value")
-            mesh = axes.pcolormesh(
-                cells.columns, cells.index, cells, vmin=0, vmax=top, rasterized=True
-            )
-            canvas.colorbar(mesh, label=label)
-            axes.set(xlabel=x, ylabel=y)
-        canvas.suptitle(short(template, 70))
+    tc, p = canvas.subplots(2, sharex=True, height_ratios=(5, 2))
+    for colour, (label, x, rows) in zip(PALETTE, series.curves(), strict=False):
+        centre, low, high = (np.column_stack([x, rows[y]]) for y in ("Tc_K", "Tc_low", "Tc_high"))
+        strength = _strength(rows["p_superconductor"].rolling(2).mean()[1:])
+        band = np.stack([low[:-1], low[1:], high[1:], high[:-1]], axis=1)
+        ink, wash = (to_rgba_array([colour] * len(band), k * strength) for k in (1, 0.2))
+        tc.add_collection(PolyCollection(list(band), facecolors=wash, antialiased=False))
+        tc.add_collection(LineCollection(list(np.stack([centre[:-1], centre[1:]], 1)), colors=ink))
+        known = rows["Tc_known_K"].where(~rows["flags"].str.contains("under_pressure"))
+        tc.plot(x, known, "x", color=colour, markersize=4)
+        p.plot(x, rows["p_superconductor"], color=colour)
+        if len(set(series.choice)) > 1:
+            tc.plot([], [], color=colour, label=short(label, 44))
+        mark_flagged(tc, x, rows["Tc_K"], rows["flags"].str.contains(_GUESSES), colour)
+        series.name_points(canvas, tc, x, rows["Tc_K"], rows)
+    if series.rows["Tc_known_K"].notna().any():
+        tc.plot([], [], "x", color=INK, markersize=4, label="on record")
+    if tc.get_legend_handles_labels()[1]:
+        canvas.legend(loc="outside lower center", ncols=2, fontsize=7.5)
+    tc.autoscale_view()
+    tc.set(title=series.title, ylabel=_TC, ylim=(0, None))
+    p.set(xlabel=series.variables.columns[0], ylabel=_P, ylim=(-0.03, 1.03))
 
-    return Figure(name, "Tc if it superconducts, and the probability that it does.", draw, (8, 3.6))
+
+def _maps(series: Series, canvas: Canvas) -> None:
+    left, right = canvas.subplots(1, 2)
+    likely = series.rows["Tc_K"].where(series.rows["p_superconductor"] >= 0.2)
+    top = series.rows["Tc_K"].max() if likely.isna().all() else None
+    shown = series._replace(rows=series.rows.assign(Tc_K=likely))
+    shown.draw_map(canvas, left, "Tc_K", _TC, vmin=0, vmax=top)
+    series.draw_map(canvas, right, "p_superconductor", f"{_P} of superconducting", vmin=0, vmax=1)
+    canvas.suptitle(series.title)

@@ -3,6 +3,7 @@
 The chemical systems are dealt into five folds. Each Deep Set leaves one fold out, and the trees
 are fitted once without each fold and once on everything. So every compound has an answer from
 models that never saw its system, and those answers set the intervals and the probabilities.
+The blend asks one Deep Set that was taught to answer as all of them do together.
 """
 
 from collections.abc import Iterator
@@ -20,16 +21,19 @@ from lithoml.learning.model.file import Model
 from lithoml.learning.model.steps import Dense, Pipeline
 from lithoml.learning.parallel import Run
 from lithoml.learning.splits import group_folds, train_test_rows
+from lithoml.supercon.cleaning import is_past_the_dome
 from lithoml.supercon.compounds import Compounds
-from lithoml.supercon.estimate import TOOL, Batch, Parts, classifier_scores, root_tc
+from lithoml.supercon.estimate import Batch, Parts, classifier_scores, root_tc
 from lithoml.supercon.families import is_polyhydride
 from lithoml.supercon.features import DOMAIN_COLUMNS
-from lithoml.supercon.fit_deepset import fit_deepset, side_by_side
+from lithoml.supercon.fit_deepset import distil, fit_deepset, side_by_side
 from lithoml.supercon.fit_trees import fit_boosting, fit_forest
-from lithoml.supercon.settings import FOLDS, METHODS, Settings
+from lithoml.supercon.options import FOLDS, METHODS, Settings
+from lithoml.supercon.recipe import BLEND, RECIPE
 
 _LEAST_SYSTEMS = 10
 _LEAST_POLYHYDRIDES = 10
+_MOST_COPIES = 8
 _STEADY_SHARE = 0.3
 _MOST_BANDS, _LEAST_ROWS_IN_BAND = 6, 200
 
@@ -40,37 +44,48 @@ def has_enough_systems(compounds: Compounds) -> bool:
     return all(len(set(systems[positive == label])) >= _LEAST_SYSTEMS for label in set(positive))
 
 
-def fit_temperature(superconductors: Compounds, run: Run[Settings]) -> tuple[Model, np.ndarray]:
-    """Fit the Tc half of a model. Also return each compound's Tc as estimated when held out."""
-    root = np.sqrt(superconductors.tc)
-    fitted = _CrossFit("tc", superconductors, superconductors.tc, run.settings, run)
+def fit_temperature(compounds: Compounds, run: Run[Settings]) -> tuple[Model, np.ndarray]:
+    """Fit the Tc half of a model. Also return each superconductor's Tc as estimated when held out.
+
+    A composition that was measured often weighs more, since its value is that of a good sample.
+    Cuprates measured past the end of their dome teach that Tc stays down there.
+    """
+    superconductors = compounds.superconductors()
+    ended = compounds[(compounds.tc == 0) & is_past_the_dome(compounds.fractions)]
+    rows, root = superconductors + ended, np.sqrt(superconductors.tc)
+    copies = np.where(
+        rows.tc > 0, np.rint(rows.measured**0.6).clip(1, _MOST_COPIES), _MOST_COPIES / 2
+    )
+    by_system = has_enough_systems(superconductors)
+    fitted = _CrossFit("tc", rows.fractions, rows.tc, copies.astype(int), by_system, run)
     polyhydrides = is_polyhydride(superconductors.fractions).sum()
-    arrays = fitted.arrays | {"knows_polyhydrides": np.array([polyhydrides >= _LEAST_POLYHYDRIDES])}
+    arrays = fitted.arrays | BLEND | {"knows_polyhydrides": polyhydrides >= _LEAST_POLYHYDRIDES}
     centres = {}
     for method in METHODS:
-        answers = [root_tc(parts, batch, method) for parts, batch in fitted.held_out()]
-        centres[method] = fitted.in_row_order([answer.centre for answer in answers])
-        doubts = fitted.in_row_order([answer.doubts for answer in answers])
-        weights, interval = _fit_interval(root, centres[method], doubts)
+        folds = ((RECIPE.model({}, parts, BLEND), batch) for parts, batch in fitted.held_out())
+        answers = [root_tc(model, batch, method) for model, batch in folds]
+        centres[method] = fitted.in_row_order([answer.centre for answer in answers])[: len(root)]
+        predictors = fitted.in_row_order([answer.predictors for answer in answers])[: len(root)]
+        weights, interval = _fit_interval(root, centres[method], predictors)
         arrays |= {f"{method}_error_weights": weights, f"{method}_interval": interval}
-    return Model(TOOL, {}, fitted.parts, arrays), centres["ensemble"] ** 2
+    return RECIPE.model({}, fitted.parts, arrays), centres["ensemble"] ** 2
 
 
 def _fit_interval(
-    root: np.ndarray, centre: np.ndarray, doubts: np.ndarray
+    root: np.ndarray, centre: np.ndarray, predictors: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Learn the expected error from the doubts, then how many such errors each side needs.
+    """Learn the expected error from the predictors, then how many such errors each side needs.
 
     Those multiples are conformal quantiles within bands of the estimate, since errors lean upward
     at low Tc and downward at high Tc.
     """
     errors = root - centre
     # Near its training rows a forest agrees with itself better than measurements do. So part of
-    # the expected error rests on the first two doubts alone, a constant and the estimate.
-    weights = (1 - _STEADY_SHARE) * nnls(doubts, abs(errors))[0]
-    weights[:2] += _STEADY_SHARE * nnls(doubts[:, :2], abs(errors))[0]
+    # the expected error rests on two predictors alone, a constant and the estimate.
+    weights = (1 - _STEADY_SHARE) * nnls(predictors, abs(errors))[0]
+    weights[:2] += _STEADY_SHARE * nnls(predictors[:, :2], abs(errors))[0]
     weights[0] += 1e-3
-    scores, side = errors / (doubts @ weights), (1 + LEVEL) / 2
+    scores, side = errors / (predictors @ weights), (1 + LEVEL) / 2
     count = int(np.clip(len(root) // _LEAST_ROWS_IN_BAND, 1, _MOST_BANDS))
     bands = [
         [centre[rows].mean(), *(conformal_quantile(sign * scores[rows], side) for sign in (-1, 1))]
@@ -84,14 +99,17 @@ def fit_classifier(compounds: Compounds, run: Run[Settings]) -> tuple[Model, np.
     positive = compounds.tc > 0
     epochs = max(1, round(run.settings.epochs * positive.mean()))
     settings = replace(run.settings, members=run.settings.voters, epochs=epochs)
-    fitted = _CrossFit("p", compounds, positive, settings, run)
+    copies, by_system = np.ones(len(compounds), dtype=int), has_enough_systems(compounds)
+    fitted = _CrossFit(
+        "p", compounds.fractions, positive, copies, by_system, replace(run, settings=settings)
+    )
     scores = fitted.in_row_order([classifier_scores(*fold) for fold in fitted.held_out()])
     blend = LogisticRegression().fit(scores, positive)
     calibration = Pipeline(scores.shape[1], (Dense(blend.coef_.T, blend.intercept_),))
-    arrays = fitted.arrays | {"prior": np.array([positive.mean()])}
+    arrays = fitted.arrays | BLEND | {"prior": positive.mean()}
     folds = train_test_rows(fitted.fold)
     held_out = cross_val_predict(blend, scores, positive, cv=folds, method="predict_proba")
-    return Model(TOOL, {}, fitted.parts | {"p_calibration": calibration}, arrays), held_out[:, 1]
+    return RECIPE.model({}, fitted.parts | {"p_calibration": calibration}, arrays), held_out[:, 1]
 
 
 class _CrossFit:
@@ -100,18 +118,22 @@ class _CrossFit:
     def __init__(
         self,
         half: str,
-        compounds: Compounds,
+        fractions: np.ndarray,
         target: np.ndarray,
-        settings: Settings,
+        copies: np.ndarray,
+        by_system: bool,
         run: Run[Settings],
     ) -> None:
-        self._half, self._fractions = half, compounds.fractions
-        by_system = has_enough_systems(compounds)
+        self._half, self._fractions = half, fractions
+        settings = run.settings
         groups = chemical_systems(self._fractions) if by_system else np.arange(len(target))
         self.fold = group_folds(groups, FOLDS, run.seed)
         batch, label = Batch(self._fractions), "Tc" if half == "tc" else "Classifier"
         # No row is in fold number FOLDS, so the last of these is all the rows.
-        kept = [np.flatnonzero(self.fold != fold) for fold in range(FOLDS + 1)]
+        kept = [
+            np.repeat(np.arange(len(target)), copies * (self.fold != fold))
+            for fold in range(FOLDS + 1)
+        ]
         trees = [(batch.features[rows], target[rows], settings.trees, run.seed) for rows in kept]
         self._forests = run.each(f"{label}: forests", fit_forest, trees)
         self._boosters = run.each(f"{label}: boosting", fit_boosting, trees)
@@ -123,13 +145,18 @@ class _CrossFit:
         self._deepsets = run.each(f"{label}: Deep Sets", fit_deepset, networks)
         position = batch.features[:, DOMAIN_COLUMNS]
         (domain,) = run.each(f"{label}: domain", fit_domain, [(position, groups, run.seed)])
-        self.parts = self._parts(FOLDS, slice(None)) | {f"{half}_domain": domain}
+        teacher = side_by_side(self._deepsets)
+        call = (teacher, fractions.repeat(copies, axis=0), settings, run.seed)
+        ((phi, rho),) = run.each(f"{label}: distilling", distil, [call])
+        student = {f"{half}_blend_phi": phi, f"{half}_blend_rho": rho}
+        self.parts = self._parts(FOLDS, slice(None)) | student | {f"{half}_domain": domain}
         self.arrays = {f"{half}_elements": self._fractions.sum(axis=0) > 0}
 
     def _parts(self, fold: int, members: slice) -> dict[str, Pipeline]:
         phi, rho = side_by_side(self._deepsets[members])
         parts = {"forest": self._forests[fold], "boosting": self._boosters[fold]}
-        return {f"{self._half}_{k}": v for k, v in (parts | {"phi": phi, "rho": rho}).items()}
+        parts |= {"phi": phi, "rho": rho, "blend_phi": phi, "blend_rho": rho}
+        return {f"{self._half}_{name}": part for name, part in parts.items()}
 
     def held_out(self) -> Iterator[tuple[Parts, Batch]]:
         """Each fold's compounds, with the parts that were fitted without them."""

@@ -7,9 +7,17 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from lithoml.learning.fit.networks import Adam, Stack
-from lithoml.learning.model.steps import Dense, Members, Pipeline, Scale, Select, logistic
-from lithoml.supercon.deepset import Sets
-from lithoml.supercon.settings import Settings
+from lithoml.learning.model.steps import (
+    BLOCK_ROWS,
+    Dense,
+    Members,
+    Pipeline,
+    Scale,
+    Select,
+    logistic,
+)
+from lithoml.supercon.deepset import Sets, member_outputs
+from lithoml.supercon.options import Settings
 
 _HUBER = 0.5  # in standard deviations: SuperCon's misprints should not pull hard
 _DECAY = 0.05
@@ -50,6 +58,26 @@ def fit_deepset(
         Pipeline(sets.inputs.shape[1], _compact_layers(phi)),
         Pipeline(settings.width, (*_compact_layers(rho), *unscale)),
     )
+
+
+def distil(teacher: DeepSet, fractions: np.ndarray, settings: Settings, seed: int) -> DeepSet:
+    """Fit one Deep Set to the mean of several, on their compounds and on variants of those."""
+    rng, rows = np.random.default_rng(seed), np.arange(len(fractions))
+    variants, held = fractions.copy(), fractions.nonzero()[1]
+    old, new = (
+        (rng.random(fractions.shape) * (fractions > 0)).argmax(axis=1),
+        rng.choice(held, len(rows)),
+    )
+    amount = variants[rows, old] * np.minimum(2 * rng.random(len(rows)), 1)
+    variants[rows, old] -= amount
+    variants[rows, new] += amount
+    both = np.vstack([fractions, variants])
+    starts = range(0, len(both), BLOCK_ROWS)
+    taught = np.vstack(
+        [member_outputs(*teacher, Sets.of(both[i : i + BLOCK_ROWS])) for i in starts]
+    )
+    target = taught.clip(-10, None).mean(axis=1)
+    return fit_deepset(Sets.of(both), np.arange(len(both)), target, settings, (seed, 2**20))
 
 
 def _schedule(

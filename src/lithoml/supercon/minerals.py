@@ -20,7 +20,7 @@ def published_candidates(table: pd.DataFrame, compared: bool) -> list[str]:
     for formula in PUBLISHED_CANDIDATES:
         wanted = sorted(str(parse_formula(formula)).split())
         for row in table[elements.map(wanted.__eq__)].head(1).itertuples():
-            known = "not in" if pd.isna(row.Tc_known_K) else f"{row.Tc_known_K:g} K in"
+            known = "not in" if pd.isna(row.Tc_known_K) else f"{row.Tc_known_K:.3g} K in"
             lines.append(
                 f"{formula} ranks {row.rank:,}: p = {row.p_superconductor:.2f}, Tc = "
                 f"{row.Tc_K:.1f} K{f'; {known} the SuperCon training data' if compared else ''}."

@@ -5,13 +5,10 @@ import re
 import numpy as np
 
 from lithoml.errors import InputError
-from lithoml.io.formula_column import read_formula_table
-from lithoml.io.materials import Materials
-from lithoml.io.read_options import ReadOptions
-from lithoml.io.tables import Source, Table
-from lithoml.io.tables.wording import listing
+from lithoml.io.tables import ReadOptions, Source, Table, listing
 from lithoml.supercon.compounds import Compounds
 from lithoml.supercon.estimate import is_supported
+from lithoml.tool.training import read_formula_rows
 
 MAX_TC_K = 1000
 _TC_HEADER = re.compile(
@@ -24,23 +21,20 @@ def read_measurements(
     source: Source, column: str | None, target: str | None, reading: ReadOptions
 ) -> tuple[Compounds, list[str]]:
     """The rows with a readable formula and a Tc in K, and notes on what was read and left out."""
-    table, column = read_formula_table(source, column, reading)
-    target = table.column(target).name if target else _tc_column(table)
+    rows = read_formula_rows(source, column, reading)
+    target = rows.table.column(target).name if target else _tc_column(rows.table)
     if _OTHER_UNITS.search(target):
-        raise InputError(f"The column {target!r} is not in kelvin. Convert it, and rename it.")
-    materials = Materials()
-    materials.add_table(table, column)
-    (fractions,) = materials.fraction_blocks(len(materials))
-    measured = table.numbers(target)
+        message = f"The column {target!r} is not in kelvin. Convert it, and rename it."
+        raise InputError(message, "target")
+    measured = rows.table.numbers(target)
     tc = np.where(measured.below, 0, measured.values)  # "<1.8": no transition was found
-    usable = is_supported(fractions) & (tc >= 0) & (tc <= MAX_TC_K) & ~measured.above
-    notes = [*materials.all_notes(), f"Tc is the column {target!r}, in K."]
-    if not usable.all():
-        notes.append(
-            f"Left out, for want of a usable formula or a Tc from 0 to {MAX_TC_K} K: "
-            f"{table.layout.name_rows(table.source_rows[~usable])}."
-        )
-    return Compounds(np.array(materials.texts, object), fractions, tc)[usable], notes
+    usable = is_supported(rows.fractions) & (tc >= 0) & (tc <= MAX_TC_K) & ~measured.above
+    notes = [
+        *rows.notes,
+        f"Tc is the column {target!r}, in K.",
+        *rows.left_out(usable, f"a usable formula or a Tc from 0 to {MAX_TC_K} K"),
+    ]
+    return Compounds(rows.formulas, rows.fractions, tc, np.ones(len(tc), int))[usable], notes
 
 
 def _tc_column(table: Table) -> str:
@@ -50,5 +44,5 @@ def _tc_column(table: Table) -> str:
     choices = exact or named or numeric
     if len(choices) != 1:
         columns = listing((repr(name) for name in choices or table.frame), most=12)
-        raise InputError(f"Cannot tell which column is Tc among {columns}. Name it with --target.")
+        raise InputError(f"Cannot tell which column is Tc among {columns}. Name it with `target=`.")
     return choices[0]

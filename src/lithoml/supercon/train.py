@@ -1,101 +1,137 @@
 """Train a superconductor model on the public data, on a user's table, or on both."""
 
-import hashlib
 from dataclasses import asdict
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from lithoml.chemistry.keys import composition_keys
-from lithoml.datasets.registry import dataset
 from lithoml.errors import InputError
-from lithoml.io.materials import Input
-from lithoml.io.read_options import DEFAULT_READING, ReadOptions
-from lithoml.learning.model.file import Model
+from lithoml.io.tables import DEFAULT_READING, ReadOptions, Source
 from lithoml.learning.parallel import Run
+from lithoml.options import PLOT, Plots, takes
 from lithoml.progress import Progress, silent
+from lithoml.report.references import cite
 from lithoml.report.result import Result
-from lithoml.supercon.about import CITATIONS, METHOD_TEXTS
+from lithoml.supercon import about, options
 from lithoml.supercon.compounds import Compounds
-from lithoml.supercon.data import TRAINING_SETS, public_compounds
-from lithoml.supercon.estimate import TOOL, shipped_model
+from lithoml.supercon.data import TRAINING_SETS, band_gaps, public_compounds
 from lithoml.supercon.figures import parity_figure
 from lithoml.supercon.fit import fit_classifier, fit_temperature, has_enough_systems
+from lithoml.supercon.fit_evidence import fit_evidence
+from lithoml.supercon.options import DEFAULT_SETTINGS, Settings
 from lithoml.supercon.own_data import read_measurements
+from lithoml.supercon.recipe import RECIPE
 from lithoml.supercon.scores import probability_scores, tc_scores
-from lithoml.supercon.settings import DEFAULT_SETTINGS, Settings
+from lithoml.tool.card import dataset_hashes, fingerprint
+from lithoml.tool.training import OwnData
 
 LEAST_COMPOSITIONS = 20
 """Of superconductors for any model, and of non-superconductors for a classifier of its own."""
 
 
+@takes(*options.TRAIN, PLOT)
 def train_supercon(
-    data: Input | None = None,
+    data: Source | None = None,
     *,
-    add_data: Input | None = None,
+    add_data: Source | None = None,
     column: str | None = None,
     target: str | None = None,
     settings: Settings = DEFAULT_SETTINGS,
     reading: ReadOptions = DEFAULT_READING,
     seed: int = 0,
     jobs: int | None = None,
+    plot: Plots = (),
     progress: Progress = silent,
 ) -> Result:
-    """Train on SuperCon, on `data` instead, or on `add_data` as well. `Result.model` is the model.
+    """Train a superconductor model, which is the result's `model`.
 
     A table needs formulas and Tc in K, with 0 for a compound that does not superconduct.
+
+    Parameters
+    ----------
+    settings : Settings, optional
+        The sizes of the models.
+    reading : ReadOptions, optional
+        Corrections to the reading of a table.
+    progress : callable, optional
+        Called with the task, the steps done and the steps in all.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> alloys = pd.DataFrame({"formula": f"Nb{n}Ti9", "Tc": 4 + n / 5} for n in range(1, 30))
+    >>> train_supercon(alloys, settings=Settings(5, 5, 8, epochs=2, trees=4), jobs=1).model.tool
+    'supercon'
     """
-    run = Run(settings, seed, jobs, progress)
-    own = [source for source in (data, add_data) if source is not None]
-    compounds, notes = _gather(own, data is None, column, target, reading)
+    run, own = Run(settings, seed, jobs, progress), OwnData(data, add_data)
+    compounds, notes = _gather(own, column, target, reading)
     superconductors = compounds.superconductors()
     if len(superconductors) < LEAST_COMPOSITIONS:
         raise InputError(
             f"Training needs at least {LEAST_COMPOSITIONS} different compositions with a Tc above "
-            f"0, and the data have {len(superconductors)}. --add-data adds a few to SuperCon."
+            f"0, and the data have {len(superconductors)}. `add_data=` adds a few to SuperCon.",
+            "data",
         )
-    regressor, predicted = fit_temperature(superconductors, run)
+    regressor, predicted = fit_temperature(compounds, run)
     scores = tc_scores(superconductors.tc, predicted)
     if len(compounds) - len(superconductors) >= LEAST_COMPOSITIONS:
         classifier, p = fit_classifier(compounds, run)
+        halves = [
+            classifier,
+            fit_evidence(compounds, band_gaps() if own.uses_public else None, run),
+        ]
         scores |= probability_scores(compounds.tc > 0, p)
     else:
-        classifier = shipped_model()
+        halves = [RECIPE.open()]
         notes.append(
             f"The data have fewer than {LEAST_COMPOSITIONS} compositions with Tc = 0, so the "
             "model takes p_superconductor from the shipped classifier."
         )
     held_out = "chemical systems" if has_enough_systems(superconductors) else "compositions"
-    card = _card(compounds, run, data is None) | {"held out": held_out, "held-out scores": scores}
-    parts, arrays = classifier.parts | regressor.parts, classifier.arrays | regressor.arrays
-    caption = f"Tc of {held_out} held out of training."
-    names = superconductors.formulas.tolist()
+    card = {
+        "inputs": "atomic fractions",
+        "outputs": "probability of superconducting; Tc in K",
+        "data sets": dataset_hashes(TRAINING_SETS if own.uses_public else ()),
+        "training rows sha256": fingerprint(compounds.keys, compounds.tc, compounds.measured),
+        "superconductors": len(superconductors),
+        "others": len(compounds) - len(superconductors),
+        "settings": asdict(settings),
+        "seed": seed,
+        "citations": cite(*about.REFERENCES),
+        "held out": held_out,
+        "held-out scores": scores,
+    }
+    model = RECIPE.model(
+        card,
+        {name: part for half in (*halves, regressor) for name, part in half.parts.items()},
+        {name: array for half in (*halves, regressor) for name, array in half.arrays.items()},
+    )
+    caption, names = f"Tc of {held_out} held out of training.", superconductors.formulas.tolist()
     return Result(
         "Superconductors: training",
         pd.DataFrame({"measure": list(scores), "value": np.round(list(scores.values()), 3)}),
         summary=[
             f"Trained on {card['superconductors']:,} superconductors and {card['others']:,} other "
-            f"compositions. The scores are for held-out {held_out}."
+            f"compositions. For held-out {held_out}, Tc is off by {scores['MAE (K)']:.1f} K on "
+            "average."
         ],
         notes=notes,
         figures=[parity_figure("held_out", caption, superconductors.tc, predicted, names)],
-        methods=METHOD_TEXTS["ensemble"],
-        citations=CITATIONS,
+        methods=about.method_text(model),
+        citations=cite(*about.REFERENCES),
         card=card,
-        model=Model(TOOL, card, parts, arrays),
-        inputs=[Path(source) for source in own if isinstance(source, str | Path)],
-    )
+        model=model,
+        inputs=own.paths,
+    ).with_plots(plot)
 
 
 def _gather(
-    own: list[Input], public: bool, column: str | None, target: str | None, reading: ReadOptions
+    own: OwnData, column: str | None, target: str | None, reading: ReadOptions
 ) -> tuple[Compounds, list[str]]:
     """One row for each composition. A user's own measurement replaces a public one."""
     rows = Compounds.parse([], [])
     notes: list[str] = []
-    for source in own:
+    for source in own.sources:
         more, remarks = read_measurements(source, column, target, reading)
         rows, notes = rows + more, notes + remarks
     if zeros := np.sum(rows.tc == 0):
@@ -103,19 +139,4 @@ def _gather(
             f"{zeros:,} rows with Tc = 0, or below a limit, count as not superconducting. "
             "Where Tc is merely unknown, leave the cell empty."
         )
-    return (rows + public_compounds().without(rows) if public else rows).merged(), notes
-
-
-def _card(compounds: Compounds, run: Run[Settings], public: bool) -> dict[str, Any]:
-    content = composition_keys(compounds.fractions).tobytes() + compounds.tc.tobytes()
-    return {
-        "inputs": "atomic fractions",
-        "outputs": "probability of superconducting; Tc in K",
-        "data sets": {name: dataset(name).sha256 for name in TRAINING_SETS if public},
-        "training rows sha256": hashlib.sha256(content).hexdigest(),
-        "superconductors": int(np.sum(compounds.tc > 0)),
-        "others": int(np.sum(compounds.tc == 0)),
-        "settings": asdict(run.settings),
-        "seed": run.seed,
-        "citations": list(CITATIONS),
-    }
+    return (rows + public_compounds().without(rows) if own.uses_public else rows).merged(), notes

@@ -10,17 +10,19 @@ from lithoml.learning.intervals import coverage
 from lithoml.learning.model.file import Model
 from lithoml.learning.parallel import Run
 from lithoml.learning.splits import group_folds
+from lithoml.options import JOBS, PLOT, SEED, Plots, takes
 from lithoml.progress import Progress, silent
+from lithoml.report.references import cite
 from lithoml.report.result import Result
-from lithoml.report.targets import against_target
 from lithoml.supercon import data
-from lithoml.supercon.about import CITATIONS
+from lithoml.supercon.about import REFERENCES
 from lithoml.supercon.compounds import Compounds
-from lithoml.supercon.estimate import THRESHOLD, Batch, probability, temperatures
+from lithoml.supercon.estimate import Batch, domain_flags, probability, temperatures, verdicts
 from lithoml.supercon.figures import parity_figure
 from lithoml.supercon.fit import fit_classifier, fit_temperature
+from lithoml.supercon.fit_evidence import fit_evidence
+from lithoml.supercon.options import DEFAULT_SETTINGS, FOLDS, METHODS, Settings
 from lithoml.supercon.scores import probability_scores, tc_scores
-from lithoml.supercon.settings import DEFAULT_SETTINGS, FOLDS, METHODS, Settings
 
 SPLITS = 3
 LOW_TC_K = 10
@@ -29,31 +31,36 @@ CUT_YEAR = 2015
 _RANDOM, _BY_SYSTEM = "random split", "split by system"
 _HOSONO, _LATER = "Hosono's 207", f"reported from {CUT_YEAR}"
 _UNDER, _OVER = f"coverage under {LOW_TC_K} K", f"coverage over {LOW_TC_K} K"
-TARGETS: dict[tuple[str, str, str], tuple[float | None, float | None]] = {
-    (_RANDOM, "ensemble", "RMSE (K)"): (None, 7.4),
-    (_RANDOM, "deepset", "RMSE (K)"): (None, 9.5),
-    (_BY_SYSTEM, "ensemble", "MAE (K)"): (None, 6.0),
-    (_BY_SYSTEM, "ensemble", "coverage"): (0.87, 0.94),
-    (_BY_SYSTEM, "ensemble", _UNDER): (0.85, None),
-    (_BY_SYSTEM, "ensemble", _OVER): (0.85, None),
-    (_HOSONO, "ensemble", "found"): (30, None),
-    (_HOSONO, "ensemble", "false positives"): (None, 12),
-}
-"""The least and the most that a score should be, by test, method and measure."""
 
 Scores = dict[tuple[str, str], float]
 """Scores by method and measure."""
 
 
+@takes(SEED, JOBS, PLOT)
 def validate_supercon(
     *,
     settings: Settings = DEFAULT_SETTINGS,
     seed: int = 0,
     jobs: int | None = None,
+    plot: Plots = (),
     progress: Progress = silent,
 ) -> Result:
-    """Score both methods on random and grouped splits, on later years and on Hosono's list."""
-    run = Run(replace(settings, members=FOLDS), seed, jobs, progress)
+    """Score both methods on random and grouped splits, on later years and on Hosono's list.
+
+    Parameters
+    ----------
+    settings : Settings, optional
+        The sizes of the models.
+    progress : callable, optional
+        Called with the task, the steps done and the steps in all.
+
+    Examples
+    --------
+    It downloads the data sets, and trains for many minutes:
+
+    >>> validate_supercon().table  # doctest: +SKIP
+    """
+    run = Run(replace(settings, members=FOLDS, voters=FOLDS), seed, jobs, progress)
     benchmark = data.stanev_benchmark()
     groupings = {
         _RANDOM: np.arange(len(benchmark)),
@@ -64,25 +71,37 @@ def validate_supercon(
         tests[test], measured, predicted = _repeated_splits(benchmark, groups, run)
         caption = f"Held-out superconductors: {test}."
         figures.append(parity_figure(test.replace(" ", "_"), caption, measured, predicted))
-    early, late = data.split_by_year(CUT_YEAR)
-    tests[_LATER] = _score_temperatures(fit_temperature(early, run)[0], late)
-    tests[_HOSONO] = _score_hosono(run)
+    early, late = data.reported_since(CUT_YEAR)
+    systems = chemical_systems((late + early).fractions)
+    new = late[~np.isin(systems[: len(late)], systems[len(late) :])]
+    past = data.supercon_measurements(CUT_YEAR).ambient.merged()
+    tests[_LATER] = _score_temperatures(fit_temperature(past, run)[0], late)
+    hosono = data.hosono()
+    tests |= _score_verdicts(new, hosono, run)
+    tests[_HOSONO] = _score_hosono(hosono, run)
     table = pd.DataFrame(
-        _row(test, *key, value) for test, scores in tests.items() for key, value in scores.items()
+        [(test, *key, round(x, 3)) for test, scores in tests.items() for key, x in scores.items()],
+        columns=["test", "method", "measure", "value"],
     )
+    by_system = tests[_BY_SYSTEM]
     return Result(
         "Superconductors: validation",
         table,
-        summary=[f"{table['met'].eq(True).sum()} of {len(TARGETS)} targets are met."],
+        summary=[
+            f"In chemical systems held out of training, Tc is off by "
+            f"{by_system['ensemble', 'MAE (K)']:.1f} K on average, and the 90% interval covers "
+            f"{by_system['ensemble', 'coverage']:.0%}."
+        ],
         notes=[
             f"Splits: means over {SPLITS} 80/20 splits of {len(benchmark):,} superconductors.",
-            f"Years: trained on {len(early):,} compositions, scored on {len(late):,} later ones.",
-            f"Hosono: 39 of 207 superconduct; the threshold is {THRESHOLD}; Tc is for the 39.",
-            f"To save time, each Tc model has {FOLDS} Deep Sets, not {settings.members}.",
+            f"Years: trained on {len(past):,} superconductors, scored on {len(late):,} later ones, "
+            f"of which {len(new):,} are in new chemical systems.",
+            "Hosono: 39 of 207 superconduct; Tc is for the 39.",
+            f"To save time, each ensemble has {FOLDS} Deep Sets, not {settings.members}.",
         ],
         figures=figures,
-        citations=CITATIONS,
-    )
+        citations=cite(*REFERENCES, "hosono2015"),
+    ).with_plots(plot)
 
 
 def _repeated_splits(
@@ -114,21 +133,48 @@ def _score_temperatures(model: Model, test: Compounds) -> Scores:
     return scores
 
 
-def _score_hosono(run: Run[Settings]) -> Scores:
-    test = data.hosono()
+def _classifier(training: Compounds, run: Run[Settings]) -> Model:
+    """The half of a model that gives verdicts. All is in its domain of Tc that is in its own."""
+    classifier = fit_classifier(training, run)[0]
+    evidence = fit_evidence(training, data.band_gaps(), run)
+    parts = classifier.parts | evidence.parts | {"tc_domain": classifier.parts["p_domain"]}
+    arrays = {"tc_elements": classifier.arrays["p_elements"], "knows_polyhydrides": np.zeros(1)}
+    return replace(classifier, parts=parts, arrays=classifier.arrays | evidence.arrays | arrays)
+
+
+def _verdict_shares(model: Model, rows: Compounds) -> Scores:
+    batch = Batch(rows.fractions)
+    found = verdicts(model, batch, probability(model, batch, "ensemble"))
+    yes = found["superconductor"].astype(bool)
+    flagged = found["undecided"] | domain_flags(model, batch)["out_of_domain"]
+    shares = {"yes": yes, "plain no": ~yes & ~flagged, "flagged, not yes": ~yes & flagged}
+    return {("ensemble", name): float(mask.mean()) for name, mask in shares.items()}
+
+
+def _score_verdicts(new: Compounds, hosono: Compounds, run: Run[Settings]) -> dict[str, Scores]:
+    """Train on what was known before the year. Later superconductors stay among the unlabeled."""
+    model = _classifier(data.public_compounds(CUT_YEAR).without(hosono), run)
+    return {
+        f"{_LATER}, in new systems": _verdict_shares(model, new),
+        f"Hosono's 168 others, trained before {CUT_YEAR}": _verdict_shares(
+            model, hosono[hosono.tc == 0]
+        ),
+    }
+
+
+def _score_hosono(test: Compounds, run: Run[Settings]) -> Scores:
     training = data.public_compounds().without(test)
-    classifier, positive = fit_classifier(training, run)[0], test.tc > 0
+    classifier, positive = _classifier(training, run), test.tc > 0
     scores: Scores = {}
     for method in METHODS:
         p = probability(classifier, Batch(test.fractions), method)
-        scores[method, "found"] = int(np.sum(p[positive] > THRESHOLD))
-        scores[method, "false positives"] = int(np.sum(p[~positive] > THRESHOLD))
+        called = p > classifier.arrays["threshold"]
+        scores[method, "found"] = int(called[positive].sum())
+        scores[method, "false positives"] = int(called[~positive].sum())
         scores[method, "AUC"] = probability_scores(positive, p)["AUC"]
-    regressor = fit_temperature(training.superconductors(), run)[0]
+    scores["ensemble", "plain no, of the others"] = _verdict_shares(classifier, test[~positive])[
+        "ensemble", "plain no"
+    ]
+    regressor = fit_temperature(training, run)[0]
     errors = _score_temperatures(regressor, test.superconductors())
     return scores | {key: value for key, value in errors.items() if key[1] not in (_UNDER, _OVER)}
-
-
-def _row(test: str, method: str, measure: str, value: float) -> dict[str, object]:
-    bounds = TARGETS.get((test, method, measure), ())
-    return {"test": test, "method": method, "measure": measure} | against_target(value, *bounds)

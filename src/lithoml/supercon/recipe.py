@@ -1,0 +1,84 @@
+"""What a superconductor model holds, and how an older one is brought up to date."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypedDict
+
+import numpy as np
+
+from lithoml.chemistry.elements import SYMBOLS
+from lithoml.learning.model.file import Model
+from lithoml.supercon.deepset import element_inputs
+from lithoml.supercon.features import DOMAIN_COLUMNS, tree_features
+from lithoml.tool.recipe import Recipe, need_array, need_part
+
+Card = TypedDict(
+    "Card",
+    {
+        "data sets": dict[str, str],
+        "training rows sha256": str,
+        "superconductors": int,
+        "others": int,
+        "held out": str,
+        "held-out scores": dict[str, float],
+        "settings": dict[str, Any],
+        "seed": int,
+    },
+)
+
+BLEND = {
+    "blend_low": [0.65, 0.35],
+    "blend_high": [0.55, 0.35, 0.1],
+    "blend_between_K": [10.0, 30.0],
+    "threshold": [0.5],
+}
+"""The weights of forest and Deep Set at low Tc, and of forest, boosting and Deep Set at high."""
+
+
+def _from_recipe_1(model: Model) -> Model:
+    """It had the weights in the code, and all its Deep Sets in the blend."""
+    names = [(f"{half}_{net}", f"{half}_blend_{net}") for half in ("tc", "p") for net in _NETWORKS]
+    parts = {new: model.parts[old] for old, new in names if old in model.parts}
+    numbers = {
+        "blend_low": [0.65, 0.35],
+        "blend_high": [0.55, 0.35, 0.1],
+        "blend_between_K": [10.0, 30.0],
+        "threshold": [0.5],
+    }
+    arrays = {name: np.array(values) for name, values in numbers.items()}
+    return replace(model, parts=model.parts | parts, arrays=model.arrays | arrays)
+
+
+_NETWORKS = ("phi", "rho")
+
+
+def _check(model: Model) -> None:
+    features = tree_features(np.zeros((0, len(SYMBOLS)))).shape[1]
+    of_element = element_inputs(np.zeros(0, dtype=int), np.zeros(0)).shape[1]
+    for half in ("tc", "p"):
+        for sets in (half, f"{half}_blend"):
+            need_part(model, f"{sets}_phi", of_element)
+            need_part(model, f"{sets}_rho", model.parts[f"{sets}_phi"].outputs)
+        need_part(model, f"{half}_forest", features)
+        need_part(model, f"{half}_boosting", features, 1)
+        need_part(model, f"{half}_domain", len(DOMAIN_COLUMNS), 1)
+        need_array(model, f"{half}_elements", len(SYMBOLS))
+    need_part(model, "p_calibration", 3, 1)
+    for method, predictors in (("ensemble", 5), ("deepset", 2)):
+        need_array(model, f"{method}_error_weights", predictors)
+        need_array(model, f"{method}_interval", 3, None)
+    for name, values in (BLEND | {"prior": [0], "knows_polyhydrides": [0]}).items():
+        need_array(model, name, len(values))
+    if "evidence" in model.parts:
+        need_part(model, "evidence", features, 2)
+        need_array(model, "evidence_cuts", 2)
+        need_array(model, "evidence_shares", 2, len(SYMBOLS))
+
+
+RECIPE = Recipe(
+    ["supercon"],
+    Card,
+    _check,
+    [_from_recipe_1],
+    Path(__file__).parent / "models" / "supercon.lithoml",
+)
