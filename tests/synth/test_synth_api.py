@@ -7,7 +7,8 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from lithoml.synth import api
+from lithoml import predict_perovskite, predict_supercon
+from lithoml.datasets import mp_api as api
 from lithoml.synth.predict import predict_synth
 
 KEY = "k3y-that-must-stay-secret"
@@ -15,7 +16,23 @@ KNOWN = {
     "mp-149": {"material_id": "mp-aaaaaaft", "formula_pretty": "Si"},
     "mp-1": {"material_id": "mp-1", "formula_pretty": "Cs"},
     "mp-2": {"material_id": "mp-2", "formula_pretty": "Ca(HO)2"},
+    "mp-3": {
+        "material_id": "mp-3",
+        "formula_pretty": "SrTiO3",
+        "structure": {
+            "lattice": {"matrix": [[3.9, 0, 0], [0, 3.9, 0], [0, 0, 3.9]]},
+            "sites": [
+                {"species": [{"element": element, "occu": 1}], "abc": place}
+                for element, place in zip(
+                    ("Sr", "Ti", "O", "O", "O"),
+                    ([0, 0, 0], [0.5] * 3, [0.5, 0.5, 0], [0.5, 0, 0.5], [0, 0.5, 0.5]),
+                    strict=True,
+                )
+            ],
+        },
+    },
 }
+DEPRECATED = {"mp-900": {"material_id": "mp-900", "formula_pretty": "KCl", "deprecated": True}}
 PAGE = 2
 
 
@@ -32,7 +49,8 @@ class Handler(BaseHTTPRequestHandler):
         elif isinstance(fault, int):
             self.reply(fault, {"message": f"Refused {KEY}"})
         else:
-            found = [KNOWN[name] for name in query["material_ids"].split(",") if name in KNOWN]
+            shown = DEPRECATED if query.get("deprecated") == "true" else KNOWN
+            found = [shown[name] for name in query["material_ids"].split(",") if name in shown]
             page = found[int(query["_skip"]) :][:PAGE]
             self.reply(200, fault or {"data": page, "meta": {"total_doc": len(found)}})
 
@@ -69,8 +87,27 @@ def test_ids_of_both_forms_are_gathered_from_every_page(server):
 
 
 def test_many_ids_go_in_several_requests(server):
-    assert len(dict(api.live_formulas([f"mp-{n}" for n in range(250)], KEY))) == 3
-    assert len(server.requests) == 3
+    assert len(dict(api.live_entries([f"mp-{n}" for n in range(4, 254)], KEY, False))) == 1
+    assert ["deprecated" in query for _, query, _ in server.requests] == [False] * 3 + [True] * 3
+
+
+def test_a_deprecated_id_is_told_from_an_unknown_one(server):
+    table = predict_synth(["mp-900", "mp-901"]).table
+    assert table[["formula", "flags"]].to_numpy().tolist() == [
+        ["KCl", "deprecated_id"],
+        ["", "unknown_id"],
+    ]
+
+
+def test_every_tool_takes_an_id_and_asks_for_a_structure_only_if_it_uses_one(server):
+    assert predict_synth("mp-3").table["score_structure"][0] > 0.5
+    assert predict_perovskite("mp-3").table["family"][0] == "simple"
+    assert predict_supercon("mp-3").table["formula"][0] == "SrTiO3"
+    assert ["structure" in query["_fields"] for _, query, _ in server.requests] == [
+        True,
+        True,
+        False,
+    ]
 
 
 def test_an_empty_reply_costs_only_its_row(server):
@@ -94,6 +131,8 @@ def test_a_busy_server_is_asked_again(server):
     [
         ([401], "refused the key"),
         ([429] * api.ATTEMPTS, "limiting your requests"),
+        ([503] * api.ATTEMPTS, "busy or down"),
+        ([422], "refused the request"),
         (["silence"], "timed out"),
         ([302], "HTTP 302"),
         ([{"data": [KEY]}], "cannot be read"),

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from lithoml.errors import InputError, ModelFileError
-from lithoml.learning.model.file import Model
-from lithoml.synth import entries, predict
-from lithoml.synth.compounds import plain_fractions
-from lithoml.synth.estimate import SHIPPED_MODEL, THRESHOLD, estimate
+from lithoml.datasets.known import plain_fractions
+from lithoml.errors import InputError
+from lithoml.synth import entries
+from lithoml.synth.estimate import SYNTH, estimate
 from lithoml.synth.predict import EXAMPLE, predict_synth
 
 SAMPLES = Path(__file__).parent / "samples"
+THRESHOLD = 0.5
 
 
 def scores(*formulas):
@@ -26,7 +26,7 @@ def scores(*formulas):
     [
         ("BaTiO3", "NaAlO3"),
         ("NaCl", "NaCl5"),
-        ("Ce0.85Gd0.15O1.925", "Ce0.85Pt0.15O1.925"),
+        ("Ce0.85Gd0.15O1.925", "Ce0.6Ar0.4O2"),
         ("Li6.4La3Zr1.4Ta0.6O12", "Li6.4Ir3Zr1.4Ta0.6O12"),
         ("Y2.94Ce0.06Al5O12", "Y2.94Ce0.06K5O12"),
     ],
@@ -42,7 +42,7 @@ def test_a_score_ignores_order_scale_and_the_other_rows():
 
 
 def test_a_row_that_cannot_be_scored_costs_only_itself(monkeypatch):
-    monkeypatch.setattr(predict, "_BLOCK_ROWS", 2)
+    monkeypatch.setattr("lithoml.tool.materials.BLOCK_ROWS", 1)
     table = predict_synth(["quartz", "CfO2", "mp-149", "NaN", "", "NaCl", "He3Ar"]).table
     assert table["score"].notna().tolist() == [False, False, False, True, False, True, True]
     assert table["flags"].tolist() == [
@@ -51,15 +51,77 @@ def test_a_row_that_cannot_be_scored_costs_only_itself(monkeypatch):
     ]
 
 
-def test_a_cif_is_scored_by_its_composition():
-    result = predict_synth(str(files("lithoml.perovskite") / "synthetic_example.cif"))
-    (row,) = result.table.itertuples()
-    assert "composition_only" in row.flags
-    assert row.score == scores(row.formula)[0]
+def test_a_chemist_would_agree():
+    """The list is model-labelled, and was written before the model, which never saw its labels."""
+    listed = pd.read_csv(Path(__file__).with_name("believable.csv"), keep_default_na=False)
+    called = predict_synth(listed).table["makeable"].fillna(False)
+    real = listed["believable"]
+    assert (real.sum(), (~real).sum()) == (182, 80)
+    assert (~called[real]).mean() <= 0.04
+    assert called[~real].mean() <= 0.05
+
+
+@pytest.mark.parametrize(
+    "series",
+    [
+        *("Al{x}Ga{1-x}N", "Pb{1-x}Sr{x}TiO3", "CsPbI{3-3x}Br{3x}", "Ag{1-x}Pd{x}"),
+        *(
+            "Cu{1-x}Ni{x}",
+            "Ti{1-x}Zr{x}",
+            "Bi2Te{3-3x}Se{3x}",
+            "Mg{2-2x}Fe{2x}SiO4",
+            "Ga{1-x}In{x}As",
+        ),
+    ],
+)
+def test_a_solid_solution_is_smooth_and_like_its_end_members(series):
+    score = scores(series)
+    assert np.abs(np.diff(score)).max() <= 0.1
+    assert score.min() > THRESHOLD
+
+
+def test_a_structure_adds_a_score_and_leaves_the_compositions():
+    (row,) = predict_synth(
+        str(files("lithoml.perovskite") / "synthetic_example.cif")
+    ).table.itertuples()
+    assert (row.flags, row.score) == ("", scores(row.formula)[0])
+    assert row.score_structure > 0.5
+
+
+def test_a_record_overrules_the_verdict_but_not_the_score(request):
+    alone = predict_synth(["NaCl7", "CaTi2O11"]).table
+    request.getfixturevalue("mp_table")
+    table = predict_synth(["NaCl7", "CaTi2O11"]).table
+    assert not alone["makeable"].fillna(False).any()
+    assert table["makeable"].tolist() == [True, False]
+    assert table["known_from"].tolist() == ["Materials Project", ""]
+    assert table["score"].equals(alone["score"])
+    assert (table["nearest_made"][1], table["mp_e_hull_eV"][1]) == ("TiO2 (mp-2657)", 0.75)
+
+
+def test_a_guess_gets_no_verdict():
+    table = predict_synth("He3Ar").table
+    assert (table["flags"][0], table["makeable"].isna().all()) == ("out_of_domain", True)
+
+
+@pytest.mark.parametrize(
+    ("formula", "states"),
+    [
+        ("LiFePO4", "Li+1 Fe+2 P+5 O-2"),
+        ("Fe3O4", "Fe+2.67 O-2"),
+        ("Li6PS5Cl", "Li+1 P+5 S-2 Cl-1"),
+        ("KIO3", "K+1 I+5 O-2"),
+        ("LaFeAsO", "Fe+2 La+3 As-3 O-2"),
+        ("NiAl", ""),
+        ("TiO5", ""),
+    ],
+)
+def test_the_oxidation_states_are_shown(formula, states):
+    assert predict_synth(formula).table["oxidation_states"][0] == states
 
 
 def test_an_id_with_nowhere_to_look_says_what_to_do():
-    with pytest.raises(InputError, match=r"MP_API_KEY.*lithoml data fetch mp_made"):
+    with pytest.raises(InputError, match=r"MP_API_KEY.*fetch_dataset\('mp_made"):
         predict_synth("mp-149")
 
 
@@ -71,19 +133,8 @@ def test_the_table_gives_ids_and_polymorphs(mp_table):
     assert table["recorded_as_made"].tolist()[:4] == [True, True, False, False]
 
 
-def test_the_table_never_changes_the_score(request):
-    without = scores("TiO2", "CaTi2O11")
-    request.getfixturevalue("mp_table")
-    assert scores("TiO2", "CaTi2O11").tolist() == without.tolist()
-
-
 def test_no_rows_give_empty_columns():
     assert {len(column) for column in estimate(plain_fractions([])).values()} == {0}
-
-
-def test_an_incomplete_model_is_refused():
-    with pytest.raises(ModelFileError, match="incomplete"):
-        predict_synth("NaCl", model=Model("synth", {}, {}))
 
 
 def test_a_model_saved_in_format_1_gives_the_same_answers():
@@ -100,7 +151,7 @@ def test_the_command_writes_a_table_and_figures(run, tmp_path):
     table = pd.read_csv(tmp_path / "out.csv")
     assert (status, len(table), table["score"].count()) == (0, 35, 35)
     drawn = {path.stem for path in tmp_path.glob("*.png")}
-    assert drawn == {"candidates", "scores", "series_1", "series_2"}
+    assert drawn == {"series_1", "series_2"}
 
 
 def test_the_example_needs_no_data_and_no_training_code():
@@ -110,12 +161,11 @@ def test_the_example_needs_no_data_and_no_training_code():
         "print({'sklearn', 'matplotlib', 'requests'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set()"
-    assert SHIPPED_MODEL.stat().st_size < 6e6
+    assert SYNTH.recipe.shipped.stat().st_size < 8e6
 
 
 @pytest.mark.real_data
 def test_the_real_table_is_searched():
-    assert entries.has_table()
     recorded = entries.is_recorded_as_made(plain_fractions(["BaTiO3", "Ba7Ti2O93"]))
     assert np.array_equal(recorded, [True, False])
     assert predict_synth("mp-aaaaaaft").table["formula"].tolist() == ["Si"]

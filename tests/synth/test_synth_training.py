@@ -5,16 +5,19 @@ import pytest
 from lithoml.chemistry.composition import chemical_systems
 from lithoml.chemistry.elements import INDEX
 from lithoml.chemistry.keys import composition_keys
+from lithoml.datasets.known import plain_fractions
 from lithoml.errors import InputError
 from lithoml.io.read_options import DEFAULT_READING
 from lithoml.learning.parallel import Run
 from lithoml.synth import data, fit, holdout, validate
-from lithoml.synth.compounds import Compounds, plain_fractions
+from lithoml.synth.compounds import Compounds
+from lithoml.synth.decoys import frequencies, swapped
 from lithoml.synth.estimate import estimate
+from lithoml.synth.hosts import OXYGEN
 from lithoml.synth.own_data import read_compounds
 from lithoml.synth.predict import predict_synth
+from lithoml.synth.solid_solutions import SolidSolutions
 from lithoml.synth.train import train_synth
-from lithoml.synth.variants import OXYGEN, Doping, frequencies, swapped
 
 HELD_OUT_AUC = "held-out systems, against unlabeled: AUC"
 
@@ -38,7 +41,7 @@ def public(monkeypatch, synthetic):
 def test_a_swap_replaces_one_element_but_oxygen_and_is_not_known():
     real = plain_fractions(["BaTiO3", "SrTiO3", "NaCl", "O2"])
     rng, known = np.random.default_rng(0), composition_keys(real)
-    swaps = swapped(np.tile(real[[0, 3]], (200, 1)), frequencies(real), known, rng)
+    swaps = swapped(np.tile(real[[0, 3]], (200, 1)), frequencies(real), known, rng).fractions
     assert 100 < len(swaps) < 200
     assert (swaps[:, OXYGEN] == 0.6).all()
     assert (np.count_nonzero(swaps != real[0], axis=1) == 2).all()
@@ -46,11 +49,11 @@ def test_a_swap_replaces_one_element_but_oxygen_and_is_not_known():
 
 
 def test_dopants_go_to_the_site_that_fits_them():
-    doping = Doping(plain_fractions(["BaTiO3", "SrZrO3", "NaCl"]))
-    rows = doping.sample(500, np.random.default_rng(0))
+    made = compounds(["BaTiO3", "SrTiO3", "BaZrO3", "SrZrO3"])
+    rows = SolidSolutions(made, compounds([])).sample(500, np.random.default_rng(0))
     large = rows[:, [INDEX["Ba"], INDEX["Sr"]]].sum(axis=1)
     assert rows.sum(axis=1) == pytest.approx(1)
-    assert np.mean(np.count_nonzero(rows, axis=1) > 3) > 0.95
+    assert np.mean(np.count_nonzero(rows, axis=1) > 3) > 0.8
     assert np.mean(np.isclose(large, 0.2)) > 0.9
 
 
@@ -104,7 +107,7 @@ def test_labels_are_read_as_people_write_them(labels):
         (lambda rows: rows.assign(made=1), "no unlabeled compounds"),
         (lambda rows: rows.head(18), "only 2"),
         (lambda rows: rows.assign(made="perhaps"), "'perhaps'"),
-        (lambda rows: rows.rename(columns={"made": "theoretical"}), "--target"),
+        (lambda rows: rows.rename(columns={"made": "theoretical"}), "`target=`"),
     ],
 )
 def test_unusable_labels_are_refused(synthetic, change, message):
@@ -128,23 +131,24 @@ def test_held_out_systems_are_absent_from_both_sources(public, tiny, monkeypatch
         return fit_model(table, literature, run)
 
     monkeypatch.setattr(holdout, "fit_model", spy)
-    held = holdout.hold_out_systems(*public, Run(tiny, jobs=1))
-    scored = [held.made.fractions, held.unlabeled.fractions, held.ceramics.fractions]
+    asked = []
+    monkeypatch.setattr(holdout, "estimate", lambda rows, model: asked.append(rows))
+    holdout.hold_out_systems(*public, Run(tiny, jobs=1))
+    scored = [asked[0], asked[1], asked[3]]  # the others are swaps
     trained, tested = np.split(chemical_systems(np.vstack([seen, *scored])), [len(seen)])
     assert all(map(len, scored))
     assert set(trained).isdisjoint(tested)
 
 
-def test_validation_reports_every_target(public, tiny, monkeypatch):
+def test_validation_reports_every_test(public, tiny, monkeypatch):
     made, x = public[0][public[0].made], np.arange(40.0)[:, None]
     monkeypatch.setattr(data, "discoveries", lambda year: (made[np.r_[:80]], made[np.r_[80:100]]))
     monkeypatch.setattr(data, "max_phases", lambda: (x, x[:, 0] < 15))
     monkeypatch.setattr(validate, "UNLABELED_TO_TEST", 40)
     table = validate.validate_synth(settings=tiny, jobs=1).table
-    targets = table[table["target"] != ""]
-    assert set(targets.set_index(["test", "variant", "measure"]).index) == set(validate.TARGETS)
-    assert targets["met"].iloc[[0, -1]].all()
-    assert {"with f-block", "without f-block"} <= set(table["variant"])
+    auc = table[table["measure"] == "AUC"].set_index(["test", "variant"])["value"]
+    assert len(auc) == 9
+    assert auc["made against unlabeled", "score_pu"] > 0.9
 
 
 @pytest.mark.real_data

@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from lithoml.chemistry.composition import fraction_matrix
-from lithoml.chemistry.formula import FormulaError, parse_formula
 from lithoml.chemistry.keys import composition_keys
 from lithoml.synth.features import is_supported
-
-_HARMLESS = {"deuterium", "variable_assumed", "oxygen_estimated", "shared_site"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,16 +60,3 @@ class Compounds:
 
 
 NO_COMPOUNDS = Compounds.of(fraction_matrix([]), made=True)
-
-
-def plain_fractions(formulas: Iterable[str]) -> np.ndarray:
-    """The fraction matrix of formulas; zeros for one that is unreadable or doubtful."""
-    return fraction_matrix([_plain_amounts(text) for text in formulas])
-
-
-def _plain_amounts(text: str) -> dict[str, float]:
-    try:
-        formula = parse_formula(text)
-    except FormulaError:
-        return {}
-    return formula.amounts if set(formula.flags) <= _HARMLESS else {}

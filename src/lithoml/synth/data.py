@@ -6,39 +6,25 @@ import numpy as np
 import pandas as pd
 
 from lithoml.datasets.download import fetch_dataset
+from lithoml.datasets.known import MADE_LISTS, plain_fractions, read_public
+from lithoml.datasets.materials_project import ENTRY_SETS, read_entries
 from lithoml.io.tables import read_table
-from lithoml.synth.compounds import Compounds, plain_fractions
+from lithoml.synth.compounds import Compounds
 
-ENTRY_SETS = {"mp_made": True, "mp_unlabeled": False}
-"""The Materials Project's tables, and whether their entries are recorded as made."""
-LITERATURE_COLUMNS = {
-    "cod_formulas": "matter",
-    "supercon_stanev": "name",
-    "band_gaps": "composition",
-    "ima_minerals": "IMA Chemistry (plain)",
-    "bartel_double": "A2BBX6",
-}
-"""Further lists of real compounds, and the column of formulas in each."""
-TRAINING_SETS = (*ENTRY_SETS, "mp_hull", *LITERATURE_COLUMNS)
+LITERATURE_SETS = (
+    *("cod_formulas", "supercon_stanev", "band_gaps", "ima_minerals"),
+    *("bartel_double", "filip_perovskites"),
+)
+"""Further lists of real compounds."""
+TRAINING_SETS = (*ENTRY_SETS, "mp_hull", *LITERATURE_SETS)
 
 _ONE_ORGANIC_IN = 100
-
-
-def _read(name: str) -> pd.DataFrame:
-    """A public table. NaN is a formula in it, not a gap."""
-    return pd.read_csv(fetch_dataset(name), keep_default_na=False).rename(columns=str.strip)
-
-
-def read_entries() -> pd.DataFrame:
-    """The Materials Project's entries: `id`, `composition`, and whether each is `made`."""
-    tables = (_read(name).assign(made=made) for name, made in ENTRY_SETS.items())
-    return pd.concat(tables, ignore_index=True)[["id", "composition", "made"]]
 
 
 def materials_project() -> Compounds:
     """The Materials Project's compositions, with the hull energies that are known."""
     entries = read_entries()
-    energies = _read("mp_hull").groupby("material_id")["ehull_target"].min()
+    energies = read_public("mp_hull").groupby("material_id")["ehull_target"].min()
     hull = entries["id"].map(energies).to_numpy()
     fractions = plain_fractions(entries["composition"])
     return Compounds.of(fractions, entries["made"].to_numpy(), hull).merged()
@@ -46,7 +32,7 @@ def materials_project() -> Compounds:
 
 def literature() -> Compounds:
     """Made compounds from other lists. Few of their organic crystals are kept, as they abound."""
-    formulas = pd.concat(_read(name)[column] for name, column in LITERATURE_COLUMNS.items())
+    formulas = pd.concat(read_public(name)[MADE_LISTS[name][1]] for name in LITERATURE_SETS)
     organic = formulas.str.contains("C(?![a-z])") & formulas.str.contains("[HD](?![a-z])")
     kept = [*formulas[~organic], *formulas[organic].iloc[::_ONE_ORGANIC_IN]]
     return Compounds.of(plain_fractions(kept), made=True).merged()

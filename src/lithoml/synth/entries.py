@@ -1,87 +1,61 @@
-"""What the Materials Project records about a composition or an id. None of it enters the score."""
-
-import os
-from collections import defaultdict
-from collections.abc import Sequence
-from functools import cache
+"""The evidence that the data sets on this machine hold for a composition. It enters no score."""
 
 import numpy as np
-import pandas as pd
 
+from lithoml.chemistry.composition import nearest_rows
 from lithoml.chemistry.keys import composition_keys
-from lithoml.datasets.download import local_dataset
-from lithoml.errors import DatasetError
-from lithoml.learning.model.steps import BLOCK_ROWS
-from lithoml.synth.compounds import plain_fractions
-from lithoml.synth.data import ENTRY_SETS, read_entries
+from lithoml.datasets.download import fetch_dataset
+from lithoml.datasets.known import KnownCompounds, Listing, listing
+from lithoml.datasets.materials_project import entry_formulas, entry_listings, hull_energies
 
-FETCH_TABLE = "run `lithoml data fetch mp_made mp_unlabeled`"
-NOT_LISTED = {"recorded_as_made": None, "mp_ids": "", "mp_ids_made": ""}
-"""What stands in for `list_entries` on a machine without the table."""
-
-
-def has_table() -> bool:
-    """Whether the Materials Project's table is on this machine. Nothing here downloads it."""
-    return all(map(local_dataset, ENTRY_SETS))
-
-
-@cache
-def _entries() -> pd.DataFrame:
-    """Each entry's id, formula and label, indexed by the key of its composition."""
-    entries = read_entries()
-    formula_of_entry, formulas = pd.factorize(entries["composition"])
-    keys = [
-        composition_keys(plain_fractions(formulas[start : start + BLOCK_ROWS].tolist()))
-        for start in range(0, len(formulas), BLOCK_ROWS)
-    ]
-    return entries.set_index(np.concatenate(keys)[formula_of_entry])
-
-
-@cache
-def _made_keys() -> pd.Index:
-    return _entries().query("made").index.unique()
+NEAREST = 3
 
 
 def is_recorded_as_made(fractions: np.ndarray) -> np.ndarray:
-    """Which rows of a fraction matrix have a polymorph that is recorded as made.
+    """Which rows of a fraction matrix have a polymorph that the Materials Project records as made.
 
-    Ask `has_table` first: without the table, this downloads it.
+    If its table is not on this machine, this downloads it.
     """
-    return _made_keys().get_indexer(composition_keys(fractions)) >= 0
+    fetch_dataset("mp_made")
+    made = listing("mp_made")
+    assert made
+    return made.holds(composition_keys(fractions))
 
 
-def list_entries(fractions: np.ndarray) -> dict[str, np.ndarray]:
-    """For each row, whether it is recorded as made, the ids of its entries, and of those made."""
-    keys = composition_keys(fractions)
-    found = _entries()[_entries().index.isin(keys)]
-    return {
-        "recorded_as_made": is_recorded_as_made(fractions),
-        "mp_ids": _joined_ids(found, keys),
-        "mp_ids_made": _joined_ids(found[found["made"]], keys),
-    }
+class Evidence:
+    """Looks compositions up in whatever is on this machine. Never downloads."""
+
+    def __init__(self) -> None:
+        self.entries, self.known = entry_listings(), KnownCompounds()
+
+    def columns(self, fractions: np.ndarray, with_nearest: bool) -> dict[str, np.ndarray]:
+        """Return the records of each row; what no data set can tell stays empty."""
+        keys, blank = composition_keys(fractions), np.full(len(fractions), "", dtype=object)
+        found = {"known_from": self.known.sources(keys), "mp_e_hull_eV": hull_energies(keys)}
+        if self.entries is None:
+            unknown = {"recorded_as_made": np.full(len(keys), None)}
+            return found | unknown | dict.fromkeys(("mp_ids", "mp_ids_made", "nearest_made"), blank)
+        made, unlabeled = (_ids(each, keys) for each in self.entries)
+        every = [" ".join(sorted(a + b)) for a, b in zip(made, unlabeled, strict=True)]
+        return found | {
+            "recorded_as_made": self.entries[0].holds(keys),
+            "mp_ids": np.array(every, dtype=object),
+            "mp_ids_made": np.array([" ".join(sorted(ids)) for ids in made], dtype=object),
+            "nearest_made": _nearest(self.entries[0], fractions) if with_nearest else blank,
+        }
 
 
-def _joined_ids(entries: pd.DataFrame, keys: np.ndarray) -> np.ndarray:
-    ids = defaultdict(list)
-    for key, name in entries["id"].items():
-        ids[key].append(name)
-    return np.array([" ".join(sorted(ids.get(key, ()))) for key in keys.tolist()], dtype=object)
+def _ids(entries: Listing, keys: np.ndarray) -> list[list[str]]:
+    spans = zip(*(ends.tolist() for ends in entries.spans(keys)), strict=True)
+    return [entries.text("ids", np.arange(*span)) if span[0] < span[1] else [] for span in spans]
 
 
-def look_up_ids(ids: Sequence[str]) -> tuple[dict[str, str], list[str]]:
-    """The formulas of ids, from the API if MP_API_KEY is set and else from the table; and notes."""
-    found, notes = {}, []
-    if offline := has_table():
-        entries = _entries()[_entries()["id"].isin(ids)]
-        formulas = entries["composition"].str.replace(r"(?<=[A-Za-z])1(?!\d)", "", regex=True)
-        found = dict(zip(entries["id"], formulas, strict=True))
-    if key := os.environ.get("MP_API_KEY", "").strip():
-        from lithoml.synth.api import live_formulas
-
-        try:
-            found.update(live_formulas(ids, key))
-        except DatasetError as error:
-            notes.append(str(error))
-    elif not offline:
-        notes.append(f"To look up Materials Project ids, set MP_API_KEY, or {FETCH_TABLE}.")
-    return found, notes
+def _nearest(made: Listing, fractions: np.ndarray) -> np.ndarray:
+    """The nearest made compositions, each by its first entry."""
+    nearest = nearest_rows(fractions, made.fractions, NEAREST)
+    rows = np.unique(nearest[nearest >= 0])
+    pairs = zip(entry_formulas(made, rows), made.text("ids", rows), strict=True)
+    named = {row: f"{formula} ({name})" for row, (formula, name) in zip(rows, pairs, strict=True)}
+    return np.array(
+        ["; ".join(named[x] for x in row if x >= 0) for row in nearest.tolist()], object
+    )

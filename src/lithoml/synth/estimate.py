@@ -1,90 +1,105 @@
-"""From a fraction matrix and a model to the score and its parts.
-
-Everything here is arrays and numpy, for callers that screen many compositions.
-"""
-
-from functools import cache
-from pathlib import Path
+"""From a fraction matrix and a model to the score and its parts."""
 
 import numpy as np
 
-from lithoml.chemistry.balance import charge_imbalance, is_charge_balanced
+from lithoml.chemistry.balance import TOLERANCE, charge_imbalance, is_charge_balanced
 from lithoml.chemistry.keys import composition_keys
-from lithoml.learning.blocks import answer_in_blocks
-from lithoml.learning.model.file import Model, load_model
+from lithoml.learning.model.file import Model
 from lithoml.learning.model.steps import logistic
 from lithoml.progress import Progress, silent
-from lithoml.synth.features import features, has_f_block
-from lithoml.synth.variants import end_members, is_ceramic
-
-TOOL = "synth"
-SHIPPED_MODEL = Path(__file__).parent / "models" / "synth.lithoml"
-THRESHOLD = 0.5
-"""A compound is called makeable when its score is above this."""
-
-HEADS = PU, SWAP, BEYOND, HULL = range(4)
-"""A network's outputs.
-
-The log-odds of being made rather than unlabeled, of being made rather than a swap, and of being of
-a kind that the Materials Project lacks; then the root of the hull energy, times `HULL_SCALE`.
-"""
-HULL_SCALE = 4
-
-
-@cache
-def shipped_model() -> Model:
-    """The model that comes with lithoml."""
-    return load_model(SHIPPED_MODEL, TOOL)
+from lithoml.synth import about
+from lithoml.synth.features import HULL_SCALE, features, has_f_block, is_supported
+from lithoml.synth.hosts import end_members, is_ceramic
+from lithoml.synth.recipe import RECIPE
+from lithoml.synth.smooth_features import smooth_features
+from lithoml.tool.materials import Arrays, MaterialsTool, Wanted, in_blocks, wants
 
 
 def estimate(
-    fractions: np.ndarray, model: Model | None = None, progress: Progress = silent
-) -> dict[str, np.ndarray]:
+    fractions: np.ndarray,
+    model: Model | None = None,
+    progress: Progress = silent,
+    wanted: Wanted = None,
+) -> Arrays:
     """Answer for each row of a fraction matrix, all of which must be `features.is_supported`.
 
-    Gives `score`, its parts `score_pu`, `score_swap`, `beyond_mp`, `score_host` and
-    `charge_imbalance`, the hull energy `e_hull_eV`, and the mask `out_of_domain`.
+    Gives `score`, `score_pu`, `score_swap`, `beyond_mp`, `score_host`, `charge_imbalance`, the
+    hull energy `e_hull_eV`, and the masks `out_of_domain` and `charge_unbalanced`.
     """
-    model = model or shipped_model()
-    return answer_in_blocks(lambda block: _with_hosts(block, model), fractions, progress)
+    opened = model if model and model.recipe == RECIPE.version else RECIPE.open(model)
+    return in_blocks(lambda block: _answer(block, opened, wanted), fractions, progress)
 
 
-def _with_hosts(fractions: np.ndarray, model: Model) -> dict[str, np.ndarray]:
-    """Answer, and let a solid solution inherit from its host.
+def _answer(fractions: np.ndarray, model: Model, wanted: Wanted) -> Arrays:
+    """The score is max(pu^a swap^(1 - a) ceiling^beyond, k swap host), a = weight (1 - beyond)."""
+    found = _without_host(fractions, model, wanted)
+    if model.arrays["host_weight"][0] or wants(wanted, "score_host"):
+        found["score_host"] = _host_scores(fractions, model)
+        inherited = model.arrays["host_weight"] * found["score_swap"] * found["score_host"]
+        found["score"] = np.fmax(found["score"], inherited)
+    if wants(wanted, "charge_imbalance", "charge_unbalanced"):
+        imbalance = charge_imbalance(fractions)
+        found |= {"charge_imbalance": imbalance, "charge_unbalanced": abs(imbalance) > TOLERANCE}
+    return found
 
-    At simple ratios, as in La0.5Sr0.5MnO3, it looks to the classifiers like one of the Materials
-    Project's many hypothetical ordered cells, however common it is in the laboratory.
-    """
-    answer, of_host = _answer(fractions, model), np.full(len(fractions), np.nan)
-    rows = np.flatnonzero(is_ceramic(fractions))
+
+def _without_host(fractions: np.ndarray, model: Model, wanted: Wanted) -> Arrays:
+    parts, arrays = model.parts, model.arrays
+    x = (smooth_features if arrays["smooth"][0] else features)(fractions)
+    real, root_of_hull = parts["plausibility"](x).astype(np.float64).T
+    swap, hull = logistic(real), (root_of_hull.clip(0) / HULL_SCALE) ** 2
+    found = {
+        "score": swap,
+        "score_swap": swap,
+        "e_hull_eV": np.where(arrays["knows_hull"], hull, np.nan),
+    }
+    if arrays["pu_weight"][0] or wants(wanted, "score_pu", "beyond_mp"):
+        pu, beyond = _against_unlabeled(
+            fractions, features(fractions) if arrays["smooth"][0] else x, model
+        )
+        share = arrays["pu_weight"] * (1 - beyond)
+        score = pu**share * swap ** (1 - share) * arrays["beyond_ceiling"] ** beyond
+        found |= {"score": score, "score_pu": pu, "beyond_mp": beyond}
+    if wants(wanted, "out_of_domain"):
+        unseen = fractions @ (arrays["elements"] == 0) > 0
+        found["out_of_domain"] = unseen | (parts["domain"](x)[:, 0] > 1)
+    return found
+
+
+def _against_unlabeled(
+    fractions: np.ndarray, x: np.ndarray, model: Model
+) -> tuple[np.ndarray, np.ndarray]:
+    """The mean of the bagged trees and the networks, and how far the row is beyond their table."""
+    made, beyond = logistic(model.parts["networks"](x).astype(np.float64)).T
+    bagged, f_block, bags = np.empty(len(x)), has_f_block(fractions), model.parts["bags"]
+    bagged[~f_block] = bags(x[~f_block])[:, 0]
+    bagged[f_block] = model.parts.get("bags_f_block", bags)(x[f_block])[:, 0]
+    return (bagged + made) / 2, np.asarray(np.interp(beyond, model.arrays["beyond_ramp"], (0, 1)))
+
+
+def _host_scores(fractions: np.ndarray, model: Model) -> np.ndarray:
+    """For each oxide in which like cations share a site, the score without the substitution."""
+    scores, rows = np.full(len(fractions), np.nan), np.flatnonzero(is_ceramic(fractions))
     rows = rows[is_charge_balanced(fractions[rows])]
     hosts = end_members(fractions[rows])
     mixed = (hosts != fractions[rows]).any(axis=1)
     if mixed.any():  # Many rows of a series share one host.
         _, first, same = np.unique(composition_keys(hosts[mixed]), True, True)
-        of_host[rows[mixed]] = _answer(hosts[mixed][first].round(9), model)["score"][same]
-    inherited = model.arrays["beyond_ceiling"] * answer["score_swap"] * of_host
-    return answer | {"score": np.fmax(answer["score"], inherited), "score_host": of_host}
+        scores[rows[mixed]] = _without_host(hosts[mixed][first].round(9), model, ())["score"][same]
+    return scores
 
 
-def _answer(fractions: np.ndarray, model: Model) -> dict[str, np.ndarray]:
-    x, parts, arrays = features(fractions), model.parts, model.arrays
-    heads = parts["networks"](x).astype(np.float64)
-    bagged, f_block = np.empty(len(x)), has_f_block(fractions)
-    bagged[~f_block] = parts["bags"](x[~f_block])[:, 0]
-    bagged[f_block] = parts.get("bags_f_block", parts["bags"])(x[f_block])[:, 0]
-    pu = (bagged + logistic(heads[:, PU])) / 2
-    swap = logistic(heads[:, SWAP])
-    beyond = np.interp(logistic(heads[:, BEYOND]), arrays["beyond_ramp"], (0, 1))
-    within = pu ** arrays["pu_weight"] * swap ** (1 - arrays["pu_weight"])
-    hull = (heads[:, HULL].clip(0) / HULL_SCALE) ** 2
-    unseen = fractions[:, ~arrays["elements"]].any(axis=1)
-    return {
-        "score": within ** (1 - beyond) * (arrays["beyond_ceiling"] * swap) ** beyond,
-        "score_pu": pu,
-        "score_swap": swap,
-        "beyond_mp": beyond,
-        "charge_imbalance": charge_imbalance(fractions),
-        "e_hull_eV": np.where(arrays["knows_hull"], hull, np.nan),
-        "out_of_domain": unseen | (parts["domain"](x)[:, 0] > 1),
-    }
+SYNTH = MaterialsTool(
+    name="synth",
+    title="Synthesizability",
+    columns=about.COLUMNS,
+    flags=about.FLAGS,
+    recipe=RECIPE,
+    estimate=estimate,
+    supports=is_supported,
+    screened=("score", "e_hull_eV"),
+    screened_flags=("out_of_domain", "charge_unbalanced", "unsupported_element"),
+    method=about.method_text,
+    references=about.REFERENCES,
+    uses_structures=True,
+)

@@ -6,16 +6,16 @@ import numpy as np
 
 from lithoml.chemistry.balance import Anions, valence_limits
 from lithoml.chemistry.charges import usual_charge
-from lithoml.chemistry.composition import FEATURE_NAMES, composition_features, property_table
+from lithoml.chemistry.composition import composition_features, property_table
 from lithoml.chemistry.elements import INDEX, SYMBOLS, oxidation_states
 from lithoml.learning.model.steps import BLOCK_ROWS
 
 ELEMENTS = INDEX["Pu"] + 1
 """The models know the elements up to plutonium, as the Materials Project does."""
+HULL_SCALE = 4
+"""A network learns the root of the hull energy, times this."""
 AMOUNT_COLUMNS = 2 * ELEMENTS
 """The first columns give each element's amount. The rest describe the composition as a whole."""
-DOMAIN_COLUMNS = AMOUNT_COLUMNS + np.flatnonzero(np.char.startswith(FEATURE_NAMES, "mean_"))
-"""The features in which distance from the training data is measured."""
 
 _F_BLOCK = np.r_[INDEX["La"] : INDEX["Lu"] + 1, INDEX["Ac"] : INDEX["Lr"] + 1]
 _RANKS = 5

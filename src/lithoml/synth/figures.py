@@ -3,31 +3,44 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
+from lithoml.report.columns import formula_text
 from lithoml.report.result import Figure
-from lithoml.synth.estimate import THRESHOLD
+from lithoml.report.series import Series, mark_flagged, outside, series_of
 
 if TYPE_CHECKING:
     from lithoml.io.materials import Sweep
     from lithoml.report.style import Canvas
 
-MOST_CANDIDATES, MOST_SWEEPS = 20, 8
+MOST_CANDIDATES = 20
 _BINS = np.linspace(0, 1, 26).tolist()
-_PARTS = {"score_pu": "against unlabeled", "score_swap": "against swaps"}
+_SCORE = "Synthesizability score"
 
 
-def result_figures(sweeps: Sequence[Sweep], table: pd.DataFrame) -> list[Figure]:
+def result_figures(sweeps: Sequence[Sweep], table: pd.DataFrame, threshold: float) -> list[Figure]:
     """The figures that suit a table of scores."""
-    scored = table.dropna(subset="score")
-    drawn = [_candidates(scored.nlargest(MOST_CANDIDATES, "score"))] if len(scored) else []
+    series = series_of(sweeps, table, "score")
+    scored, drawn = outside(series, table).dropna(subset="score"), []
+    if len(scored):
+        best = scored.sort_values(["score", "score_structure"], ascending=False, kind="stable")
+        best = best.head(MOST_CANDIDATES)
+        caption = f"The highest scores. Above the dotted line, at {threshold:g}, is makeable."
+        size = (4.6, 1.3 + 0.22 * len(best))
+        drawn.append(Figure("candidates", caption, partial(_candidates, best, threshold), size))
     if len(scored) > MOST_CANDIDATES:
         drawn.append(histograms("scores", "All the scores.", {"inputs": scored["score"]}))
-    series = [sweep for sweep in sweeps if sweep.variables.shape[1] in (1, 2)][:MOST_SWEEPS]
-    return drawn + [_series(n, sweep, table.loc[sweep.rows]) for n, sweep in enumerate(series, 1)]
+    for each in series:
+        caption, draw = (
+            f"The score across the template.{each.remark}",
+            partial(_series, each, threshold),
+        )
+        drawn.append(Figure(f"series{each.suffix}", caption, draw, (4.4, 3.5)))
+    return drawn
 
 
 def histograms(name: str, caption: str, scores: Mapping[str, np.ndarray]) -> Figure:
@@ -36,49 +49,58 @@ def histograms(name: str, caption: str, scores: Mapping[str, np.ndarray]) -> Fig
     def draw(canvas: Canvas) -> None:
         axes = canvas.subplots()
         for label, values in scores.items():
-            shares = np.ones(len(values)) / max(len(values), 1)
-            axes.hist(values, _BINS, weights=shares, histtype="step", lw=1.5, label=label)
-        axes.set(xlabel="Score", ylabel="Share of compositions", xlim=(0, 1))
-        axes.legend()
+            shares, words = (
+                np.ones(len(values)) / max(len(values), 1),
+                f"{label} (n = {len(values):,})",
+            )
+            axes.hist(values, _BINS, weights=shares, histtype="step", lw=1.5, label=words)
+        axes.set(xlabel=_SCORE, ylabel="Share of compositions", xlim=(0, 1))
+        axes.legend(loc="upper center")
 
-    return Figure(name, caption, draw, (6, 3.6))
-
-
-def _candidates(best: pd.DataFrame) -> Figure:
-    def draw(canvas: Canvas) -> None:
-        from lithoml.report.style import GREY, short
-
-        axes, places = canvas.subplots(), np.arange(len(best))
-        axes.barh(places, best["score"], height=0.6, color=GREY, alpha=0.6, label="score")
-        for (column, label), marker in zip(_PARTS.items(), "oD", strict=True):
-            axes.plot(best[column], places, marker, markersize=5, label=label, clip_on=False)
-        axes.axvline(THRESHOLD, color=GREY, linewidth=0.8, linestyle=":")
-        axes.set_yticks(places, [short(formula, 36) for formula in best["formula"]])
-        axes.set(xlabel="Score", xlim=(0, 1), ylim=(len(best) - 0.4, -0.6))
-        canvas.legend(loc="outside upper center", ncols=3)
-
-    caption = "The highest scores, with the two classifiers behind each."
-    return Figure("candidates", caption, draw, (6.5, 1.3 + 0.24 * len(best)))
+    return Figure(name, caption, draw, (4.4, 3.2))
 
 
-def _series(number: int, sweep: Sweep, rows: pd.DataFrame) -> Figure:
-    """The score over a template's one or two variables, for the best of its choices."""
-    names = list(sweep.variables)
-    best = rows["score"].groupby([sweep.variables[name] for name in names]).max()
+def _candidates(best: pd.DataFrame, threshold: float, canvas: Canvas) -> None:
+    from lithoml.report.style import INK, PALETTE, short
 
-    def draw(canvas: Canvas) -> None:
-        from lithoml.report.style import short
+    axes, places = canvas.subplots(), np.arange(len(best))
+    flagged = best["flags"].str.contains("out_of_domain|charge_unbalanced").to_numpy()
+    for rows, fill, label in ((~flagged, PALETTE[5], "composition"), (flagged, "white", "flagged")):
+        if rows.any():
+            axes.barh(
+                places[rows], best["score"][rows], 0.6, fc=fill, ec=PALETTE[0], lw=0.6, label=label
+            )
+    marks = {
+        "structure": (best["score_structure"], "D", PALETTE[1]),
+        "on record as made": (best["score"].where(best["known_from"] != ""), "*", INK),
+    }
+    for label, (values, marker, colour) in marks.items():
+        if values.notna().any():
+            axes.plot(values, places, marker, ms=5, color=colour, label=label, clip_on=False)
+    axes.axvline(threshold, color=INK, linewidth=0.8, linestyle=":")
+    names = best["formula"].map(formula_text)
+    for name in ("material_id", "file"):  # Polymorphs share a formula.
+        if name in best and names.duplicated().any():
+            names = names + " " + best[name].fillna("")
+    axes.set_yticks(places, [short(name, 36) for name in names])
+    axes.set(xlabel=_SCORE, xlim=(0, 1), ylim=(len(best) - 0.4, -0.6))
+    canvas.legend(loc="outside upper center", ncols=4, fontsize=7.5, columnspacing=1)
+    canvas.name_points(axes, best["score"], places, best["formula"], best.index)
 
-        axes = canvas.subplots()
-        if len(names) == 1:
-            axes.plot(best.index, best, ".-", linewidth=0.8)
-            axes.set(ylabel="Score", ylim=(0, 1))
-        else:
-            grid = best.unstack(0)
-            mesh = axes.pcolormesh(grid.columns, grid.index, grid, vmin=0, vmax=1, rasterized=True)
-            canvas.colorbar(mesh, label="Score")
-            axes.set(ylabel=names[1])
-        axes.set(title=short(sweep.template, 70), xlabel=names[0])
 
-    caption = "The score across the template; where it offers a choice of elements, the highest."
-    return Figure(f"series_{number}", caption, draw, (6, 4))
+def _series(series: Series, threshold: float, canvas: Canvas) -> None:
+    from lithoml.report.style import INK, PALETTE, short
+
+    axes = canvas.subplots()
+    axes.set_title(series.title)
+    if series.variables.shape[1] == 2:
+        series.draw_map(canvas, axes, "score", _SCORE, vmin=0, vmax=1)
+        return
+    for colour, (label, x, rows) in zip(PALETTE, series.curves(), strict=False):
+        axes.plot(x, rows["score"], color=colour, label=short(label, 44))
+        flagged = rows["flags"].str.contains("out_of_domain|charge_unbalanced")
+        mark_flagged(axes, x, rows["score"], flagged, colour)
+        series.name_points(canvas, axes, x, rows["score"], rows)
+    axes.axhline(threshold, color=INK, linewidth=0.8, linestyle=":")
+    axes.set(xlabel=series.variables.columns[0], ylabel=_SCORE, ylim=(0, 1.02))
+    canvas.legend(loc="outside lower center", ncols=2, fontsize=7.5)

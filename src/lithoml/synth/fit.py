@@ -10,14 +10,12 @@ from lithoml.learning.model.file import Model
 from lithoml.learning.model.steps import Pipeline, Select
 from lithoml.learning.parallel import Run
 from lithoml.synth.compounds import Compounds
-from lithoml.synth.estimate import TOOL
-from lithoml.synth.features import AMOUNT_COLUMNS, DOMAIN_COLUMNS, features, has_f_block
-from lithoml.synth.fit_networks import fit_networks
-from lithoml.synth.settings import Settings
-from lithoml.synth.variants import is_ceramic
-
-BLEND = {"pu_weight": [0.82], "beyond_ramp": [0.3, 0.65], "beyond_ceiling": [0.8]}
-"""How `estimate` makes one score of the parts. Each model keeps the values it was trained with."""
+from lithoml.synth.features import AMOUNT_COLUMNS, features, has_f_block
+from lithoml.synth.fit_networks import fit_plausibility, fit_pu_networks
+from lithoml.synth.hosts import is_ceramic
+from lithoml.synth.options import Settings
+from lithoml.synth.recipe import BLEND, RECIPE
+from lithoml.synth.smooth_features import MEAN_COLUMNS, smooth_features
 
 _BOOSTING = {
     "learning_rate": 0.17,
@@ -38,16 +36,19 @@ def fit_model(table: Compounds, literature: Compounds, run: Run[Settings]) -> Mo
     """
     further = further_compounds(table, literature)
     everything = (table + further).fractions
+    # Every element and binary is kept: they are few, and they mark the edges of chemistry.
+    simple = np.count_nonzero(everything, axis=1) <= 2
+    sample = np.vstack(
+        [everything[simple], everything[~simple][:: len(everything) // _DOMAIN_ROWS + 1]]
+    )
     with threadpool_limits(1):  # threaded sums round differently from run to run
-        networks = fit_networks(table, further, run.settings, run.seed, run.progress)
-        domain = _fit_domain(everything[:: len(everything) // _DOMAIN_ROWS + 1], run.seed)
-    parts = {"networks": networks, **_fit_trees(table, run), "domain": domain}
-    arrays = {
-        **{name: np.array(values) for name, values in BLEND.items()},
-        "elements": everything.any(axis=0),
-        "knows_hull": np.isfinite(table.hull).any(keepdims=True),
-    }
-    return Model(TOOL, {}, parts, arrays)
+        parts = {
+            "plausibility": fit_plausibility(table, further, run),
+            "networks": fit_pu_networks(table, further, run),
+            "domain": _fit_domain(sample, run.seed),
+        }
+    arrays = {"elements": everything.any(axis=0), "knows_hull": np.isfinite(table.hull).any()}
+    return RECIPE.model({}, parts | _fit_trees(table, run), BLEND | arrays)
 
 
 def further_compounds(table: Compounds, literature: Compounds) -> Compounds:
@@ -78,6 +79,6 @@ def _fit_bags(table: Compounds, run: Run[Settings]) -> Pipeline:
 
 
 def _fit_domain(fractions: np.ndarray, seed: int) -> Pipeline:
-    x, select = features(fractions), Select(DOMAIN_COLUMNS)
+    x, select = smooth_features(fractions), Select(MEAN_COLUMNS)
     distance = fit_domain(select(x), chemical_systems(fractions), seed, inside=_DOMAIN_INSIDE)
     return Pipeline(x.shape[1], (select, distance))

@@ -1,78 +1,137 @@
-"""Training the networks, which learn four things at once from rows that change every epoch."""
+"""Training the two pairs of networks, on rows that are drawn afresh in every epoch."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
+from lithoml.chemistry.balance import Anions, charge_imbalance
 from lithoml.learning.fit.networks import Adam, Stack
-from lithoml.learning.model.steps import Members, Pipeline, Scale, logistic
-from lithoml.progress import Progress
+from lithoml.learning.model.steps import BLOCK_ROWS, Members, Pipeline, Scale, logistic
+from lithoml.learning.parallel import Run
 from lithoml.synth.compounds import Compounds
-from lithoml.synth.estimate import BEYOND, HEADS, HULL, HULL_SCALE, PU, SWAP
-from lithoml.synth.features import AMOUNT_COLUMNS, features, is_stoichiometric
-from lithoml.synth.settings import Settings
-from lithoml.synth.variants import Doping, decoys, is_ceramic
+from lithoml.synth.decoys import Decoys, decoys, draw
+from lithoml.synth.features import AMOUNT_COLUMNS, HULL_SCALE, features, is_stoichiometric
+from lithoml.synth.hosts import OXYGEN, is_ceramic, moved
+from lithoml.synth.options import Settings
+from lithoml.synth.smooth_features import smooth_features
+from lithoml.synth.solid_solutions import SolidSolutions
 
 _RATE, _DECAY, _WARM_UP = 0.004, 0.1, 0.05
 _BATCH_ROWS, _LEAST_BATCHES = 384, 20
-_DOPED_PER_HOST = 2
+_SOLUTIONS_PER_MADE, _DECOYS_PER_SOLUTION = 0.6, 0.5
+_DECOY_WEIGHT = 0.5  # Many a decoy could be made, and refusing a real compound is the worse error.
+_LARGEST_STEP, _STEP_PENALTY = 0.04, 150
+_MISSING_CHARGE, _NEAR_HULL_EV = 0.3, 0.05
 _HIGHEST_HULL_EV = 1
 _LEAST_AMOUNT_SPREAD = 0.3  # Standardising would blow up the amounts of rare elements.
 
 
-class Lesson(NamedTuple):
-    """Rows of features, with a target for each head: NaN where the head has nothing to learn."""
+class Rows(NamedTuple):
+    """Features, with a target and a weight for each of a network's two outputs."""
 
     x: np.ndarray
     targets: np.ndarray
+    weights: np.ndarray
 
     @classmethod
-    def of(cls, fractions: np.ndarray, answers: Mapping[int, np.ndarray | float]) -> Lesson:
-        targets = np.full((len(fractions), len(HEADS)), np.nan, dtype=np.float32)
-        for head, answer in answers.items():
-            targets[:, head] = answer
-        return cls(features(fractions), targets)
+    def of(
+        cls,
+        featurize: Callable[[np.ndarray], np.ndarray],
+        fractions: np.ndarray,
+        first: np.ndarray | float,
+        second: np.ndarray | float = np.nan,
+        weight: np.ndarray | float = 1.0,
+    ) -> Rows:
+        """A target of NaN teaches nothing. `weight` is that of the first."""
+        targets, weights = np.empty((2, len(fractions), 2), dtype=np.float32)
+        targets[:, 0], targets[:, 1] = first, second
+        weights[:] = np.isfinite(targets)
+        weights[:, 0] *= weight
+        starts = range(0, max(len(fractions), 1), BLOCK_ROWS)
+        x = np.concatenate([featurize(fractions[at : at + BLOCK_ROWS]) for at in starts])
+        return cls(x, np.nan_to_num(targets), weights)
 
     @classmethod
-    def joined(cls, *lessons: Lesson) -> Lesson:
-        return cls(*map(np.concatenate, zip(*lessons, strict=True)))
+    def joined(cls, *pieces: Rows) -> Rows:
+        return cls(*map(np.concatenate, zip(*pieces, strict=True)))
 
 
-def fit_networks(
-    table: Compounds, further: Compounds, settings: Settings, seed: int, progress: Progress
-) -> Pipeline:
-    """Fit a pipeline from features to `HEADS`. `further` are made compounds beyond the table."""
-    rng, known = np.random.default_rng(seed), (table + further).keys
+def fit_plausibility(table: Compounds, further: Compounds, run: Run[Settings]) -> Pipeline:
+    """From smooth features to the log-odds of being real, and the root of the hull energy."""
+    rng, known = np.random.default_rng(run.seed), (table + further).keys
+    table, further = (rows[~_lacks_hydrogen(rows)] for rows in (table, further))
     made = np.concatenate([table.fractions[table.made], further.fractions])
-    doping, fixed = Doping(made), _fixed_lesson(table, further)
-    scale = _scale(fixed.x)
-    sizes = (fixed.x.shape[1], settings.width, settings.width // 2, len(HEADS))
-    adam = Adam(Stack(sizes, settings.members, rng), _DECAY)
-    for epoch in range(settings.epochs):
-        progress("Training the networks", epoch, settings.epochs)
-        doped = doping.sample(_DOPED_PER_HOST * len(doping.hosts), rng)
-        wrong = decoys(np.concatenate([made, doped]), known, rng)
-        fresh = Lesson.of(doped, {SWAP: 1, BEYOND: 1}), Lesson.of(wrong, {SWAP: 0})
-        lesson = Lesson.joined(fixed, *fresh)
-        _run_epoch(adam, lesson, scale, np.array([epoch, epoch + 1]) / settings.epochs, rng)
-    members = tuple(adam.stack.export(member) for member in range(settings.members))
-    return Pipeline(sizes[0], (scale, Members(members, "mean")))
-
-
-def _fixed_lesson(table: Compounds, further: Compounds) -> Lesson:
-    answers = {
-        PU: table.made,
-        SWAP: np.where(table.made, 1, np.nan),
-        BEYOND: np.where(np.isin(table.keys, further.keys), np.nan, 0),
-        HULL: HULL_SCALE * np.sqrt(table.hull.clip(0, _HIGHEST_HULL_EV)),
-    }
-    beyond = is_ceramic(further.fractions) | ~is_stoichiometric(further.fractions)
-    return Lesson.joined(
-        Lesson.of(table.fractions, answers), Lesson.of(further.fractions, {SWAP: 1, BEYOND: beyond})
+    hull = HULL_SCALE * np.sqrt(table.hull.clip(0, _HIGHEST_HULL_EV))
+    useful = table.made | np.isfinite(hull)
+    is_made = np.where(table.made, 1, np.nan)
+    weight = 2 * _emphasis(table.fractions[useful])
+    fixed = Rows.joined(
+        Rows.of(smooth_features, table.fractions[useful], is_made[useful], hull[useful], weight),
+        Rows.of(smooth_features, further.fractions, 1, weight=_emphasis(further.fractions)),
     )
+    solutions = SolidSolutions(table, further)
+
+    def epoch() -> tuple[Rows, np.ndarray]:
+        mixed = solutions.sample(round(_SOLUTIONS_PER_MADE * len(made)), rng)
+        some = mixed[rng.random(len(mixed)) < _DECOYS_PER_SOLUTION]
+        wrong = decoys(np.concatenate([made, table.fractions[table.made], some]), known, rng)
+        kept = ~solutions.are_alloys(wrong.fractions)
+        wrong = Decoys(wrong.fractions[kept], wrong.belief[kept])
+        rows = Rows.joined(
+            fixed,
+            Rows.of(smooth_features, mixed, 1),
+            Rows.of(smooth_features, *wrong, weight=_DECOY_WEIGHT),
+        )
+        steps = _steps_along_series(np.concatenate([mixed, wrong.fractions]), rng)
+        return rows, np.stack([Rows.of(smooth_features, ends, 0).x for ends in steps])
+
+    return _fit("Real against decoys", epoch, _scale(fixed.x), 1, run.settings.epochs, run, rng)
+
+
+def _lacks_hydrogen(compounds: Compounds) -> np.ndarray:
+    """Hydrates that were recorded without their protons, as CaO10 is. A peroxide is on the hull."""
+    is_oxide = Anions.of(compounds.fractions).element == OXYGEN
+    far_out = charge_imbalance(compounds.fractions) < -_MISSING_CHARGE
+    return compounds.made & is_oxide & far_out & ~(compounds.hull < _NEAR_HULL_EV)
+
+
+def _emphasis(fractions: np.ndarray) -> np.ndarray:
+    """Elements and binaries are few, and much asked about."""
+    return np.interp(np.count_nonzero(fractions, axis=1), (1, 2, 3), (8, 2, 1))
+
+
+def _steps_along_series(
+    fractions: np.ndarray, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Pairs of compositions that differ by a hundredth of the cations, or of an alloy's atoms."""
+    chances = 3.0 ** -np.count_nonzero(fractions, axis=1).clip(2, 5)
+    first = rng.choice(fractions, len(fractions) // 8, p=chances / chances.sum())
+    old, new = draw(first, rng), draw(first > 0, rng)
+    along = moved(first, old, new, rng.random(len(first)) ** 3)
+    anions = Anions.of(along)
+    step = 0.01 * np.where(anions.charge < 0, np.maximum(1 - anions.share, 0.4), 1)
+    share = np.minimum(step / np.maximum(along[np.arange(len(along)), old], 1e-9), 1)
+    return along, moved(along, old, new, share)
+
+
+def fit_pu_networks(table: Compounds, further: Compounds, run: Run[Settings]) -> Pipeline:
+    """From `features` to the log-odds of being made, and of a kind that the table lacks."""
+    rng = np.random.default_rng(run.seed)
+    balance = np.where(table.made, 1, table.made.sum() / (~table.made).sum())
+    in_both = np.isin(table.keys, further.keys)
+    beyond = is_ceramic(further.fractions) | ~is_stoichiometric(further.fractions)
+    mixed = SolidSolutions(table, further).sample(int(table.made.sum()) // 2, rng)
+    rows = Rows.joined(
+        Rows.of(features, table.fractions, table.made, np.where(in_both, np.nan, 0), balance),
+        Rows.of(features, further.fractions, np.nan, beyond),
+        Rows.of(features, mixed, np.nan, 1),
+    )
+    epochs = max(1, run.settings.epochs // 2)
+    fixed = rows, np.stack([rows.x[:0]] * 2)
+    return _fit("Made against unlabeled", lambda: fixed, _scale(rows.x), 2, epochs, run, rng)
 
 
 def _scale(x: np.ndarray) -> Scale:
@@ -81,20 +140,42 @@ def _scale(x: np.ndarray) -> Scale:
     return Scale(scale.centre, np.maximum(scale.spread, least, dtype=np.float32))
 
 
-def _run_epoch(
-    adam: Adam, lesson: Lesson, scale: Scale, span: np.ndarray, rng: np.random.Generator
-) -> None:
-    """Pass once over the rows. `span` is the share of all training done before and after."""
-    weights = np.isfinite(lesson.targets).astype(np.float32)
-    made, unlabeled = (lesson.targets[:, PU] == label for label in (1, 0))
-    weights[unlabeled, PU] = made.sum() / unlabeled.sum()
-    targets = np.nan_to_num(lesson.targets)
-    count = max(len(targets) // _BATCH_ROWS, _LEAST_BATCHES)
-    batches = np.array_split(rng.permutation(len(targets)), count)
-    for rows, done in zip(
-        batches, np.linspace(span[0], span[1], count, endpoint=False), strict=True
-    ):
-        answers = adam.stack.forward(scale(lesson.x[rows]), training=True)
-        answers[..., :HULL] = logistic(answers[..., :HULL])
-        adam.stack.backward((answers - targets[rows]) * weights[rows] / len(rows))
-        adam.step(_RATE * float(min(0.05 + done / _WARM_UP, 1 - done)))
+def _fit(
+    task: str,
+    epoch: Callable[[], tuple[Rows, np.ndarray]],
+    scale: Scale,
+    classifiers: int,
+    epochs: int,
+    run: Run[Settings],
+    rng: np.random.Generator,
+) -> Pipeline:
+    """Fit networks whose first `classifiers` outputs are log-odds, and the rest plain numbers.
+
+    `epoch` also gives (2, pairs, features) of neighbours, whose first outputs must stay close.
+    """
+    sizes = (len(scale.centre), run.settings.width, run.settings.width // 2, 2)
+    adam = Adam(Stack(sizes, run.settings.members, rng), _DECAY)
+    for number in range(epochs):
+        run.progress(task, number, epochs)
+        (x, targets, weights), pairs = epoch()
+        count = max(len(x) // _BATCH_ROWS, _LEAST_BATCHES)
+        batches = np.array_split(rng.permutation(len(x)), count), np.array_split(pairs, count, 1)
+        for step, (rows, ends) in enumerate(zip(*batches, strict=True)):
+            answers = adam.stack.forward(scale(np.concatenate([x[rows], *ends])), training=True)
+            answers[..., :classifiers] = logistic(answers[..., :classifiers])
+            plain, paired = np.split(answers, [len(rows)], axis=1)
+            errors = (plain - targets[rows]) * weights[rows], _step_errors(paired)
+            adam.stack.backward(np.concatenate(errors, axis=1) / len(rows))
+            done = (number + step / count) / epochs
+            adam.step(_RATE * min(0.05 + done / _WARM_UP, 1 - done))
+    members = tuple(adam.stack.export(member) for member in range(run.settings.members))
+    return Pipeline(sizes[0], (scale, Members(members, "mean")))
+
+
+def _step_errors(answers: np.ndarray) -> np.ndarray:
+    """The gradient, in log-odds, of a penalty on large steps between the two halves' scores."""
+    score, errors = answers[..., 0], np.zeros_like(answers)
+    step = np.subtract(*np.split(score, 2, axis=1))
+    excess = _STEP_PENALTY * (step - step.clip(-_LARGEST_STEP, _LARGEST_STEP))
+    errors[..., 0] = np.hstack([excess, -excess]) * score * (1 - score)
+    return errors

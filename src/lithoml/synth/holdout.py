@@ -3,63 +3,86 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from lithoml.chemistry.composition import chemical_systems
+from lithoml.chemistry.keys import composition_keys
+from lithoml.learning.model.file import Model
 from lithoml.learning.parallel import Run
-from lithoml.learning.pu_scores import auc, u_plus_at
+from lithoml.learning.pu_scores import THRESHOLD, auc, u_plus_at
 from lithoml.learning.strata import stratified_folds
 from lithoml.report.result import Figure
 from lithoml.synth.compounds import Compounds
-from lithoml.synth.estimate import THRESHOLD, estimate
+from lithoml.synth.decoys import frequencies, swapped
+from lithoml.synth.estimate import estimate
 from lithoml.synth.figures import histograms
 from lithoml.synth.fit import fit_model
-from lithoml.synth.settings import Settings
-from lithoml.synth.variants import frequencies, is_ceramic, swapped
+from lithoml.synth.fit_structures import fit_structures
+from lithoml.synth.hosts import is_ceramic
+from lithoml.synth.options import Settings
+from lithoml.synth.structure_data import Structures
+from lithoml.synth.structure_score import described_scores
 
 FOLDS = 5
-_TEST = 1  # The weights of `fit.BLEND` were chosen on fold 0.
+TEST_FOLD = 1  # The recipe was chosen on fold 0.
 TPR = 0.91
 U_PLUS_AT_TPR = f"U+ at TPR {TPR}"
 
-
-class Scored(NamedTuple):
-    """Compositions, and what `estimate` says of them."""
-
-    fractions: np.ndarray
-    columns: dict[str, np.ndarray]
-
-    @property
-    def score(self) -> np.ndarray:
-        return self.columns["score"]
+Scores = dict[str, np.ndarray]
 
 
 class HeldOutSystems(NamedTuple):
-    """The table's held-out compounds, the literature's held-out ceramics, and swaps of each."""
+    """What a model says of held-out compounds, of the literature's ceramics, and of their swaps."""
 
-    made: Scored
-    unlabeled: Scored
-    swaps: Scored
-    ceramics: Scored
-    ceramic_swaps: Scored
+    model: Model
+    made: Scores
+    unlabeled: Scores
+    swaps: Scores
+    ceramics: Scores
+    ceramic_swaps: Scores
 
     def figure(self) -> Figure:
         sets = {"made": self.made, "unlabeled": self.unlabeled, "element swaps": self.swaps}
-        scores = {label: rows.score for label, rows in sets.items()}
+        scores = {label: rows["score"] for label, rows in sets.items()}
         return histograms("held_out", "Scores in chemical systems held out of training.", scores)
 
 
 def hold_out_systems(table: Compounds, literature: Compounds, run: Run[Settings]) -> HeldOutSystems:
     """Train without a fifth of the chemical systems, in either source, and score those."""
     both = table + literature
-    held = stratified_folds(chemical_systems(both.fractions), both.made, FOLDS, run.seed) == _TEST
-    in_table, in_literature = np.split(held, [len(table)])
+    folds = stratified_folds(chemical_systems(both.fractions), both.made, FOLDS, run.seed)
+    in_table, in_literature = np.split(folds == TEST_FOLD, [len(table)])
     model = fit_model(table[~in_table], literature[~in_literature], run)
     made, unlabeled = (table.fractions[in_table & rows] for rows in (table.made, ~table.made))
     ceramics = literature[in_literature & is_ceramic(literature.fractions)].without(table).fractions
     frequency, rng = frequencies(table.fractions[table.made]), np.random.default_rng(run.seed)
-    swaps, ceramic_swaps = (swapped(rows, frequency, both.keys, rng) for rows in (made, ceramics))
+    swaps, ceramic_swaps = (
+        swapped(x, frequency, both.keys, rng).fractions for x in (made, ceramics)
+    )
     sets = made, unlabeled, swaps, ceramics, ceramic_swaps
-    return HeldOutSystems(*(Scored(rows, estimate(rows, model)) for rows in sets))
+    return HeldOutSystems(model, *(estimate(rows, model) for rows in sets))
+
+
+def hold_out_structures(
+    structures: Structures, compositions: np.ndarray, run: Run[Settings], fold: int = TEST_FOLD
+) -> dict[str, float]:
+    """Train without a fifth of the chemical systems, and score their entries and decoys.
+
+    `compositions` is the fraction matrix of the entries that `structures.parent` refers to.
+    """
+    # Systems are those of the atoms that the model sees, so a hydrate goes with its oxide.
+    real, systems = ~structures.decoy, chemical_systems(structures.described.fractions)
+    held = stratified_folds(systems, structures.made, FOLDS, run.seed) == fold
+    test = structures.at(held)
+    scores = described_scores(test.described, fit_structures(structures.at(~held), run))
+    keys = composition_keys(compositions)[test.parent]
+    entries = pd.DataFrame({"score": scores, "made": test.made, "key": keys})[real[held]]
+    mixed = [x for _, x in entries.groupby("key") if 0 < x["made"].sum() < len(x)]
+    return separation(scores[test.made], scores[real[held] & ~test.made]) | {
+        "AUC among polymorphs": np.mean([auc(x["score"].values, x["made"].values) for x in mixed]),
+        "top polymorph is made": np.mean([x["made"][x["score"].idxmax()] for x in mixed]),
+        "decoys above 0.5": np.mean(scores[test.decoy] > THRESHOLD),
+    }
 
 
 def separation(real: np.ndarray, others: np.ndarray) -> dict[str, float]:

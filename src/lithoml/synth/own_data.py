@@ -5,13 +5,10 @@ import re
 import numpy as np
 
 from lithoml.errors import InputError
-from lithoml.io.formula_column import read_formula_table
-from lithoml.io.materials import Input, Materials
-from lithoml.io.read_options import ReadOptions
-from lithoml.io.tables import Table
-from lithoml.io.tables.wording import listing
+from lithoml.io.tables import ReadOptions, Source, Table, listing
 from lithoml.synth.compounds import Compounds
 from lithoml.synth.features import is_supported
+from lithoml.tool.training import read_formula_rows
 
 _LABEL_HEADER = re.compile(r"(?i)(is[ _])?(made|synthesi[sz]ed|synt|label|positive|pu[ _]label)\??")
 _MADE = re.compile(r"(?i)1([.,]0*)?|true|yes|y|made|p|positive")
@@ -19,20 +16,14 @@ _UNLABELED = re.compile(r"(?i)0([.,]0*)?|-1|false|no|n|u|unlabell?ed|unknown|n/?
 
 
 def read_compounds(
-    source: Input, column: str | None, target: str | None, reading: ReadOptions
+    source: Source, column: str | None, target: str | None, reading: ReadOptions
 ) -> tuple[Compounds, list[str]]:
     """The rows with a usable formula, and notes on what was read and left out."""
-    table, column = read_formula_table(source, column, reading)
-    target = table.column(target).name if target else _label_column(table, column)
-    materials = Materials()
-    materials.add_table(table, column)
-    (fractions,) = materials.fraction_blocks(len(materials))
+    rows = read_formula_rows(source, column, reading)
+    target = rows.table.column(target).name if target else _label_column(rows.table, rows.column)
     labels = f"The column {target!r} says which are made." if target else "All count as made."
-    notes = [*materials.all_notes(), labels]
-    if (unusable := ~is_supported(fractions)).any():
-        rows = table.layout.name_rows(table.source_rows[unusable])
-        notes.append(f"Left out, for want of a usable formula: {rows}.")
-    return Compounds.of(fractions, _made(table, target) if target else True), notes
+    notes = [*rows.notes, labels, *rows.left_out(is_supported(rows.fractions), "a usable formula")]
+    return Compounds.of(rows.fractions, _made(rows.table, target) if target else True), notes
 
 
 def _label_column(table: Table, formulas: str) -> str | None:
@@ -44,7 +35,7 @@ def _label_column(table: Table, formulas: str) -> str | None:
         return next(iter(named), None)
     raise InputError(
         f"Cannot tell whether {listing(map(repr, named or likely))} marks the made compounds. "
-        "Name the column that does with --target."
+        "Name the column that does with `target=`."
     )
 
 
@@ -60,6 +51,7 @@ def _made(table: Table, target: str) -> np.ndarray:
     if strangers := _strangers(table, target):
         raise InputError(
             f"The column {target!r} holds {listing(map(repr, strangers))}. "
-            "Mark made compounds with 1, and the others with 0 or nothing."
+            "Mark made compounds with 1, and the others with 0 or nothing.",
+            "target",
         )
     return np.array([bool(_MADE.fullmatch(cell.strip())) for cell in table.text(target)])

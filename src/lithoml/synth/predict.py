@@ -1,121 +1,135 @@
 """Can it be made? From a user's inputs to a result."""
 
-from collections.abc import Iterable
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 
-from lithoml.chemistry.balance import is_charge_balanced
-from lithoml.chemistry.templates import DEFAULT_STEP
-from lithoml.io import materials as reader
-from lithoml.io.materials import Input, Materials, read_materials
+from lithoml.chemistry.valences import Valences
+from lithoml.datasets.materials_project import ENTRY_SETS
+from lithoml.errors import download_advice
+from lithoml.io.materials import Inputs, Materials
 from lithoml.io.read_options import DEFAULT_READING, ReadOptions
-from lithoml.learning.model.file import Model, load_model
+from lithoml.learning.model.file import Model
+from lithoml.options import PLOT, Plots, takes
 from lithoml.progress import Progress, silent
-from lithoml.report.flags import join_flags
 from lithoml.report.result import Result
-from lithoml.synth import about, entries
-from lithoml.synth.estimate import THRESHOLD, TOOL, estimate, shipped_model
-from lithoml.synth.features import is_supported
+from lithoml.synth import about, options
+from lithoml.synth.entries import Evidence
+from lithoml.synth.estimate import SYNTH, estimate
 from lithoml.synth.figures import result_figures
+from lithoml.tool.base import Answers
+from lithoml.tool.materials import Arrays
+from lithoml.tool.recipe import ModelSource
 
 EXAMPLE = (
     *("BaTiO3", "LiFePO4", "Ti3SiC2", "La0.7Sr0.3MnO3", "Li6.4La3Zr1.4Ta0.6O12"),
     *("La0.7Si0.3MnO3", "KAlO3", "NaCl3", "CsAu2Os"),
 )
-
-_BLOCK_ROWS = 16_384
-_SHOWN = (
-    "formula",
-    "score",
-    "score_pu",
-    "score_swap",
-    "beyond_mp",
-    "charge_imbalance",
-    "e_hull_eV",
-)
+MOST_COMPARED = 50_000
+"""Longer inputs are not searched for the nearest made compounds."""
 
 
+@takes(*options.PREDICT, PLOT)
 def predict_synth(
-    inputs: Input | Iterable[Input],
+    inputs: Inputs,
     *,
-    model: Model | str | Path | None = None,
+    model: ModelSource = None,
     column: str | None = None,
-    step: float = DEFAULT_STEP,
+    step: float = 0.01,
+    plot: Plots = (),
     reading: ReadOptions = DEFAULT_READING,
     progress: Progress = silent,
 ) -> Result:
-    """Score formulas, templates, tables, CIFs and Materials Project ids from 0 to 1.
+    """Score from 0 to 1 whether a chemist would believe that compounds can be made.
 
-    docs/synthesizability.md explains the columns.
+    A crystal structure also gets a score of its own, which tells polymorphs apart.
+
+    Parameters
+    ----------
+    inputs : str, path, DataFrame, object or a list of them
+        Formulas, templates, tables, structure files, Materials Project ids, dicts of amounts, or
+        objects of pymatgen and ASE.
+    reading : ReadOptions, optional
+        Corrections to the reading of a table.
+    progress : callable, optional
+        Called with the task, the steps done and the steps in all.
+
+    Examples
+    --------
+    >>> table = predict_synth(["LiMn2O4", "KAlO3"]).table
+    >>> table["makeable"].tolist(), table["oxidation_states"][0]
+    ([True, False], 'Li+1 Mn+3.5 O-2')
     """
-    materials = read_materials(
-        inputs,
-        column=column,
-        step=step,
-        reading=reading,
-        look_up=entries.look_up_ids,
-        progress=progress,
+    opened = SYNTH.recipe.open(model)
+    materials = SYNTH.read(inputs, column, step, reading, progress)
+    return assess(materials, opened, model, progress).with_plots(plot)
+
+
+def assess(
+    materials: Materials, model: Model, source: ModelSource = None, progress: Progress = silent
+) -> Result:
+    """Answer for materials that have been read."""
+    evidence, threshold = Evidence(), float(model.arrays["threshold"][0])
+
+    def answer(fractions: np.ndarray) -> Arrays:
+        found = estimate(fractions, model)
+        found |= evidence.columns(fractions, len(materials) <= MOST_COMPARED)
+        verdict = np.where(found["out_of_domain"], None, found["score"].round(4) > threshold)  # type: ignore[call-overload]
+        return found | {
+            "makeable": np.where(found["known_from"] != "", True, verdict),
+            "oxidation_states": Valences.of(fractions).texts(),
+        }
+
+    answers = SYNTH.answer_all(materials, answer, progress) | _of_crystals(
+        materials, model, progress
     )
-    files = [*materials.paths, *([Path(model)] if isinstance(model, str | Path) else [])]
-    model = load_model(model, TOOL) if isinstance(model, str | Path) else model or shipped_model()
-    listed = entries.has_table()
-    results = _answers(materials, model, listed, progress)
-    table = materials.beside(results.drop(columns="flags"), results["flags"].tolist())
-    recorded = ["recorded_as_made"] if listed else []
-    return Result(
-        "Synthesizability",
+    table = materials.beside(SYNTH.tabulate(answers))
+    has_structures = bool(table["score_structure"].count())
+    shown = [
+        *materials.naming_columns(table),
+        *("formula", "score", "makeable"),
+        *(["score_structure"] if has_structures else []),
+        *("oxidation_states", "e_hull_eV"),
+        *(["known_from"] if evidence.known.listings else []),
+        "flags",
+    ]
+    advice = download_advice(*ENTRY_SETS, "mp_hull")
+    absent = f"The Materials Project's records are not on this machine; {advice}."
+    return SYNTH.result(
         table,
-        shown=[*materials.naming_columns(table), *_SHOWN, *recorded, "flags"],
-        summary=[
-            f"Scored {table['score'].count():,} of {len(table):,}; "
-            f"{table['makeable'].sum():,} above {THRESHOLD}.",
-            "The score ranks compositions. It is not the probability that a synthesis succeeds.",
-        ],
-        notes=materials.all_notes() + _notes(materials, listed),
-        figures=result_figures(materials.sweeps, table),
-        flags=reader.FLAGS | reader.ID_FLAGS | about.FLAGS,
-        methods=about.METHOD,
-        citations=about.CITATIONS,
-        card=model.card,
-        inputs=files,
+        materials,
+        model,
+        source,
+        [absent] if evidence.entries is None else [],
+        shown=shown,
+        summary=_summary(table, threshold),
+        figures=result_figures(materials.sweeps, table, threshold),
+        methods=about.method_text(model, has_structures),
     )
 
 
-def _answers(materials: Materials, model: Model, listed: bool, progress: Progress) -> pd.DataFrame:
-    """The result columns, empty in the rows that cannot be answered."""
-    blocks: list[pd.DataFrame] = []
-    from_cif = np.isin(np.arange(len(materials)), list(materials.structures))
-    for number, fractions in enumerate(materials.fraction_blocks(_BLOCK_ROWS)):
-        start = number * _BLOCK_ROWS
-        progress("Predicting", start, len(materials))
-        supported = is_supported(fractions)
-        rows = start + np.flatnonzero(supported)
-        block = _block(fractions[supported], from_cif[rows], model, listed).set_index(rows)
-        block = block.reindex(range(start, start + len(fractions)))
-        block.loc[fractions.any(axis=1) & ~supported, "flags"] = "unsupported_element"
-        blocks.append(block.fillna(dict.fromkeys(("mp_ids", "mp_ids_made", "flags"), "")))
-    return pd.concat(blocks)
+def _of_crystals(materials: Materials, model: Model, progress: Progress) -> Answers:
+    scores, had_structure = np.full(len(materials), np.nan), np.zeros(len(materials), dtype=bool)
+    if crystals := {row: x.crystal for row, x in materials.structures.items() if x.crystal}:
+        from lithoml.synth.structure_score import score_structures
+
+        found = score_structures(crystals, model, progress)
+        scores[list(found)], had_structure[list(crystals)] = list(found.values()), True
+    return Answers(
+        {"score_structure": scores}, {"composition_only": had_structure & np.isnan(scores)}
+    )
 
 
-def _block(fractions: np.ndarray, from_cif: np.ndarray, model: Model, listed: bool) -> pd.DataFrame:
-    columns = estimate(fractions, model)
-    raised = {
-        "out_of_domain": columns.pop("out_of_domain"),
-        "charge_unbalanced": ~is_charge_balanced(fractions),
-        "composition_only": from_cif,
-    }
-    block = pd.DataFrame(columns).round(4)
-    block.insert(1, "makeable", block["score"] > THRESHOLD)
-    records = entries.list_entries(fractions) if listed else entries.NOT_LISTED
-    block = block.assign(**records, flags=join_flags(len(block), raised))
-    return block.astype({"makeable": "boolean", "recorded_as_made": "boolean"})
-
-
-def _notes(materials: Materials, listed: bool) -> list[str]:
-    notes = {
-        "Only the composition of each CIF was scored, not its structure.": materials.structures,
-        f"To list each formula's Materials Project entries, {entries.FETCH_TABLE}.": not listed,
-    }
-    return [note for note, applies in notes.items() if applies]
+def _summary(table: pd.DataFrame, threshold: float) -> list[str]:
+    verdict, by_record = table["makeable"], table["makeable"] & (table["score"] <= threshold)
+    scored, yes, no = table["score"].count(), int(verdict.sum()), int((~verdict).sum())
+    guesses = f", and {scored - yes - no:,} too unfamiliar to call" if scored > yes + no else ""
+    lines = [f"Scored {scored:,} of {len(table):,}: {yes:,} makeable, {no:,} not{guesses}."]
+    if by_record.any():
+        lines.append(
+            f"{by_record.sum():,} with a score under {threshold:g} count as makeable because they "
+            "are on record as made, perhaps under extreme conditions."
+        )
+    return [
+        *lines,
+        "The score ranks compositions. It is not the probability that a synthesis succeeds.",
+    ]

@@ -1,55 +1,80 @@
 """Train a synthesizability model on the public data, on a user's table, or on both."""
 
-import hashlib
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from lithoml.chemistry.composition import chemical_systems
-from lithoml.datasets.registry import dataset
+from lithoml.datasets.mp_structures import open_structures
 from lithoml.errors import InputError
-from lithoml.io.materials import Input
-from lithoml.io.read_options import DEFAULT_READING, ReadOptions
+from lithoml.io.tables import DEFAULT_READING, ReadOptions, Source
+from lithoml.learning.model.file import Model
 from lithoml.learning.parallel import Run
+from lithoml.options import PLOT, Plots, takes
 from lithoml.progress import Progress, silent
+from lithoml.report.references import cite
 from lithoml.report.result import Result
+from lithoml.synth import about, options
 from lithoml.synth import data as public
-from lithoml.synth.about import CITATIONS, METHOD
 from lithoml.synth.compounds import NO_COMPOUNDS, Compounds
 from lithoml.synth.fit import fit_model, further_compounds
+from lithoml.synth.fit_structures import fit_structures
 from lithoml.synth.holdout import hold_out_systems, separation
+from lithoml.synth.options import DEFAULT_SETTINGS, Settings
 from lithoml.synth.own_data import read_compounds
-from lithoml.synth.settings import DEFAULT_SETTINGS, Settings
+from lithoml.synth.recipe import RECIPE
+from lithoml.synth.structure_data import describe_pack, pack_hash
+from lithoml.tool.card import dataset_hashes, fingerprint
+from lithoml.tool.training import OwnData
 
 LEAST_SYSTEMS = 10
 """The chemical systems needed among the made compounds, and among the unlabeled ones."""
 
 
+@takes(*options.TRAIN, PLOT)
 def train_synth(
-    data: Input | None = None,
+    data: Source | None = None,
     *,
-    add_data: Input | None = None,
+    add_data: Source | None = None,
     column: str | None = None,
     target: str | None = None,
+    structures: str | Path | None = None,
     settings: Settings = DEFAULT_SETTINGS,
     reading: ReadOptions = DEFAULT_READING,
     seed: int = 0,
     jobs: int | None = None,
+    plot: Plots = (),
     progress: Progress = silent,
 ) -> Result:
-    """Train on the public data, on `data` instead, or on `add_data` as well.
+    """Train a synthesizability model, which is the result's `model`.
 
-    A table needs formulas, and a column `target` with 1 for those that are made. `Result.model` is
-    the model. With `data`, the result also scores the recipe on held-out chemical systems.
+    A table needs formulas, and a column `target` with 1 for those that are made. With `data`, the
+    result also scores the recipe on held-out chemical systems.
+
+    Parameters
+    ----------
+    settings : Settings, optional
+        The sizes of the models.
+    reading : ReadOptions, optional
+        Corrections to the reading of a table.
+    progress : callable, optional
+        Called with the task, the steps done and the steps in all.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> metals = ("Mg", "Ca", "Sr", "Ba", "Zn", "Cd", "Ni", "Co", "Fe", "Mn", "Pb", "Cu")
+    >>> rows = [(f"{metal}TiO{n}", n == 3) for metal in metals for n in (3, 5)]
+    >>> table = pd.DataFrame(rows, columns=["formula", "made"])
+    >>> train_synth(table, settings=Settings(1, 2, 1, 8, 1), jobs=1).model.tool
+    'synth'
     """
-    run = Run(settings, seed, jobs, progress)
-    own = [source for source in (data, add_data) if source is not None]
-    read = [read_compounds(source, column, target, reading) for source in own]
+    run, own = Run(settings, seed, jobs, progress), OwnData(data, add_data)
+    read = [read_compounds(source, column, target, reading) for source in own.sources]
     table, literature = sum((rows for rows, _ in read), NO_COMPOUNDS), NO_COMPOUNDS
-    if data is None:
+    if own.uses_public:
         table, literature = table + public.materials_project(), public.literature()
     table = table.merged()
     _check_classes(table)
@@ -58,29 +83,61 @@ def train_synth(
         "unlabeled": int((~table.made).sum()),
         "made, from the literature": len(further_compounds(table, literature)),
     }
-    scores, figures = {}, []
-    if data is not None:
+    of_structures, notes = _structure_model(structures, is_rebuild=not own.sources, run=run)
+    scores, figures, headline = {}, [], ""
+    if not own.uses_public:
         held = hold_out_systems(table, literature, run)
-        rivals = {"unlabeled": held.unlabeled, "swaps": held.swaps}
+        tests = {"unlabeled": (held.unlabeled, "score_pu"), "swaps": (held.swaps, "score")}
         scores = {
             f"held-out systems, against {name}: {measure}": round(value, 3)
-            for name, rows in rivals.items()
-            for measure, value in separation(held.made.score, rows.score).items()
+            for name, (rows, score) in tests.items()
+            for measure, value in separation(held.made[score], rows[score]).items()
         }
-        figures = [held.figure()]
-    card = _card(table, run, data is None) | {"compositions": counts, "held-out scores": scores}
+        auc = scores["held-out systems, against swaps: AUC"]
+        figures, headline = [held.figure()], f" In held-out systems, the score's AUC is {auc:.2f}."
+    card = {
+        "inputs": "atomic fractions; crystal structures",
+        "outputs": "scores from 0 to 1; energy above the hull in eV/atom",
+        "data sets": dataset_hashes(public.TRAINING_SETS if own.uses_public else ()),
+        "table sha256": fingerprint(table.keys, table.made, table.hull, literature.keys),
+        "structures sha256": of_structures.card.get("structures sha256"),
+        "settings": asdict(settings),
+        "seed": seed,
+        "citations": cite(*about.REFERENCES),
+        "compositions": counts,
+        "held-out scores": scores,
+    }
+    fitted = fit_model(table, literature, run)
+    model = RECIPE.model(
+        card, of_structures.parts | fitted.parts, of_structures.arrays | fitted.arrays
+    )
     return Result(
         "Synthesizability: training",
         pd.DataFrame((counts | scores).items(), columns=["measure", "value"], dtype=object),
-        summary=[f"Trained on {sum(counts.values()):,} compositions."],
-        notes=[note for _, notes in read for note in notes],
+        summary=[f"Trained on {sum(counts.values()):,} compositions.{headline}"],
+        notes=[*(note for _, remarks in read for note in remarks), *notes],
         figures=figures,
-        methods=METHOD,
-        citations=CITATIONS,
+        methods=about.method_text(model, structures=True),
+        citations=cite(*about.REFERENCES),
         card=card,
-        model=replace(fit_model(table, literature, run), card=card),
-        inputs=[Path(source) for source in own if isinstance(source, str | Path)],
-    )
+        model=model,
+        inputs=own.paths,
+    ).with_plots(plot)
+
+
+def _structure_model(
+    source: str | Path | None, is_rebuild: bool, run: Run[Settings]
+) -> tuple[Model, list[str]]:
+    """Train the score of a structure, or keep the shipped one: formulas cannot teach it."""
+    pack = open_structures(source) if source or is_rebuild else None
+    if pack is None:
+        shipped = RECIPE.open()
+        parts = {name: part for name, part in shipped.parts.items() if name.startswith("structure")}
+        note = "The score of a structure stays the shipped one; `structures=` retrains it."
+        arrays = {name: shipped.arrays[name] for name in ("prototypes", "structure_odds")}
+        return RECIPE.model(shipped.card, parts, arrays), [note]
+    fitted = fit_structures(describe_pack(pack, run.jobs, run.progress), run)
+    return RECIPE.model({"structures sha256": pack_hash(pack)}, fitted.parts, fitted.arrays), []
 
 
 def _check_classes(table: Compounds) -> None:
@@ -91,17 +148,6 @@ def _check_classes(table: Compounds) -> None:
             raise InputError(
                 f"Training needs made and unlabeled compounds, each in {LEAST_SYSTEMS} chemical "
                 f"systems or more, and the table has {found}. Mark made ones with 1 and the others "
-                "with 0, or use --add-data to add yours to the public data."
+                "with 0, or use `add_data=` to add yours to the public data.",
+                "data",
             )
-
-
-def _card(table: Compounds, run: Run[Settings], with_public: bool) -> dict[str, Any]:
-    return {
-        "inputs": "atomic fractions",
-        "outputs": "a score from 0 to 1; energy above the hull in eV/atom",
-        "data sets": {name: dataset(name).sha256 for name in public.TRAINING_SETS if with_public},
-        "table sha256": hashlib.sha256(table.keys.tobytes() + table.made.tobytes()).hexdigest(),
-        "settings": asdict(run.settings),
-        "seed": run.seed,
-        "citations": list(CITATIONS),
-    }
