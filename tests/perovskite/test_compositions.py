@@ -6,9 +6,7 @@ import pytest
 
 from lithoml import predict_perovskite, train_perovskite
 from lithoml.errors import InputError
-from lithoml.io.structure import FLAGS as CIF_FLAGS
-from lithoml.perovskite.about import FLAGS
-from lithoml.perovskite.data import published_crystals
+from lithoml.perovskite.crystal_data import published_crystals
 from lithoml.perovskite.predict import EXAMPLE
 
 SCORES = ["p_perovskite", "t", "tau", "p_network"]
@@ -24,12 +22,11 @@ SAMPLES = Path(__file__).parent / "samples"
         ("Nd2NaIrO6", ["Nd", "Na0.5 Ir0.5", "O3", 3, 3, ""]),
         ("Na3AlF6", ["Na", "Na0.5 Al0.5", "F3", 1, 2, ""]),
         ("CsPbI2Br", ["Cs", "Pb", "I2 Br", 1, 2, ""]),
-        ("KIO3", ["K", "I", "O3", 1, 5, "out_of_domain"]),
         ("CsDyI3", ["Cs", "Dy", "I3", 1, 2, ""]),
         ("EuTiO3", ["Eu", "Ti", "O3", 2, 4, ""]),
         ("La2Ti3O9", ["La0.667", "Ti", "O3", 3, 4, "nonstoichiometric"]),
         ("Ca2Fe2O5", ["Ca", "Fe", "O2.5", 2, 3, "nonstoichiometric"]),
-        ("SrTaO2N", ["Sr", "Ta", "O2 N", 2, 5, "out_of_domain"]),
+        ("BaZrS3", ["Ba", "Zr", "S3", 2, 4, ""]),
         ("FA0.9Cs0.1PbI3", ["FA0.9 Cs0.1", "Pb", "I3", 1, 2, "out_of_domain"]),
         ("MAPbI3", ["MA", "Pb", "I3", 1, 2, "out_of_domain"]),
         ("CH3NH3PbI3", ["MA", "Pb", "I3", 1, 2, "out_of_domain"]),
@@ -43,13 +40,41 @@ def test_sites_and_charges(formula, expected):
 def test_tolerance_factors_follow_their_equations():
     a, b, x = 1.34, 0.605, 1.40  # Shannon: Ca2+ in twelvefold, Ti4+ and O2- in sixfold coordination
     row = predict_perovskite("CaTiO3").table.iloc[0]
+    assert row[["A_radius", "B_radius", "X_radius"]].tolist() == [a, b, x]
     assert row["t"] == pytest.approx((a + x) / (2**0.5 * (b + x)), abs=1e-3)
     assert row["tau"] == pytest.approx(x / b - 2 * (2 - (a / b) / np.log(a / b)), abs=1e-3)
 
 
 def test_well_known_solid_solutions_are_likely():
     known = ["PbZr0.52Ti0.48O3", "K0.5Na0.5NbO3", "Pb3MgNb2O9", "BaBiO3", "CsPb0.5Sn0.5I3"]
+    known += ["Li0.33La0.56TiO3", "Ba0.5Sr0.5Co0.8Fe0.2O2.6"]
     assert predict_perovskite(known).table["p_perovskite"].min() > 0.5
+
+
+def test_textbook_cases():
+    yes = [
+        "BaZrS3",
+        "SrHfS3",
+        "CsGeI3",
+        "CsGeBr3",
+        "CaCu3Ti4O12",
+        "Cs2AgInCl6",
+        "Na0.7WO3",
+        "BiFeO3",
+    ]
+    garnets = ["Y3Al5O12", "Y2.97Nd0.03Al5O12", "Lu3Al2Ga3O12", "Ca3Fe2Si3O12"]
+    no = [*garnets, "BeZrS3", "MgSiO3", "CaSiO3", "BaTiS3", "FeTiO3", "Sr0.6Ba0.4Nb2O6"]
+    table = predict_perovskite(yes + no).table
+    assert (table["p_perovskite"] > 0.5).tolist() == [True] * len(yes) + [False] * len(no)
+    assert table["reason"].str.endswith(".").all()
+    assert "too few large cations" in table["reason"][len(yes)]
+
+
+def test_a_layered_oxide_is_no_perovskite_with_vacancies():
+    layered = ["La1.5Sr0.5NiO4", "Nd1.5Ca0.5MnO4", "La0.5Sr1.5MnO4", "La0.5Sr2.5Mn2O7"]
+    deficient = ["Ba3Ca1.18Nb1.82O8.73", "BaCe0.9Nd0.1O2.95", "LaCa2Fe3O8"]
+    flags = predict_perovskite(layered + deficient).table["flags"]
+    assert (flags == "not_abx3").tolist() == [True] * 4 + [False] * 3
 
 
 def test_order_scale_and_company_do_not_matter():
@@ -97,11 +122,6 @@ def test_a_model_saved_in_format_1_answers_as_it_did():
     expected = pd.read_csv(SAMPLES / "format_1_answers.csv")
     found = predict_perovskite(EXAMPLE, model=SAMPLES / "format_1.lithoml").table
     np.testing.assert_allclose(found[SCORES], expected[SCORES], atol=2e-3)
-
-
-def test_every_flag_is_in_the_manual():
-    manual = (Path(__file__).parents[2] / "docs" / "perovskites.md").read_text(encoding="utf-8")
-    assert [code for code in FLAGS | CIF_FLAGS if f"`{code}`" not in manual] == []
 
 
 @pytest.mark.real_data

@@ -8,7 +8,6 @@ from lithoml import Proposal, predict_perovskite, read_cif, site_features
 from lithoml.chemistry.crystal import Crystal
 from lithoml.errors import InputError
 from lithoml.perovskite.features import NETWORK_INPUTS
-from lithoml.perovskite.scoring import Scorer
 
 FAMILIES = {
     **dict.fromkeys(["cubic", "tilted", "polar", "mixed", "oxynitride", "hydride"], "simple"),
@@ -21,13 +20,8 @@ FAMILIES = {
 }
 
 
-@pytest.fixture(scope="module")
-def scorer():
-    return Scorer()
-
-
 @pytest.mark.parametrize(("name", "family"), FAMILIES.items())
-def test_family_does_not_depend_on_origin_axes_order_or_supercell(name, family, proposal, scorer):
+def test_family_does_not_depend_on_origin_axes_order_or_supercell(name, family, proposal):
     crystal, rng = proposal(name).build()[0], np.random.default_rng(0)
     axes = np.array([[0, 2, 0], [1, 1, 0], [-1, 0, -1]])  # a skewed cell of twice the volume
     shifts = np.array(list(itertools.product(range(-3, 4), repeat=3)))
@@ -38,7 +32,7 @@ def test_family_does_not_depend_on_origin_axes_order_or_supercell(name, family, 
     contents = [crystal.contents[i] for i in atom[order]]
     other = Crystal(axes @ crystal.lattice, moved[atom, copy][order], contents)
     assert len(other) == 2 * len(crystal)
-    first, second = (row for _, row in scorer.crystals([crystal, other])[0].iterrows())
+    first, second = (row for _, row in predict_perovskite([crystal, other]).table.iterrows())
     assert first["family"] == family
     assert first["is_perovskite"] == (family in ("simple", "double", "hybrid", "antiperovskite"))
     pd.testing.assert_series_equal(first, second, check_names=False)
@@ -59,7 +53,7 @@ def test_the_evidence(proposal):
 @pytest.mark.parametrize("network", "ABC")
 def test_networks_accept_perovskites_and_reject_calcite_and_binaries(network, proposal):
     names = ["cubic", "tilted", "polar", "mixed", "calcite", "corundum", "rock salt", "metal"]
-    judged, _ = Scorer(network=network).crystals([proposal(name).build()[0] for name in names])
+    judged = predict_perovskite([proposal(x).build()[0] for x in names], network=network).table
     assert (judged["p_network"] > 0.5).tolist() == [True] * 4 + [False] * 4
 
 
@@ -90,6 +84,7 @@ def test_wyckoff_letters_alone_leave_the_verdict_to_the_network(run):
     ).table
     assert row["flags"][0] == "coordinates_assumed"
     assert row["is_perovskite"].isna().all()
+    assert "cannot decide without x and z of Ca" in row["reason"][0]
     assert row["p_network"][0] > 0.5
 
 
@@ -102,7 +97,7 @@ def test_wyckoff_letters_alone_leave_the_verdict_to_the_network(run):
         ((), ("221", "3.9", ["Sr z"]), "no Wyckoff position 'z'"),
         ((), ("221", "3.9", ["Sr a", "Ti a"]), "more than one atom"),
         ((), ("Pbnm", "5 6 7", ["Sr a"]), "need the setting P n m a"),
-        ((), ("221", "", ["Sr a"]), "needs --space-group, --cell"),
+        ((), ("221", "", ["Sr a"]), "needs `space_group=`, `cell=`"),
     ],
 )
 def test_a_faulty_proposal_is_named(formula, parts, message):
@@ -122,3 +117,65 @@ def test_a_proposal_as_a_paper_prints_it():
     crystal, _ = Proposal("P4mm", "a = 3.904 Å, c = 4.152 Å", sites).build()
     assert crystal.amounts == {"Pb": 1, "Ti": 1, "O": 3}
     assert Proposal("Pm3\u0304m", "3.9", ["Ti 1b"]).build()[0].amounts == {"Ti": 1}
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("cubic", "TiO6 octahedra share all their corners"),
+        ("calcite", "carbonate groups"),
+        ("cyanide", "no net of octahedra"),
+        ("rock salt", "share edges"),
+        ("hexagonal", "share faces"),
+        ("layered", "within sheets"),
+        ("metal", "no net of octahedra"),
+    ],
+)
+def test_every_verdict_has_a_reason(name, words, proposal):
+    assert words in predict_perovskite(proposal=proposal(name)).table["reason"][0]
+
+
+def test_density_and_tilt_tell_polymorphs_apart(proposal):
+    cubic, tilted, polar = (
+        predict_perovskite(proposal=proposal(name)).table.iloc[0]
+        for name in ("cubic", "tilted", "polar")
+    )
+    assert cubic["density_g_cm3"] == pytest.approx(5.137, abs=0.002)
+    assert (cubic["tilt_deg"], polar["tilt_deg"]) == (0, 0)
+    # Oxygen at (1/4 + u, 3/4 + u) turns the octahedra of I4/mcm by atan(4u).
+    turned = Proposal("I4/mcm", "5.5 7.8", ["Sr b", "Ti c", "O a", "O h x=0.28"])
+    assert predict_perovskite(proposal=turned).table["tilt_deg"][0] == round(
+        np.degrees(np.arctan(0.12)), 1
+    )
+    assert 12 < tilted["tilt_deg"] < 17
+
+
+@pytest.mark.parametrize("cation", ["MA", "CH3NH3", "FA0.9Cs0.1"])
+def test_a_proposal_takes_a_molecular_cation(cation):
+    sites = [f"{cation} 1a", "Pb 1b", "I 3c"]
+    row = predict_perovskite(
+        f"{cation}PbI3", space_group="Pm-3m", cell="6.33", site=sites
+    ).table.iloc[0]
+    assert row[["family", "is_perovskite", "flags"]].tolist() == ["hybrid", True, ""]
+
+
+@pytest.mark.parametrize(
+    "sites",
+    [
+        ["Pb 1a z=0 occ=0.9", "Ti 1b z=0.54", "O 1b z = 0.11", "O 2c, z=0.61"],
+        ["Pb 1a 0 0.9", "Ti 1b 0.54", "O 1b 0.11", "O 2c 0.61"],
+        ["Pb 0 0 0 0.9", "Ti .5 .5 .54 1", "O 1b .5 .5 .11", "O .5 0 .61"],
+    ],
+)
+def test_a_proposal_takes_free_coordinates_and_occupancies(sites):
+    row = predict_perovskite(proposal=Proposal("P4mm", "3.9 4.15", sites)).table.iloc[0]
+    assert row[["formula", "family", "flags"]].tolist() == ["Pb0.9TiO3", "simple", ""]
+
+
+@pytest.mark.parametrize(
+    ("edge", "possible"), [(2.8, False), (3.3, False), (3.97, True), (5.6, False), (8, False)]
+)
+def test_impossible_bonds_get_no_verdict(edge, possible):
+    row = predict_perovskite(proposal=Proposal("221", str(edge), ["Ca a", "Sn b", "O c"])).table
+    assert row["flags"][0] == ("" if possible else "impossible_bonds")
+    assert row[["is_perovskite", "p_network"]].notna().all(axis=None) == possible

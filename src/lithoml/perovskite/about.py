@@ -1,26 +1,49 @@
-"""The words of a perovskite result: flags, summary, methods paragraph and citations."""
+"""The words of a perovskite result: columns, flags, summary, methods paragraph and sources."""
 
-from collections.abc import Mapping
-from typing import Any
+import math
 
 import pandas as pd
 
-from lithoml import __version__
+from lithoml.learning.model.file import Model
 from lithoml.perovskite.abx3 import TAU_LIMIT
+from lithoml.report.columns import Column
+from lithoml.tool.base import FLAGS_COLUMN
+from lithoml.version import __version__
 
+COLUMNS = (
+    Column("space_group", "Space group", gap=math.nan),
+    Column("is_perovskite", "Is a perovskite", dtype="boolean"),
+    Column("family", "Family", gap=math.nan),
+    Column("p_perovskite", "Probability of a perovskite", decimals=3),
+    Column("t", "Goldschmidt's t", decimals=3),
+    Column("tau", "Bartel's τ", decimals=3, low_is_best=True),
+    Column("p_network", "Output of the site network", decimals=3),
+    *(Column(f"{site}_site", f"On the {site} site", gap=math.nan) for site in "ABX"),
+    *(Column(f"{site}_charge", f"Charge on {site}", decimals=3) for site in "AB"),
+    Column("angle_BXB", "Mean B-X-B angle", "°", 1),
+    Column("n_sites", "Sites", dtype="Int64"),
+    FLAGS_COLUMN,
+    *(Column(f"{site}_radius", f"Radius on {site}", "Å", 3) for site in "ABX"),
+    Column("tilt_deg", "Tilt of the octahedra", "°", 1),
+    Column("density_g_cm3", "Density", "g/cm³", 3),
+    Column("reason", "Reason"),
+)
 FLAGS = {
     "not_abx3": "no estimate: the formula cannot be written as ABX3 with two or more cations",
     "not_charge_balanced": "no oxidation states balance the anions, so p_perovskite is set to 0",
-    "nonstoichiometric": "read as ABX3 with vacancies or extra atoms, which training did not have",
-    "out_of_domain": "unlike the oxides and halides of the training data",
+    "nonstoichiometric": "read as ABX3 with vacancies or extra atoms, of which training had few",
+    "out_of_domain": "unlike the compounds of the training data, so the probability is a guess",
     "over_four_sites": "the network takes at most four sites; the geometry still decides",
     "coordinates_assumed": "free coordinates were not given, so only the network can judge",
+    "impossible_bonds": "no verdict: the bonds are far too short or too long for their atoms",
 }
-CITATIONS = (
-    "Bartel, C. J. et al. (2019). Science Advances, doi:10.1126/sciadv.aav0693. "
-    "(The factor tau, and the 576 labelled compositions.)",
-    "Gomez-Peralta, J. I. and Bokhimi, X. (2020). Journal of Solid State Chemistry 285, 121253. "
-    "(The Wyckoff-site network, and its crystals from the Crystallography Open Database.)",
+REFERENCES = (
+    "bartel2019",
+    "filip2018",
+    "sopiha2022",
+    "jain2013",
+    "shannon1976",
+    "gomezperalta2020",
 )
 
 
@@ -37,31 +60,44 @@ def summary(table: pd.DataFrame) -> list[str]:
     if "p_perovskite" in table:
         scored = table["p_perovskite"].dropna()
         lines.append(
-            f"Likely to form a perovskite (p_perovskite over 0.5): {(scored > 0.5).sum():,} of "
-            f"{len(scored):,} ABX3 compositions; {(table['tau'] < TAU_LIMIT).sum():,} have tau "
-            f"under {TAU_LIMIT}. The probability assumes that the compound can be made at all."
+            f"{(scored > 0.5).sum():,} of {len(scored):,} ABX3 compositions are likely to form a "
+            f"perovskite at ambient pressure; {(table['tau'] < TAU_LIMIT).sum():,} have tau under "
+            f"{TAU_LIMIT}. The probability assumes that the compound can be made at all."
         )
-    return lines
+    return lines or ["No crystal could be judged."]
 
 
-def methods(table: pd.DataFrame, card: Mapping[str, Any], network: str) -> str:
-    """Return a paragraph for a paper."""
+def method_text(
+    model: Model, network: str = "B", compositions: bool = True, crystals: bool = False
+) -> str:
+    """Describe for a paper what was done."""
     sentences = [f"Perovskites were identified with lithoml {__version__}."]
-    if "family" in table:
+    if crystals:
         sentences.append(
             "A crystal counts as a perovskite when its octahedra share all corners in a cubic net, "
             "the mean B-X-B angle is 130° or more, and at least a fifth of the cavities are filled."
         )
-    if "p_perovskite" in table:
+    if compositions:
+        sources = {
+            "bartel_abx3": "Bartel et al. 2019",
+            "filip_perovskites": "Filip and Giustino 2018",
+            "chalcogenide_abx3": "Sopiha et al. 2022",
+            "structures": "Jain et al. 2013",
+            "own table": "the authors' own",
+        }
+        used = "; ".join(words for name, words in sources.items() if name in model.card["data"])
+        right = model.card["validation"].get("accuracy")
         sentences.append(
-            "Compositions were written as ABX3 with charge-balanced oxidation states and Shannon "
-            "radii, which give Goldschmidt's t and the tau of Bartel et al. (2019). p_perovskite "
-            f"is the mean of trees, boosting and small networks trained on "
-            f"{card['compositions']:,} labelled compositions, and calibrated on held-out cations."
+            "Compositions were written as ABX3 with charge-balanced oxidation states and the radii "
+            "of Shannon (1976), which give Goldschmidt's t and the tau of Bartel et al. (2019). "
+            "The probability of a perovskite is the mean of trees, boosting and networks "
+            f"trained on {model.card['compositions']:,} labelled compositions ({used}), and "
+            "calibrated on held-out sets of cations"
+            + (f", of which it calls {right:.0%} rightly." if right else ".")
         )
     sentences.append(
-        f"p_network is from network {network} of Gomez-Peralta and Bokhimi (2020), retrained with "
+        f"p_network is from network {network} of Gómez-Peralta and Bokhimi (2020), retrained with "
         "sites ordered by electronegativity and with corrected labels"
-        + ("; a composition is put in a cubic cell of edge 1.94(rB + rX)." if "t" in table else ".")
+        + ("; a composition is put in a cubic cell of edge 1.94(rB + rX)." if compositions else ".")
     )
     return " ".join(sentences)

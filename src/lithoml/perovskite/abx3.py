@@ -19,6 +19,15 @@ from lithoml.perovskite.ions import (
 TAU_LIMIT = 4.18
 """Bartel et al. expect a perovskite below this value of tau."""
 T_RANGE = (0.825, 1.059)
+FAMILIES = {
+    "oxides": ("O",),
+    "fluorides": ("F",),
+    "other halides": ("Cl", "Br", "I"),
+    "chalcogenides": ("S", "Se", "Te"),
+}
+_SMALL_CATION, _TINY_CATION = (0.65, 0.95), (0.4, 0.55)  # Å: wholly so, and not at all
+_LARGE_CATION = 0.92  # Å, sixfold: from Gd3+ up
+_NEARLY_FULL = np.array([0.62, 2.58])  # A and X: La2/3TiO3 and SrFeO2.6 have more than this
 _NEUTRAL = 0.15
 # Doped compounds are often named by their nominal formula, as BaZr0.8Y0.2O3 is, and make up the
 # charge with vacancies. A double perovskite that does not balance is out by 0.5 or more.
@@ -34,7 +43,7 @@ class Abx3:
     `amounts` is (rows, 3, ions): how much of each of `ions` (places in IONS) sits on A, B and X
     for each B site. `charges` and `radii` are (rows, 3) site means. `fits` marks the rows that
     can be written so, `balanced` those whose charges also cancel, and `whole` those with every
-    site full.
+    site full. `sizes` holds the (rows, ions) sixfold radius of each cation.
     """
 
     ions: np.ndarray
@@ -44,6 +53,7 @@ class Abx3:
     fits: np.ndarray
     balanced: np.ndarray
     whole: np.ndarray
+    sizes: np.ndarray
 
     def site_means(self, values: np.ndarray) -> np.ndarray:
         """Average a value that is given for each of IONS over each site."""
@@ -73,7 +83,39 @@ class Abx3:
             for name in ("pettifor_number", "d_electrons", "p_electrons")
         ]
         sites = [self.radii, self.charges, chi, chi[:, 2:] - chi[:, :2]]
-        return np.column_stack([*ratios, *sites, *(means[:, :2] for means in character)])
+        means = [*ratios, *sites, *(means[:, :2] for means in character)]
+        return np.column_stack([*means, self._mixing(), self.families])
+
+    def _mixing(self) -> np.ndarray:
+        """What the means hide: unlike cations on one site, and sites that are far from full."""
+        filled = self.amounts.sum(axis=2)
+        shares = self.amounts[:, :2] / np.maximum(filled[:, :2, None], 1e-12)
+        means = (shares * self.sizes[:, None]).sum(axis=2)
+        spreads = np.sqrt((shares * (self.sizes[:, None] - means[:, :, None]) ** 2).sum(axis=2))
+        tiny = shares[:, 1] * np.interp(self.sizes, _TINY_CATION, (1, 0))
+        square_planar = self.site_means(np.isin(IONS, ("Cu", "Mn", "Pd")))[:, 0]
+        lone_pair = self.site_means(np.isin(IONS, ("Ge", "Sn", "Pb", "Bi", "Sb", "Tl")))[:, :2]
+        columns = [means[:, 0], spreads, self.small_on_a, tiny.sum(axis=1), square_planar]
+        return np.column_stack([*columns, lone_pair, self.vacant]).round(6)
+
+    @property
+    def vacant(self) -> np.ndarray:
+        """How far the A and the X site fall short of what disordered vacancies account for."""
+        return (_NEARLY_FULL - self.amounts.sum(axis=2)[:, ::2]).clip(0)
+
+    @property
+    def small_on_a(self) -> np.ndarray:
+        """The share of the A site that cations too small for it must fill, as in a garnet."""
+        # Lithium is small, but finds room in a cavity's window.
+        smallness = np.interp(self.sizes, _SMALL_CATION, (1, 0)) * (self.ions != INDEX["Li"])
+        small = (self.amounts[:, 0] * smallness).sum(axis=1)
+        return small / np.maximum(self.amounts[:, 0].sum(axis=1), 1e-12)
+
+    @property
+    def families(self) -> np.ndarray:
+        """The share of the anions that belongs to each of `FAMILIES`."""
+        shares = [self.site_means(np.isin(IONS, anions))[:, 2] for anions in FAMILIES.values()]
+        return np.column_stack(shares).round(6)
 
     def site_texts(self, site: int) -> list[str]:
         """Write each row's site: "La0.7 Sr0.3", "O3"."""
@@ -130,6 +172,7 @@ def assign_sites(fractions: np.ndarray) -> Abx3:
         fits=fits,
         balanced=fits & balanced,
         whole=(np.abs(amounts.sum(axis=2) - [1, 1, 3]).max(axis=1) < 0.02) & ~needs_vacancies,
+        sizes=sizes,
     )
 
 
@@ -158,7 +201,17 @@ def _split(cations: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarr
     on_a, fits = _fill_a(cations, sizes, total)
     # In Nd2NaIrO6, Nd fills A by itself although Na is a little larger.
     torn = (on_a > 1e-6) & (cations - on_a > 1e-6) & (np.abs(cations - total / 2) < 1e-6)
-    return _fill_a(cations, sizes * np.where(torn, 1.2, 1), total) if torn.any() else (on_a, fits)
+    if torn.any():
+        on_a, fits = _fill_a(cations, sizes * np.where(torn, 1.2, 1), total)
+    return on_a, fits & ~_is_layered(cations, sizes)
+
+
+def _is_layered(cations: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Which rows are AX + n ABX3, for n up to 3: La1.5Sr0.5NiO4 is no La(Ni,Sr)O2.67."""
+    large = (cations * (sizes > _LARGE_CATION)).sum(axis=1)
+    small = cations.sum(axis=1) - large
+    in_range = (large > 1.3 * small) & (large < 2.05 * small)
+    return in_range & (np.abs(large + 2 * small - 3) < 0.15 * small)
 
 
 def _fill_a(

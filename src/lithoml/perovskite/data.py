@@ -1,177 +1,135 @@
-"""The labelled crystals and compositions that the shipped models learn from."""
+"""The labelled compositions that the formability model learns from, and the rules that label them.
 
-import ast
-import pickle
-import re
-from collections import Counter
+A label says whether the compound forms a perovskite at ambient pressure, at any temperature.
+"""
+
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from lithoml.chemistry.composition import chemical_systems, fraction_matrix
-from lithoml.chemistry.crystal import GRAMS_PER_CM3, Content
-from lithoml.chemistry.elements import INDEX
-from lithoml.chemistry.formula import parse_formula
-from lithoml.chemistry.symmetry import wyckoff_positions
-from lithoml.datasets.download import fetch_dataset
-from lithoml.perovskite.abx3 import TAU_LIMIT, assign_sites
-from lithoml.perovskite.features import CUTOFF, SITES, Sites, site_sums, weight, widths
+from lithoml.chemistry.composition import chemical_systems
+from lithoml.chemistry.crystal import CrystalError
+from lithoml.chemistry.keys import composition_keys
+from lithoml.chemistry.symmetry import find_symmetry
+from lithoml.datasets.known import plain_fractions, read_public
+from lithoml.datasets.mp_structures import Pack
+from lithoml.perovskite.abx3 import Abx3, assign_sites
+from lithoml.perovskite.geometry import classify
+from lithoml.perovskite.ions import IONS
 
-COMPOSITION_DATASETS = ("bartel_abx3", "bartel_double")
-CRYSTAL_DATASETS = (
-    *("cod4_train", "cod4_train_features", "cod4_test", "cod4_test_features", "cod_density"),
-)
-_DISTORTED_GROUPS = (8, 38, 99, 160, 161, 74, 115, 123, 140, 166, 205)
-"""Polar and other subgroups of the cubic perovskite, in which the authors' rule misses some."""
+TABLES = {
+    "bartel_abx3": ("ABX3", "exp_label"),
+    "bartel_double": ("A2BBX6", "icsd_label"),
+    "chalcogenide_abx3": ("material", "exp_label"),
+    "filip_perovskites": ("Compound", True),
+    "filip_non_perovskites": ("Compound", False),
+}
+"""Each table's column of formulas, and its column of labels or its one label."""
 
-
-@dataclass(frozen=True)
-class Crystals:
-    """The crystals of Gomez-Peralta and Bokhimi, with their labels and our corrected ones."""
-
-    sites: Sites
-    multiplicities: np.ndarray
-    authors_label: np.ndarray
-    label: np.ndarray
-    is_test: np.ndarray
-    system: np.ndarray
+_DENSER = 1.03
+_BLOCK_ROWS = 4096
 
 
 @dataclass(frozen=True)
 class Compositions:
-    """Atomic fractions, whether each forms a perovskite, and the group that it is held out with."""
+    """Atomic fractions, and whether each forms a perovskite."""
 
     fractions: np.ndarray
     label: np.ndarray
-    group: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.label)
 
     def __getitem__(self, rows: np.ndarray) -> "Compositions":
-        return Compositions(self.fractions[rows], self.label[rows], self.group[rows])
+        return Compositions(self.fractions[rows], self.label[rows])
+
+    def __add__(self, other: "Compositions") -> "Compositions":
+        return Compositions(
+            np.vstack([self.fractions, other.fractions]), np.r_[self.label, other.label]
+        )
+
+    @property
+    def keys(self) -> np.ndarray:
+        return composition_keys(self.fractions)
+
+    @property
+    def groups(self) -> np.ndarray:
+        """A number for each set of cations, whatever the anion: those are held out together."""
+        return chemical_systems(assign_sites(self.fractions).amounts[:, :2].sum(axis=1))
+
+    def usable(self) -> "Compositions":
+        """Those that can be written as charge-balanced ABX3."""
+        return self[assign_sites(self.fractions).balanced]
 
 
-def published_compositions(name: str) -> Compositions:
-    """Return Bartel's ABX3 compounds or double perovskites, grouped by their cations."""
-    table = pd.read_csv(fetch_dataset(name), keep_default_na=False)
-    label = table["exp_label" if name == "bartel_abx3" else "icsd_label"].to_numpy() > 0
-    return labelled([parse_formula(text).amounts for text in table.iloc[:, 0]], label)
+def public_compositions(pack: Pack | None) -> Compositions:
+    """Settle each composition's label from the tables and from the made structures of `pack`.
 
-
-def labelled(amounts: list[dict[str, float]], label: np.ndarray) -> Compositions:
-    """Return compositions with their labels."""
-    return _grouped(fraction_matrix(amounts), label)
-
-
-def usable(sets: list[Compositions]) -> Compositions:
-    """Join sets of compositions, keeping those that can be written as charge-balanced ABX3."""
-    fractions, label = np.vstack([s.fractions for s in sets]), np.hstack([s.label for s in sets])
-    return _grouped(fractions, label)[assign_sites(fractions).balanced]
-
-
-def _grouped(fractions: np.ndarray, label: np.ndarray) -> Compositions:
-    """Group compositions by their cations, whatever the anion."""
-    return Compositions(fractions, label, chemical_systems(cations(fractions)))
-
-
-def cations(fractions: np.ndarray) -> np.ndarray:
-    """Mark, among the ions that occur in any row, those that each row has on A or B."""
-    return assign_sites(fractions).amounts[:, :2].sum(axis=1) > 0
-
-
-def published_crystals() -> Crystals:
-    """Return the 2,862 crystals of three or four sites."""
-    halves = [pd.read_csv(fetch_dataset(f"cod4_{half}")) for half in ("train", "test")]
-    table = pd.concat(halves, ignore_index=True)
-    stored = np.vstack([np.load(fetch_dataset(f"cod4_{h}_features")) for h in ("train", "test")])
-    density = table["cif"].map(_densities()).to_numpy(dtype=float)
-    rows = [_read_sites(*row) for row in zip(table["WyckOcc"], table["sgnum"], strict=True)]
-    contents, multiplicities, amounts = zip(*rows, strict=True)
-    chi, radius, filling, mass = np.stack([site_sums(each) for each in contents], axis=1)
-    counts = np.array(multiplicities)
-    per_volume = counts * (density / GRAMS_PER_CM3 / (mass * counts).sum(axis=1))[:, None]
-    sums = _mended_sums(stored[:, 0, -12:], chi, widths(radius, filling), per_volume)
-    fractions, authors = fraction_matrix(amounts), table["target"].to_numpy(dtype=bool)
-    return Crystals(
-        sites=Sites(chi, radius, filling, sums, density),
-        multiplicities=counts,
-        authors_label=authors,
-        label=_corrected(authors, fractions, table["sgnum"].to_numpy()),
-        is_test=np.arange(len(table)) >= len(halves[0]),
-        system=chemical_systems(fractions),
+    1. A perovskite with silicon on B, or with a cation as small as Mg or Sc on A, needs pressure,
+       as do bismuth's oxides but BiFeO3, and lead's with V to Ni, Ru or Sn.
+    2. So does one that is denser by 3% than another polymorph which is, or may be, the lowest.
+    3. Otherwise the structures decide, where one of them is a perovskite.
+    4. Otherwise the tables and the structures vote, and a tie is dropped.
+    """
+    tables = [_table(name) for name in TABLES]
+    structures, needs_pressure = (
+        _from_structures(pack) if pack else (tables[0][np.arange(0)], np.zeros(0))
     )
+    votes = sum(tables, structures).usable()
+    keys, first, group = np.unique(votes.keys, return_index=True, return_inverse=True)
+    share = np.bincount(group, votes.label) / np.bincount(group)
+    seen = np.isin(keys, structures.keys[structures.label])
+    abx3 = assign_sites(votes.fractions[first])
+    pressed = _needs_pressure(abx3) | np.isin(keys, needs_pressure)
+    labelled = Compositions(votes.fractions[first], (seen | (share > 0.5)) & ~pressed)
+    # Lists of ordered structures cannot hold the perovskites that have a few vacancies.
+    can_tell = abx3.whole | abx3.vacant.any(axis=1)
+    return labelled[can_tell & (pressed | seen | (share != 0.5))]
 
 
-def _read_sites(text: str, group: int) -> tuple[list[Content], list[int], Content]:
-    contents: list[Content] = []
-    multiplicities, amounts = [], Counter[str]()
-    for site in ast.literal_eval(text).values():
-        ((letter, ions),) = site.items()
-        content = Counter[str]()
-        for ion, occupancy in ions.items():
-            symbol = re.sub("[^A-Za-z]", "", ion)
-            content["H" if symbol == "D" else symbol] += occupancy
-        multiplicities.append(wyckoff_positions()[group, letter].multiplicity)
-        amounts.update({symbol: x * multiplicities[-1] for symbol, x in content.items()})
-        contents.append(dict(content))
-    return contents, [0] * (SITES - len(contents)) + multiplicities, amounts
+def _needs_pressure(abx3: Abx3) -> np.ndarray:
+    """Rule 1, which is model-labelled from the literature of high-pressure synthesis."""
+
+    def on(site: str, *ions: str) -> np.ndarray:
+        return abx3.site_means(np.isin(IONS, ions))[:, "ABX".index(site)]
+
+    small = (on("A", "Li", "Mg", "Sc", "In", "Mn", "Zn") > 0.9) | (
+        on("A", "Li") - on("X", "O") > 0.45
+    )
+    bismuth = (on("A", "Bi") > 0.9) & (on("B", "Fe") < 0.9)
+    lead = (on("A", "Pb") > 0.9) & (on("B", "V", "Cr", "Mn", "Fe", "Co", "Ni", "Ru", "Sn") > 0.9)
+    return small | (on("B", "Si") > 0.45) | ((bismuth | lead) & (on("X", "O") > 0.9))
 
 
-def _mended_sums(
-    stored: np.ndarray, chi: np.ndarray, width: np.ndarray, per_volume: np.ndarray
-) -> np.ndarray:
-    """Return the lattice sums of the stored local functions, replacing those that cannot be right.
-
-    The weight in a sum is wider than the spacing of the atoms, so the sum is close to an integral
-    over site j's number density. For most oblique cells the stored values are far from that, and
-    break the rule m_i f_ij = -m_j f_ji; a network that learned them would misread real CIFs.
-    """
-    shells = np.arange(0.05, CUTOFF, 0.1)
-    integral = weight(shells, width[..., None]) @ (0.4 * np.pi * shells**2)
-    present = per_volume > 0
-    off_diagonal = ~np.eye(SITES, dtype=bool)
-    expected = integral * per_volume[:, None, :] * present[:, :, None] * off_diagonal
-    local = np.zeros_like(expected)
-    local[:, off_diagonal] = stored
-    with np.errstate(divide="ignore", invalid="ignore"):
-        sums = local / (chi[:, :, None] - chi[:, None, :])
-        return np.where(np.abs(sums / expected - 1) < 0.1, sums, expected)
+def _table(name: str) -> Compositions:
+    table, (formulas, labels) = read_public(name), TABLES[name]
+    label = table[labels].to_numpy() > 0 if isinstance(labels, str) else np.full(len(table), labels)
+    return Compositions(plain_fractions(table[formulas].str.strip()), label)
 
 
-def _corrected(authors: np.ndarray, fractions: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    """Correct the authors' labels, which follow from symmetry alone.
-
-    Carbonates, borates and nitrates are not perovskites. An ABX3 oxide or halide with tau under
-    its limit is one, if its space group is a polar or otherwise distorted perovskite's.
-    """
-    oxygen = fractions[:, INDEX["O"]]
-    centres = fractions[:, [INDEX[symbol] for symbol in "CBN"]].sum(axis=1)
-    triangles = (centres > 0.15) & (np.abs(oxygen - 3 * centres) < 0.02)
-    abx3 = assign_sites(fractions)
-    ionic = fractions[:, [INDEX["O"], INDEX["F"]]].sum(axis=1) > 0.55
-    distorted = np.isin(groups, _DISTORTED_GROUPS) & abx3.balanced & ionic & (abx3.tau < TAU_LIMIT)
-    return (authors | distorted) & ~triangles
-
-
-class _NumbersOnly(pickle.Unpickler):
-    """Rebuilds numpy arrays and scalars, and refuses to call anything else."""
-
-    def find_class(self, module: str, name: str) -> Any:
-        allowed = {
-            ("numpy.core.multiarray", "_reconstruct"): np.empty(0).__reduce__()[0],
-            ("numpy.core.multiarray", "scalar"): np.float64(0).__reduce__()[0],
-            ("numpy", "ndarray"): np.ndarray,
-            ("numpy", "dtype"): np.dtype,
-            ("_codecs", "encode"): str.encode,
-        }
-        if (module, name) not in allowed:
-            raise pickle.UnpicklingError(f"{module}.{name} is not allowed")
-        return allowed[module, name]
-
-
-def _densities() -> dict[int, float]:
-    """Read the published densities: a pickled dict, whose hash `fetch_dataset` has checked."""
-    with fetch_dataset("cod_density").open("rb") as file:
-        np.lib.format.read_magic(file)
-        np.lib.format.read_array_header_1_0(file)
-        return {int(key): float(value) for key, value in _NumbersOnly(file).load().item().items()}
+def _from_structures(pack: Pack) -> tuple[Compositions, np.ndarray]:
+    """Whether any polymorph of each made composition is a perovskite; and the keys of rule 2."""
+    made = pack[np.flatnonzero(pack.made)]
+    fractions, entries = made.fractions(), []
+    blocks = np.split(fractions, range(_BLOCK_ROWS, len(made), _BLOCK_ROWS))
+    lowest = set(read_public("mp_hull")["material_id"])
+    for row in np.flatnonzero(np.concatenate([assign_sites(block).balanced for block in blocks])):
+        try:
+            verdict = classify(find_symmetry(crystal := made.crystal(row)))
+        except CrystalError:
+            continue
+        entries.append((row, verdict.is_perovskite, crystal.density, made.id[row] in lowest))
+    table = pd.DataFrame(entries, columns=["row", "perovskite", "density", "lowest"])
+    table["key"] = composition_keys(fractions[table["row"]])
+    needs_pressure = []
+    for key, polymorphs in table[table["key"].isin(table["key"][table["perovskite"]])].groupby(
+        "key"
+    ):
+        rivals = polymorphs[polymorphs["lowest"]] if polymorphs["lowest"].any() else polymorphs
+        lightest = polymorphs["density"][polymorphs["perovskite"]].min()
+        if lightest > _DENSER * rivals["density"][~rivals["perovskite"]].min():
+            needs_pressure.append(key)
+    each = table.groupby("key").agg({"row": "first", "perovskite": "any"})
+    labelled = Compositions(fractions[each["row"]], each["perovskite"].to_numpy())
+    return labelled, np.array(needs_pressure, dtype=np.uint64)

@@ -1,17 +1,21 @@
 """The 48 features of the Wyckoff-site network (Gomez-Peralta and Bokhimi 2020)."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from functools import cache
 from itertools import combinations, permutations
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from lithoml.chemistry.crystal import GRAMS_PER_CM3, Content, images
+from lithoml.chemistry.crystal import GRAMS_PER_CM3, Content, images, is_molecule
 from lithoml.chemistry.elements import INDEX, SYMBOLS, element_property
-from lithoml.chemistry.symmetry import Symmetry
 from lithoml.perovskite.abx3 import Abx3
 from lithoml.perovskite.ions import MOLECULES, electronegativities
+
+if TYPE_CHECKING:
+    from lithoml.chemistry.symmetry import Symmetry
 
 SITES = 4
 CUTOFF = 25.0
@@ -55,7 +59,7 @@ class Sites(NamedTuple):
     sums: np.ndarray
     density: np.ndarray
 
-    def ordered(self) -> "Sites":
+    def ordered(self) -> Sites:
         """Sort the sites by electronegativity, then size, then how common; absent ones first.
 
         None of these depends on the cell or its origin, as Wyckoff letters do.
@@ -127,10 +131,10 @@ def site_sums(contents: Sequence[Content]) -> np.ndarray:
 
 
 def sites_of_crystal(symmetry: Symmetry) -> Sites | None:
-    """Describe a crystal's sites, or return None if it has more than four."""
+    """Describe a crystal's sites, or return None if it has more than four, or a molecule."""
     crystal, orbits = symmetry.primitive, symmetry.orbits
     firsts = np.unique(orbits, return_index=True)[1]
-    if len(firsts) > SITES:
+    if len(firsts) > SITES or any(map(is_molecule, crystal.contents)):
         return None
     chi, radius, filling, _ = site_sums([crystal.contents[first] for first in firsts])
     absent, width = SITES - len(firsts), widths(radius, filling)

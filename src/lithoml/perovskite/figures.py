@@ -2,114 +2,125 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from lithoml.io.materials import Sweep
 from lithoml.perovskite.abx3 import T_RANGE, TAU_LIMIT
+from lithoml.report.columns import formula_text
 from lithoml.report.result import Figure
+from lithoml.report.series import Series, mark_flagged, outside, series_of
 
 if TYPE_CHECKING:
+    from lithoml.io.materials import Sweep
     from lithoml.report.style import Canvas
 
-_MOST_SWEEPS = 6
 _LARGEST_TAU = 9
-_PROBABILITY = "RdYlBu"
+_MOST_LABELS = 25
+_SHADES: dict[str, Any] = {"cmap": "RdYlBu", "vmin": 0, "vmax": 1}
+_P, _T, _TAU = "Probability of a perovskite", "Goldschmidt's t", "Bartel's τ"
+_DOUBTS = "out_of_domain|nonstoichiometric|not_charge_balanced"
 
 
 def of_result(table: pd.DataFrame, sweeps: Sequence[Sweep]) -> list[Figure]:
     """Return a figure for each template with one or two variables, and one for all other rows."""
-    figures, listed = [], table
-    for number, sweep in enumerate(sweeps[:_MOST_SWEEPS], start=1):
-        rows, names = table.loc[sweep.rows], list(sweep.variables)
-        if len(names) in (1, 2) and len(rows) > 1 and not sweep.variables.duplicated().any():
-            draw, size = (_maps, (7.4, 6.0)) if len(names) == 2 else (_curves, (7.2, 3.4))
-            caption = (
-                f"{sweep.template}. Where charges cannot balance, p_perovskite is 0 and t and tau "
-                "have no value; p_network judges the ideal cubic cell regardless. "
-                f"The scale of tau ends at {_LARGEST_TAU}."
-            )
-            figures.append(
-                Figure(f"map_{number}", caption, partial(draw, sweep.variables, rows), size)
-            )
-            listed = listed.drop(sweep.rows)
+    series, figures = series_of(sweeps, table, "p_perovskite"), []
+    for each in series:
+        caption = f"Where charges cannot balance, the probability is 0.{each.remark}"
+        draw, size = (_maps, (7.2, 3.3)) if each.variables.shape[1] == 2 else (_curves, (4.4, 4.4))
+        figures.append(Figure(f"map{each.suffix}", caption, partial(draw, each), size))
+    listed = outside(series, table)
     if "tau" in listed and listed["tau"].notna().any():
         caption = (
-            f"Bartel's tau against Goldschmidt's t. Perovskites tend to lie below tau = {TAU_LIMIT}"
-            f", in the shaded range of t. Values of tau over {_LARGEST_TAU} are drawn at the top."
+            f"Bartel's τ against Goldschmidt's t. Most perovskites lie below τ = {TAU_LIMIT}, in "
+            f"the shaded range of t. Values of τ over {_LARGEST_TAU} are drawn at the top."
         )
         figures.append(
-            Figure("tau_t", caption, partial(_tau_against_t, listed.dropna(subset="tau")))
+            Figure(
+                "tau_t", caption, partial(_tau_against_t, listed.dropna(subset="tau")), (4.8, 3.8)
+            )
         )
     if "family" in table and table["family"].count() > 5:
         figures.append(
-            Figure("families", "The crystals by family.", partial(_families, table), (6.5, 3.0))
+            Figure("families", "The crystals by family.", partial(_families, table), (4.4, 2.6))
         )
     return figures
 
 
-def _maps(variables: pd.DataFrame, rows: pd.DataFrame, canvas: Canvas) -> None:
-    across, up = variables.columns
-    for axes, name in zip(
-        canvas.subplots(2, 2).flat, ("p_perovskite", "p_network", "t", "tau"), strict=True
-    ):
-        grid = variables.assign(value=rows[name]).pivot(index=up, columns=across, values="value")
-        axes.set(title=name, xlabel=across, ylabel=up)
-        if grid.isna().all(axis=None):
-            axes.text(0.5, 0.5, "No value", ha="center", color="#5A6672", transform=axes.transAxes)
-            continue
-        scale = {"cmap": _PROBABILITY, "vmin": 0, "vmax": 1} if name.startswith("p_") else {}
-        values = grid.clip(upper=_LARGEST_TAU).to_numpy()
-        canvas.colorbar(axes.pcolormesh(grid.columns, grid.index, values, rasterized=True, **scale))
-        limit = TAU_LIMIT if name == "tau" else 0.5
-        if name != "t" and min(values.shape) > 1 and np.nanmin(values) < limit < np.nanmax(values):
-            axes.contour(
-                grid.columns, grid.index, values, [limit], colors="#222222", linewidths=0.8
+def reliability_figure(families: Mapping[str, tuple[np.ndarray, np.ndarray]]) -> Figure:
+    """For each family's probabilities and labels, how often a probability comes true."""
+
+    def draw(canvas: Canvas) -> None:
+        from lithoml.report.style import INK
+
+        axes = canvas.subplots()
+        axes.plot((0, 1), (0, 1), color=INK, linewidth=0.8)
+        for name, (p, label) in families.items():
+            fifths = pd.DataFrame({"p": p, "found": label}).groupby(np.minimum(p // 0.2, 4)).mean()
+            axes.plot(
+                fifths["p"], fifths["found"], "o-", ms=4, lw=1, label=f"{name} (n = {len(p):,})"
             )
-        some = slice(None, None, 1 + len(rows) // 1200)
-        canvas.name_points(
-            axes, variables[across][some], variables[up][some], rows["formula"][some]
-        )
+        axes.set(xlabel=f"Held-out {_P.lower()}", ylabel="Share that are perovskites")
+        axes.legend(fontsize=7.5)
+
+    return Figure("calibration", "Probabilities against the shares found.", draw, (3.8, 3.6))
 
 
-def _curves(variables: pd.DataFrame, rows: pd.DataFrame, canvas: Canvas) -> None:
-    x = variables.iloc[:, 0]
+def _maps(series: Series, canvas: Canvas) -> None:
     left, right = canvas.subplots(1, 2)
-    for name in ("p_perovskite", "p_network"):
-        left.plot(x, rows[name], label=name)
-    left.set(xlabel=x.name, ylabel="Probability", ylim=(-0.03, 1.03))
-    left.legend()
-    right.plot(x, rows["tau"].clip(upper=_LARGEST_TAU))
-    right.axhline(TAU_LIMIT, color="#222222", linewidth=0.8, linestyle="--")
-    right.set(xlabel=x.name, ylabel="tau")
-    canvas.name_points(left, x, rows["p_perovskite"], rows["formula"])
+    series.draw_map(canvas, left, "p_perovskite", _P, **_SHADES)
+    has_tau = series.rows["tau"].notna().any()
+    if has_tau:
+        series.draw_map(
+            canvas, right, "tau", _TAU, vmax=min(series.rows["tau"].max(), _LARGEST_TAU)
+        )
+    else:
+        series.draw_map(canvas, right, "p_network", "Output of the site network", **_SHADES)
+    canvas.suptitle(series.title)
+
+
+def _curves(series: Series, canvas: Canvas) -> None:
+    from lithoml.report.style import INK, PALETTE, short
+
+    upper, lower = canvas.subplots(2, sharex=True, height_ratios=(3, 2))
+    for colour, (label, x, rows) in zip(PALETTE, series.curves(), strict=False):
+        upper.plot(x, rows["p_perovskite"], color=colour, label=short(label, 44))
+        mark_flagged(upper, x, rows["p_perovskite"], rows["flags"].str.contains(_DOUBTS), colour)
+        lower.plot(x, rows["tau"].clip(upper=_LARGEST_TAU), color=colour)
+        series.name_points(canvas, upper, x, rows["p_perovskite"], rows)
+    upper.set(title=series.title, ylabel=_P, ylim=(-0.03, 1.03))
+    lower.axhline(TAU_LIMIT, color=INK, linewidth=0.8, linestyle="--")
+    lower.set(xlabel=series.variables.columns[0], ylabel=_TAU)
+    canvas.legend(loc="outside lower center", ncols=2, fontsize=7.5)
 
 
 def _tau_against_t(rows: pd.DataFrame, canvas: Canvas) -> None:
-    from lithoml.report.style import dots, short
+    from lithoml.report.style import INK, dots, label_points, legend_entry, short
 
     axes, tau = canvas.subplots(), rows["tau"].clip(upper=_LARGEST_TAU)
     axes.axvspan(*T_RANGE, color="#EEF1F4")
-    axes.axhline(TAU_LIMIT, color="#222222", linewidth=0.8, linestyle="--")
-    look = dots(len(rows))
-    look.update(edgecolors="#222222", linewidths=0.3 * (len(rows) < 1000))
-    points = axes.scatter(
-        rows["t"], tau, c=rows["p_perovskite"], cmap=_PROBABILITY, vmin=0, vmax=1, **look
-    )
-    canvas.colorbar(points, label="p_perovskite")
-    canvas.name_points(axes, rows["t"], tau, rows["formula"])
-    if len(rows) <= 15:
-        for formula, place in zip(rows["formula"], zip(rows["t"], tau, strict=True), strict=True):
-            axes.annotate(short(formula, 20), place, (5, 3), textcoords="offset points", size=8)
-    axes.set(xlabel="t (Goldschmidt)", ylabel="tau (Bartel)")
-    axes.margins(0.12)
+    axes.axhline(TAU_LIMIT, color=INK, linewidth=0.8, linestyle="--")
+    look = dots(len(rows)) | _SHADES
+    look.update(edgecolors=INK, linewidths=0.3 * (len(rows) < 1000))
+    flagged = rows["flags"].str.contains(_DOUBTS)
+    for some, marker in ((flagged, "^"), (~flagged, "o")):
+        points = axes.scatter(
+            rows["t"][some], tau[some], c=rows["p_perovskite"][some], marker=marker, **look
+        )
+    if flagged.any():
+        canvas.legend(handles=[legend_entry("flagged", INK, "^", True)], loc="outside upper left")
+    canvas.colorbar(points, label=_P)
+    canvas.name_points(axes, rows["t"], tau, rows["formula"], rows.index)
+    axes.set(xlabel=_T, ylabel=_TAU)
+    axes.margins(0.14)
+    if len(rows) <= _MOST_LABELS:
+        label_points(axes, rows["t"], tau, (short(formula_text(x), 20) for x in rows["formula"]))
 
 
 def _families(table: pd.DataFrame, canvas: Canvas) -> None:
     counts, axes = table["family"].value_counts(ascending=True), canvas.subplots()
     axes.bar_label(axes.barh(counts.index, counts), padding=3)
-    axes.set_xlabel("Crystals")
+    axes.set_xlabel(f"Crystals (n = {counts.sum():,})")

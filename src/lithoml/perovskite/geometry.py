@@ -9,7 +9,7 @@ import numpy as np
 
 from lithoml.chemistry.crystal import Crystal, nearest
 from lithoml.chemistry.symmetry import Symmetry
-from lithoml.perovskite.octahedra import REACH, Framework, find_framework
+from lithoml.perovskite.octahedra import NO_OCTAHEDRA, REACH, Framework, find_framework
 
 PEROVSKITES = ("simple", "double", "hybrid", "antiperovskite")
 RELATIVES = ("LiNbO3 type", "empty-A", "layered", "hexagonal")
@@ -22,16 +22,40 @@ _HALOGENS = {"F", "Cl", "Br", "I"}
 _ANIONS = _HALOGENS | {"O", "S", "Se", "Te"}
 _INTERSTITIALS = _ANIONS | {"H", "B", "C", "N", "Si", "P", "As"}
 
+_NO_ANIONS = (
+    "It has no net of octahedra, neither of anions nor, as in an antiperovskite, of metals."
+)
+_REASONS = {
+    "simple": "Its {} octahedra share all their corners in a cubic net, round filled cavities.",
+    "double": "Its {} octahedra, of two ordered kinds, share all their corners in a cubic net.",
+    "hybrid": "Its {} octahedra share all their corners in a cubic net, round organic molecules.",
+    "antiperovskite": "Its {} octahedra, metals round a non-metal, share corners in a cubic net.",
+    "LiNbO3 type": "Its {} octahedra make the cubic net, but so tilted that A has six neighbours.",
+    "empty-A": "Its {} octahedra make the cubic net, but the cavities are empty.",
+    "layered": "Its {} octahedra share corners only within sheets.",
+    "hexagonal": "Its {} octahedra share faces.",
+    "isolated": "Its {} octahedra are not all joined to each other.",
+    "edges": "Its {} octahedra share edges.",
+    "other net": "Its {} octahedra share corners, but not in the cubic net of a perovskite.",
+    "vacant": "The corners of its {} octahedra are largely vacant.",
+    "bent": f"Its {{}} octahedra share corners, but at a mean angle under {LEAST_ANGLE:g}°.",
+    "no cavities": "Its {} octahedra are joined, but what lies between them is no A site.",
+}
+
 
 @dataclass(frozen=True)
 class Verdict:
-    """A family, with its evidence: what sits on each site, and the mean B-X-B angle."""
+    """A family, with its evidence: the reason, what sits on each site, and the angles."""
 
-    family: str = "none"
+    family: str
+    reason: str
     a_site: str = ""
     b_site: str = ""
     x_site: str = ""
     angle: float = np.nan
+    tilt: float = np.nan
+    bond: tuple[str, str, float] | None = None
+    """The main elements on B and X, and their mean distance in Å."""
 
     @property
     def is_perovskite(self) -> bool:
@@ -41,15 +65,18 @@ class Verdict:
 
 def classify(symmetry: Symmetry) -> Verdict:
     """Try each plausible choice of corner atoms, and return the most perovskite-like reading."""
-    crystal, best = symmetry.primitive, Verdict()
+    crystal = symmetry.primitive
+    best = None if _ANIONS & {*crystal.main_elements} else Verdict("none", _NO_ANIONS)
     for is_corner, is_centre, inverted in _readings(crystal):
-        framework = find_framework(crystal, symmetry.orbits, is_corner, is_centre)
-        if framework and all(framework.links):
-            verdict = _judge(crystal, symmetry.orbits, framework, inverted)
-            best = min(best, verdict, key=lambda each: FAMILIES.index(each.family))
+        found = find_framework(crystal, symmetry.orbits, is_corner, is_centre)
+        if isinstance(found, str):
+            verdict = Verdict("none", found)
+        else:
+            verdict = _judge(crystal, symmetry.orbits, found, inverted)
+        best = min(best or verdict, verdict, key=lambda each: FAMILIES.index(each.family))
         if best.is_perovskite:
             break
-    return best
+    return best or Verdict("none", NO_OCTAHEDRA)
 
 
 def _readings(crystal: Crystal) -> Iterator[tuple[np.ndarray, np.ndarray, bool]]:
@@ -72,23 +99,36 @@ def _readings(crystal: Crystal) -> Iterator[tuple[np.ndarray, np.ndarray, bool]]
 def _judge(crystal: Crystal, orbits: np.ndarray, framework: Framework, inverted: bool) -> Verdict:
     cavities = _Cavities(crystal, framework)
     starts = np.unique(orbits[framework.centres], return_index=True)[1].tolist()
-    family = _family_of_net(framework, starts)
-    if family == "none" or crystal.occupancy[cavities.corners].mean() < 0.6:
-        return Verdict()
-    if family != "hexagonal" and framework.angle < LEAST_ANGLE:
-        return Verdict()
-    if family == "simple":
-        family = _antiperovskite(cavities) if inverted else _variety(cavities)
-    elif inverted or cavities.filling < LEAST_FILLING or cavities.is_cramped:
-        family = "none"
-    if family == "none":
-        return Verdict()
+    finding = _family_of_net(framework, starts)
+    if finding in FAMILIES:
+        finding = _finding_in_net(finding, cavities, inverted)
+    reason = _REASONS[finding].format(framework.named(crystal))
+    if finding not in FAMILIES:
+        return Verdict("none", reason)
     on_sites = (cavities.guests, framework.centres, cavities.corners)
     a, b, x = (_content(crystal, positions, len(framework.centres)) for positions in on_sites)
-    return Verdict(family, a, b, x, round(framework.angle, 1))
+    first, kinds = framework.centres[0], crystal.main_elements
+    length = float(np.linalg.norm(framework.bonds[0], axis=1).mean())
+    bond = str(kinds[first]), str(Counter(kinds[framework.corners[0]]).most_common()[0][0]), length
+    tilt = np.nan if finding == "hexagonal" else framework.tilt
+    return Verdict(finding, reason, a, b, x, round(framework.angle, 1), round(tilt, 1), bond)
+
+
+def _finding_in_net(net: str, cavities: "_Cavities", inverted: bool) -> str:
+    """A family, or one of the other `_REASONS`."""
+    if cavities.crystal.occupancy[cavities.corners].mean() < 0.6:
+        return "vacant"
+    if net != "hexagonal" and cavities.framework.angle < LEAST_ANGLE:
+        return "bent"
+    if net == "simple":
+        return _antiperovskite(cavities) if inverted else _variety(cavities)
+    is_bare = inverted or cavities.filling < LEAST_FILLING or cavities.is_cramped
+    return "no cavities" if is_bare else net
 
 
 def _family_of_net(framework: Framework, starts: list[int]) -> str:
+    if not all(framework.links):
+        return "isolated"
     shared = {count for links in framework.links for count in links.values()}
     if shared == {1} and all(framework.shells(start) == [6, 18, 38] for start in starts):
         return "simple"
@@ -97,7 +137,9 @@ def _family_of_net(framework: Framework, starts: list[int]) -> str:
     ):
         return "layered"
     every_corner_shared = all(links.total() == 6 for links in framework.links)
-    return "hexagonal" if 3 in shared and 2 not in shared and every_corner_shared else "none"
+    if 2 in shared:
+        return "edges"
+    return "hexagonal" if 3 in shared and every_corner_shared else "other net"
 
 
 class _Cavities:
@@ -145,16 +187,16 @@ def _variety(cavities: _Cavities) -> str:
     if "C" in cavities.elements or ("N" in cavities.elements and cavities.filling > MOST_FILLING):
         return "hybrid"
     if cavities.filling > MOST_FILLING:  # an ordered rock salt holds the same net
-        return "none"
+        return "no cavities"
     if cavities.framework.angle < 150 and cavities.are_octahedral:
-        return "none" if cavities.elements <= centres else "LiNbO3 type"  # the former is corundum
+        return "no cavities" if cavities.elements <= centres else "LiNbO3 type"  # or corundum
     return "double" if len(centres) > 1 else "simple"
 
 
 def _antiperovskite(cavities: _Cavities) -> str:
     one_atom = LEAST_FILLING <= cavities.filling <= MOST_FILLING
     one_group = MOST_FILLING < cavities.filling <= 5.5 and cavities.are_molecules
-    return "antiperovskite" if one_atom or one_group else "none"
+    return "antiperovskite" if one_atom or one_group else "no cavities"
 
 
 def _content(crystal: Crystal, positions: np.ndarray, octahedra: int) -> str:

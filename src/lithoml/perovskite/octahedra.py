@@ -13,6 +13,11 @@ from lithoml.chemistry.elements import INDEX, element_property
 REACH = 4.6
 """How far, in Å, a cation's neighbours are looked for."""
 _MOLECULAR_BOND = 1.65  # Å: holds C-O, N-O, S-O and Si-F, but no cation of a cavity
+NO_OCTAHEDRA = "It has no octahedra: no cation has six anions round it in that shape."
+_GROUPS = {
+    "CO": "carbonate", "NO": "nitrate or nitrite", "BO": "borate", "SO": "sulfate",
+    "PO": "phosphate", "SiO": "silicate", "ClO": "chlorate", "CN": "cyanide", "OO": "peroxide",
+}  # fmt: skip
 _PAIRS = np.triu_indices(6, 1)
 
 Shift = tuple[int, int, int]
@@ -61,6 +66,25 @@ class Framework:
         cosines = [unit[here] @ unit[there] for here, there in self._joints]
         return float(np.degrees(np.arccos(np.clip(cosines, -1, 1))).mean())
 
+    @property
+    def tilt(self) -> float:
+        """The angle, in degrees, by which the octahedra are turned against the net of centres.
+
+        It is found from their axes, so a cation off its centre adds nothing. Summed over an
+        octahedron's three axes, the squared sines of their deviations are twice that of the tilt.
+        """
+        opposite = (self.bonds @ np.swapaxes(self.bonds, 1, 2)).argmin(axis=2)
+        across = np.take_along_axis(self.bonds, opposite[:, :, None], axis=1)
+        middles = self.bonds - self.bonds.mean(axis=1, keepdims=True)
+        axes = np.array([(self.bonds - across)[here] for here, _ in self._joints])
+        steps = np.array([middles[here] - middles[there] for here, there in self._joints])
+        squares = (axes * steps).sum(axis=1) ** 2 / (axes**2).sum(axis=1) / (steps**2).sum(axis=1)
+        return float(np.degrees(np.arcsin(np.sqrt(np.clip(1.5 * (1 - squares).mean(), 0, 1)))))
+
+    def named(self, crystal: Crystal) -> str:
+        """Write its octahedra: "TiO6"."""
+        return _named(crystal, self.centres, self.corners)
+
     def _steps_from(self, node: Node) -> list[Node]:
         return [(other, _moved(node[1], shift)) for other, shift in self.links[node[0]]]
 
@@ -95,11 +119,11 @@ class Framework:
 
 def find_framework(
     crystal: Crystal, orbits: np.ndarray, is_corner: np.ndarray, is_centre: np.ndarray
-) -> Framework | None:
-    """Build the framework from the marked positions, or return None if there is no octahedron."""
+) -> Framework | str:
+    """Build the framework from the marked positions, or say in words why there is none."""
     ligands, centres = np.flatnonzero(is_corner), np.flatnonzero(is_centre & ~is_corner)
     if not len(ligands) or not len(centres):
-        return None
+        return NO_OCTAHEDRA
     near = nearest(
         crystal.lattice, crystal.positions[centres], crystal.positions[ligands], 7, REACH
     )
@@ -115,10 +139,19 @@ def find_framework(
         more = users + np.bincount(corners[members].ravel(), minlength=len(crystal))
         if more.max() <= 2:
             users, kept = more, kept | members
+    if not good.any():
+        return NO_OCTAHEDRA
     if not kept.any():
-        return None
+        members = _named(crystal, centres[good], corners[good])
+        return f"Its {members} octahedra share edges or faces: three or more meet at a corner."
     framework = Framework(centres[kept], corners[kept], near.shift[kept, :6], near.vector[kept, :6])
-    return None if _is_molecular(crystal, framework, lengths[kept]) else framework
+    return _molecular_fault(crystal, framework, lengths[kept]) or framework
+
+
+def _named(crystal: Crystal, centres: np.ndarray, corners: np.ndarray) -> str:
+    """Write an octahedron: "TiO6", "(Ag,Bi)Br6"."""
+    kinds = (sorted(set(crystal.main_elements[each.ravel()])) for each in (centres, corners))
+    return "".join(x[0] if len(x) == 1 else f"({','.join(x)})" for x in kinds) + "6"
 
 
 def _is_octahedron(distances: np.ndarray, vectors: np.ndarray) -> np.ndarray:
@@ -130,19 +163,27 @@ def _is_octahedron(distances: np.ndarray, vectors: np.ndarray) -> np.ndarray:
     return even & (angles[:, 0] > 62) & (angles[:, 11] < 122) & (angles[:, 12] > 140)
 
 
-def _is_molecular(crystal: Crystal, framework: Framework, lengths: np.ndarray) -> bool:
-    """Say whether the corners belong to groups such as CO3 or CN, or another atom is nearer."""
+def _molecular_fault(crystal: Crystal, framework: Framework, lengths: np.ndarray) -> str:
+    """Say if the corners belong to groups such as CO3 or CN, or another atom is nearer."""
     heavy = (crystal.main_elements != "H") & (crystal.occupancy > 0.3)
     heavy[framework.centres] = False
     if not heavy.any():
-        return False
-    lattice, places = crystal.lattice, crystal.positions
+        return ""
+    lattice, places, elements = crystal.lattice, crystal.positions, crystal.main_elements
     corners = np.unique(framework.corners)
-    partners = nearest(lattice, places[corners], places[heavy], 2, _MOLECULAR_BOND).distance
+    partners = nearest(lattice, places[corners], places[heavy], 2, _MOLECULAR_BOND)
+    bonded = np.isfinite(partners.distance) & (partners.distance > 1.05)
+    if bonded.any(axis=1).mean() > 0.4:
+        rows, ranks = bonded.nonzero()
+        pairs = zip(
+            elements[heavy][partners.point[rows, ranks]], elements[corners[rows]], strict=True
+        )
+        ((centre, corner), _), *_rest = Counter(pairs).most_common()
+        group = _GROUPS.get(centre + corner) or _GROUPS.get(corner + centre) or f"{centre}-{corner}"
+        return f"The corners of its {framework.named(crystal)} octahedra belong to {group} groups."
     heavy[corners] = False
-    if np.mean((np.isfinite(partners) & (partners > 1.05)).any(axis=1)) > 0.4:
-        return True
     if not heavy.any():
-        return False
+        return ""
     others = nearest(lattice, places[framework.centres], places[heavy], 1, REACH).distance[:, 0]
-    return bool(((others > 1.05) & (others < lengths.mean(axis=1))).any())
+    is_crowded = ((others > 1.05) & (others < lengths.mean(axis=1))).any()
+    return "It has no true octahedra: other atoms are as near as their corners." * bool(is_crowded)

@@ -1,99 +1,85 @@
 """`lithoml validate perovskite`: the site networks and the formability model on held-out data."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.metrics import precision_recall_fscore_support
 
+from lithoml.datasets.mp_structures import open_structures
 from lithoml.learning.parallel import run_jobs
-from lithoml.learning.splits import group_folds, train_test_rows
-from lithoml.perovskite.about import CITATIONS
-from lithoml.perovskite.abx3 import T_RANGE, TAU_LIMIT, assign_sites
-from lithoml.perovskite.data import (
-    COMPOSITION_DATASETS,
-    Compositions,
-    cations,
-    published_compositions,
-    published_crystals,
-    usable,
-)
+from lithoml.learning.splits import group_folds
+from lithoml.options import PLOT, Plots, takes
+from lithoml.perovskite import about, options
+from lithoml.perovskite.abx3 import FAMILIES, assign_sites
+from lithoml.perovskite.crystal_data import published_crystals
+from lithoml.perovskite.data import public_compositions
 from lithoml.perovskite.features import NETWORK_INPUTS, Sites, features_of
-from lithoml.perovskite.fitting import fit_formability, fit_network
+from lithoml.perovskite.figures import reliability_figure
+from lithoml.perovskite.fit import fit_network
+from lithoml.perovskite.holdout import FOLDS, held_out_probabilities, scores
+from lithoml.perovskite.train import NO_STRUCTURES
 from lithoml.progress import Progress, silent
+from lithoml.report.references import cite
 from lithoml.report.result import Result
 
-FOLDS = 10
 
-
+@takes(*options.VALIDATE, PLOT)
 def validate_perovskite(
-    *, repeats: int = 3, seed: int = 0, jobs: int | None = None, progress: Progress = silent
+    *,
+    repeats: int = 3,
+    structures: str | Path | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+    plot: Plots = (),
+    progress: Progress = silent,
 ) -> Result:
-    """Score the networks on their authors' split, and `p_perovskite` on held-out cation pairs."""
-    singles, doubles = map(published_compositions, COMPOSITION_DATASETS)
-    scores = formability_scores(singles, doubles, repeats, seed, jobs, progress)
-    networks = _network_scores(seed, jobs, progress)
-    best = networks.query("model in ['network B', 'network C'] and split == 'authors'")
+    """Score `p_perovskite` on held-out sets of cations, and the networks on their authors' split.
+
+    Parameters
+    ----------
+    progress : callable, optional
+        Called with the task, the steps done and the steps in all.
+
+    Examples
+    --------
+    It downloads the data sets, and trains for some minutes:
+
+    >>> validate_perovskite().table  # doctest: +SKIP
+    """
+    pack = open_structures(structures)
+    rows = public_compositions(pack)
+    p, abx3 = (
+        held_out_probabilities(rows, repeats, seed, jobs, progress),
+        assign_sites(rows.fractions),
+    )
+    families = {"all": abx3.whole} | {
+        name: abx3.whole & (share > 0.99)
+        for name, share in zip(FAMILIES, abx3.families.T, strict=True)
+    }
+    table = pd.DataFrame(
+        {"family": name, "n": mask.sum(), "perovskites": rows.label[mask].sum()}
+        | scores(rows[mask], p[:, mask])
+        for name, mask in families.items()
+    )
+    whole = table.iloc[0]
+    curves = {name: (p[0, mask], rows.label[mask]) for name, mask in list(families.items())[1:]}
     return Result(
         title="Perovskites on held-out data",
-        table=pd.DataFrame([scores]).round(3),
-        tables={"Crystals of up to four sites": networks},
+        table=table.round(3),
+        tables={"Crystals of up to four sites": _network_scores(seed, jobs, progress)},
         summary=[
-            f"p_perovskite: {scores['accuracy']:.1%} of Bartel's 576 right (target: 94%); "
-            f"{FOLDS} folds by cation pair, mean of {repeats} seeds.",
-            f"The better of networks B and C, on the authors' labels and test split: "
-            f"{best['accuracy'].max():.1%} right (target: 94.4%). The split 'systems' holds out a "
-            "fifth of the chemical systems, with the corrected labels.",
+            f"p_perovskite has an AUC of {whole['AUC']:.3f}, and tau {whole['AUC_of_tau']:.3f}, "
+            f"on {whole['n']:,} stoichiometric compositions; {FOLDS} folds by set of cations, with "
+            f"{repeats} seeds.",
+            "For the networks, the split 'authors' has the authors' labels and test set, and "
+            "'systems' holds out a fifth of the chemical systems, with the corrected labels.",
         ],
-        citations=CITATIONS,
-    )
-
-
-def formability_scores(
-    data: Compositions,
-    also: Compositions,
-    repeats: int,
-    seed: int,
-    jobs: int | None,
-    progress: Progress,
-) -> dict[str, float]:
-    """Cross-validate `p_perovskite`, calibration included, with whole groups held out.
-
-    The compositions of `also` are only trained on, and not if they have all the cations of one that
-    is held out.
-    """
-    folds = min(FOLDS, len(set(data.group)))
-    splits = [
-        split
-        for repeat in range(repeats)
-        for split in train_test_rows(group_folds(data.group, folds, seed + repeat))
-    ]
-    ours, theirs = np.split(cations(np.vstack([data.fractions, also.fractions])), [len(data.label)])
-    related = ours.astype(int) @ theirs.T == ours.sum(axis=1, keepdims=True)
-    tasks = [
-        (usable([data[train], also[~related[test].any(axis=0)]]), data.fractions[test], seed)
-        for train, test in splits
-    ]
-    answers = run_jobs(_held_out, tasks, jobs=jobs, progress=progress, task="Folds by cations")
-    return _compare(data[np.concatenate([test for _, test in splits])], np.concatenate(answers))
-
-
-def _held_out(train: Compositions, fractions: np.ndarray, seed: int) -> np.ndarray:
-    known, new = assign_sites(train.fractions), assign_sites(fractions)
-    model = fit_formability(known.features, train.label, train.group, seed)
-    return np.where(new.balanced, model(new.features)[:, 0], 0)
-
-
-def _compare(data: Compositions, p: np.ndarray) -> dict[str, float]:
-    abx3 = assign_sites(data.fractions)
-    in_range = (T_RANGE[0] <= abx3.t) & (abx3.t <= T_RANGE[1])
-    tenth = np.minimum(p * 10, 9).astype(int)
-    return {
-        "accuracy": float(np.mean((p > 0.5) == data.label)),
-        "brier": float(np.mean((p - data.label) ** 2)),
-        "calibration_error": float(np.abs(np.bincount(tenth, p - data.label)).sum() / len(p)),
-        "accuracy_of_tau": float(np.mean((abx3.balanced & (abx3.tau < TAU_LIMIT)) == data.label)),
-        "accuracy_of_t": float(np.mean((abx3.balanced & in_range) == data.label)),
-    }
+        notes=[] if pack else [NO_STRUCTURES],
+        figures=[reliability_figure(curves)],
+        citations=cite(*about.REFERENCES),
+    ).with_plots(plot)
 
 
 def _network_scores(seed: int, jobs: int | None, progress: Progress) -> pd.DataFrame:

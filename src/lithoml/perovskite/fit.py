@@ -10,7 +10,10 @@ from lithoml.learning.fit.export import from_boosting, from_forest
 from lithoml.learning.fit.networks import Recipe, fit_networks
 from lithoml.learning.model.steps import Dense, Members, Pipeline, Scale, Select
 from lithoml.learning.splits import group_folds, train_test_rows
+from lithoml.perovskite.abx3 import FAMILIES, assign_sites
+from lithoml.perovskite.data import Compositions
 from lithoml.perovskite.features import FEATURE_NAMES, NETWORK_INPUTS, SITES, Sites, features_of
+from lithoml.perovskite.solid_solutions import solid_solutions
 
 _HIDDEN = {"A": (108, 36), "B": (84, 126), "C": (132, 132)}  # as published
 _SITE_NETWORKS = Recipe(
@@ -23,7 +26,8 @@ _SITE_NETWORKS = Recipe(
     output="logistic",
     dropout=(0.1, 0.1),
 )
-_SMALL_NETWORKS = Recipe((32, 32), 3, 80, 32, rate=0.01, decay=0.05, noise=0.1, output="logistic")
+_SMALL_NETWORKS = Recipe((48, 48), 3, 60, 64, rate=0.01, decay=0.05, noise=0.1, output="logistic")
+_CALIBRATION_FOLDS = 4
 
 
 def fit_network(sites: Sites, label: np.ndarray, name: str, seed: int) -> Pipeline:
@@ -54,21 +58,25 @@ def with_fragments(sites: Sites, label: np.ndarray, seed: int) -> tuple[Sites, n
     return both, np.concatenate([label, np.zeros(len(rows), dtype=bool)])
 
 
-def fit_formability(x: np.ndarray, label: np.ndarray, groups: np.ndarray, seed: int) -> Pipeline:
-    """Fit trees, boosting and small networks, and calibrate their mean on held-out groups."""
-    held_out = np.empty((len(x), 1))
-    for train, test in train_test_rows(group_folds(groups, 5, seed)):
-        held_out[test] = _members(x[train], label[train], seed)(x[test])
-    platt = LogisticRegression(C=100).fit(held_out, label)
-    calibration = Dense(platt.coef_.T, platt.intercept_, "logistic")
-    return Pipeline(x.shape[1], (_members(x, label, seed), calibration))
+def fit_formability(rows: Compositions, seed: int) -> Pipeline:
+    """Fit trees, boosting and small networks, and calibrate their mean by family of anions."""
+    x, label, held_out = assign_sites(rows.fractions).features, rows.label, np.empty((len(rows), 1))
+    for train, test in train_test_rows(group_folds(rows.groups, _CALIBRATION_FOLDS, seed)):
+        held_out[test] = _members(rows[train], seed)(x[test])
+    families = Select(np.arange(x.shape[1] - len(FAMILIES), x.shape[1]))
+    # The families' shares are scaled down, so that the penalty holds a small family near the rest.
+    platt = LogisticRegression(C=100).fit(np.hstack([held_out, families(x) / 10]), label)
+    weights = platt.coef_.T / np.array([1, *[10] * len(FAMILIES)])[:, None]
+    inputs = Members((_members(rows, seed), families))
+    return Pipeline(x.shape[1], (inputs, Dense(weights, platt.intercept_, "logistic")))
 
 
-def _members(x: np.ndarray, label: np.ndarray, seed: int) -> Pipeline:
-    x = x.astype(np.float32)
+def _members(rows: Compositions, seed: int) -> Pipeline:
+    rows += solid_solutions(rows, len(rows), np.random.default_rng(seed))
+    x, label = assign_sites(rows.fractions).features.astype(np.float32), rows.label
     forest = ExtraTreesClassifier(100, max_features=0.4, random_state=seed).fit(x, label)
     booster = HistGradientBoostingClassifier(
-        max_iter=100, max_depth=4, min_samples_leaf=8, max_features=0.4, random_state=seed
+        max_iter=150, max_depth=5, min_samples_leaf=8, max_features=0.4, random_state=seed
     ).fit(x, label)
     scale = Scale.standardising(x)
     networks = fit_networks(scale(x), label[:, None], _SMALL_NETWORKS, seed)

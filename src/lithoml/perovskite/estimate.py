@@ -1,0 +1,100 @@
+"""From a fraction matrix and a model to the probability of a perovskite, with its evidence."""
+
+import numpy as np
+
+from lithoml.chemistry.elements import SYMBOLS
+from lithoml.learning.model.file import Model
+from lithoml.perovskite import about
+from lithoml.perovskite.abx3 import T_RANGE, TAU_LIMIT, Abx3, assign_sites
+from lithoml.perovskite.features import Sites, features_of, sites_of_ideal_cubes
+from lithoml.perovskite.ions import IONS
+from lithoml.perovskite.recipe import MEAN_FEATURES, RECIPE
+from lithoml.tool.materials import Arrays, MaterialsTool, Wanted, in_blocks, wants
+
+_SMALL_B = 0.38  # rB/rX; an octahedron's hole is 0.414
+
+
+def network_output(model: Model, network: str, sites: Sites) -> np.ndarray:
+    """Return the site network's output for each crystal."""
+    return model.parts[f"network/{network}"](features_of(sites.ordered()))[:, 0]
+
+
+def formability(model: Model, abx3: Abx3, x: np.ndarray) -> np.ndarray:
+    """The probability of a perovskite: 0 where charges or sizes rule one out."""
+    p, ratios = np.zeros(len(x)), abx3.radii[:, :2] / np.maximum(abx3.radii[:, 2:], 1e-9)
+    possible = abx3.balanced & (ratios >= model.arrays["least_radius_ratios"]).all(axis=1)
+    p[possible] = model.parts["formability"](x[possible])[:, 0]
+    return p
+
+
+def estimate(
+    fractions: np.ndarray, model: Model, network: str = "B", wanted: Wanted = None
+) -> Arrays:
+    """Answer for each row of a fraction matrix; a column is NaN where it has no meaning."""
+    return in_blocks(lambda block: _answer(block, model, network, wanted), fractions)
+
+
+def _answer(fractions: np.ndarray, model: Model, network: str, wanted: Wanted) -> Arrays:
+    abx3 = assign_sites(fractions)
+    fits, balanced, x = abx3.fits, abx3.balanced, abx3.features
+    molecular = abx3.site_means(np.arange(len(IONS)) >= len(SYMBOLS))[:, 0] > 0
+    strange_anion = abx3.site_means(~np.isin(IONS, model.card["anions"]))[:, 2] > 0.1
+    unfamiliar = strange_anion | (model.parts["domain"](x[:, :MEAN_FEATURES])[:, 0] > 1)
+    numbers = {
+        "t": abx3.t,
+        "tau": abx3.tau,
+        **{f"{site}_charge": abx3.charges[:, i] for i, site in enumerate("AB")},
+        **{f"{site}_radius": abx3.radii[:, i] for i, site in enumerate("ABX")},
+    }
+    found = {name: np.where(balanced, values, np.nan) for name, values in numbers.items()} | {
+        "not_abx3": ~fits,
+        "not_charge_balanced": fits & ~balanced,
+        "nonstoichiometric": fits & ~abx3.whole,
+        "out_of_domain": balanced & (unfamiliar | molecular),
+    }
+    if wants(wanted, "p_perovskite", "reason"):
+        found["p_perovskite"] = np.where(fits, formability(model, abx3, x), np.nan)
+    if wants(wanted, "p_network"):
+        output = network_output(model, network, sites_of_ideal_cubes(abx3))
+        found["p_network"] = np.where(fits & ~molecular, output, np.nan)
+    if wants(wanted, "reason"):
+        for place, site in enumerate("ABX"):
+            found[f"{site}_site"] = np.where(fits, np.array(abx3.site_texts(place), object), np.nan)
+        found["reason"] = _reasons(abx3, found["p_perovskite"].round(3) > 0.5)
+    return found
+
+
+def _reasons(abx3: Abx3, is_likely: np.ndarray) -> np.ndarray:
+    """What speaks most plainly for or against each composition."""
+    octahedral = abx3.radii[:, 1] / np.maximum(abx3.radii[:, 2], 1e-9)
+    usual = (abx3.t >= T_RANGE[0]) & (abx3.t <= T_RANGE[1]) & (abx3.tau < TAU_LIMIT)
+    reasons = {
+        "It does not have two cations, of two or more elements, to three anions.": ~abx3.fits,
+        "No known oxidation states balance its anions.": ~abx3.balanced,
+        "Its ions are of sizes that suit a perovskite.": is_likely & usual,
+        "Its sizes are unusual, but like compounds are perovskites.": is_likely,
+        "Its B cation is too small for an octahedron.": octahedral < _SMALL_B,
+        "Its A cation is too small for the cavity.": abx3.t < T_RANGE[0],
+        "It has too few large cations to fill the A site.": abx3.small_on_a > 0.15,
+        "Its A cation is too large for the cavity.": abx3.t > T_RANGE[1],
+        "Its cations are too alike in size.": (abx3.tau >= TAU_LIMIT) & (octahedral > 0.5),
+        "Its sizes are possible, but like compounds take other structures.": abx3.fits,
+    }
+    return np.array([*reasons], dtype=object)[np.argmax([*reasons.values()], axis=0)]
+
+
+PEROVSKITE = MaterialsTool(
+    name="perovskite",
+    title="Perovskites",
+    columns=about.COLUMNS,
+    flags=about.FLAGS,
+    recipe=RECIPE,
+    estimate=estimate,
+    supports=lambda fractions: fractions.sum(axis=1) > 0,
+    screened=("p_perovskite", "t", "tau", "p_network"),
+    screened_flags=("not_abx3", "not_charge_balanced", "nonstoichiometric", "out_of_domain"),
+    method=about.method_text,
+    references=about.REFERENCES,
+    uses_structures=True,
+    same_flags={"not_charge_balanced": "charge_unbalanced"},
+)

@@ -1,0 +1,44 @@
+"""The options of the perovskite commands."""
+
+from lithoml.options import (
+    ADD_DATA,
+    COLUMN,
+    DATA,
+    JOBS,
+    MODEL,
+    REPEATS,
+    SEED,
+    STEP,
+    STRUCTURES,
+    Option,
+    column,
+)
+
+NETWORK = Option(
+    "network",
+    "Site network",
+    "Which of the published sets of inputs the site network takes.",
+    default="B",
+    choices={"A": "A: no local functions", "B": "B: the usual", "C": "C: no site means"},
+)
+PREDICT = (NETWORK, MODEL, COLUMN, STEP)
+PROPOSAL = (
+    Option("space_group", "Space group", "Of a proposed crystal: Pm-3m, or 221.", metavar="NAME"),
+    Option(
+        "cell",
+        "Cell",
+        "Its cell, in angstroms and degrees: a; a c; a b c; a b c beta; or all six.",
+        metavar="NUMBERS",
+    ),
+    Option(
+        "site",
+        "Sites",
+        "Each of its sites: Ti 1b, O 0.5 0.5 0, MA 1a, or O 4c x=0.49 z=0.07 occ=0.9.",
+        default=(),
+        many=True,
+        widget="lines",
+    ),
+)
+TARGET = column("target", "Labels are in", "The column that says which are perovskites.")
+TRAIN = (DATA, ADD_DATA, COLUMN, TARGET.but(default="is_perovskite"), STRUCTURES, SEED, JOBS)
+VALIDATE = (REPEATS, STRUCTURES, SEED, JOBS)
