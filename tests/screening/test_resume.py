@@ -9,7 +9,7 @@ import pytest
 from lithoml.errors import OutputError
 from lithoml.learning.model.file import load_model
 from lithoml.screening.screen import screen
-from lithoml.synth.estimate import SHIPPED_MODEL
+from lithoml.synth.estimate import SYNTH
 
 pytestmark = pytest.mark.usefixtures("small_chunks")
 
@@ -48,7 +48,7 @@ def test_a_killed_run_resumes_losing_and_repeating_nothing(monkeypatch, tmp_path
     score = module.score_chunk
     monkeypatch.setattr(module, "score_chunk", lambda *job: scored.append(1) or score(*job))
     result = screen(**JOB, output=out)
-    assert len(scored) == 7 - 3
+    assert len(scored) == 8 - 4
     assert out.read_bytes() == whole.read_bytes()
     assert result.summary == expected.summary
     pd.testing.assert_frame_equal(result.table, expected.table, check_exact=True)
@@ -65,10 +65,10 @@ def test_another_job_neither_takes_nor_spoils_the_progress(other, tmp_path):
 
 
 def test_a_changed_model_is_another_job(tmp_path):
-    path = shutil.copy(SHIPPED_MODEL, tmp_path / "own.lithoml")
+    path = shutil.copy(SYNTH.recipe.shipped, tmp_path / "own.lithoml")
     stopped(tmp_path / "out.csv", models=path)
     model = load_model(path)
-    replace(model, arrays=model.arrays | {"pu_weight": model.arrays["pu_weight"] / 2}).save(path)
+    replace(model, arrays=model.arrays | {"pu_weight": model.arrays["pu_weight"] + 0.5}).save(path)
     assert not resumes(tmp_path / "out.csv", models=path)
 
 

@@ -4,10 +4,8 @@ import pytest
 
 from lithoml import predict_perovskite, predict_supercon, predict_synth
 from lithoml.errors import InputError, OutputError
-from lithoml.perovskite.scoring import SHIPPED
-from lithoml.screening import long_lists
+from lithoml.screening.judges import TOOLS, Judge
 from lithoml.screening.screen import screen
-from lithoml.screening.tools import TOOLS, Judge
 
 ALL = "supercon,synth,perovskite"
 SPACE = "{Ca|Ba|K}{1-x}La{x}{Ti|Mn|Cu|Nb|Pb}{O|F}3"
@@ -28,10 +26,13 @@ def everything(tmp_path_factory):
     [("supercon", predict_supercon), ("synth", predict_synth), ("perovskite", predict_perovskite)],
 )
 def test_scores_and_flags_are_those_of_the_single_tools(everything, name, predict):
-    alone, columns = predict(everything["formula"].tolist()).table, list(TOOLS[name].columns)
+    alone, columns = predict(everything["formula"].tolist()).table, list(TOOLS[name].screened)
     pd.testing.assert_frame_equal(everything[columns], alone[columns])
     for ours, theirs in zip(everything["flags"].fillna(""), alone["flags"], strict=True):
-        assert set(theirs.split(";")) - {""} <= set(ours.split(";"))
+        assert set(theirs.split(";")) - {"", "undecided", "not_charge_balanced"} <= set(
+            ours.split(";")
+        )
+        assert not {"charge_unbalanced", "not_charge_balanced"} <= set(ours.split(";"))
 
 
 def test_equal_compositions_are_scored_once_across_chunks_and_inputs(small_chunks, tmp_path):
@@ -54,26 +55,107 @@ def test_filters_keep_just_the_rows_that_pass(everything, tmp_path):
 def test_costly_tools_see_only_what_cheap_ones_pass(everything, monkeypatch):
     seen, judge = {}, Judge.__call__
 
-    def spy(self, fractions):
+    def spy(self, fractions, wanted):
         seen[self.name] = len(fractions)
-        return judge(self, fractions)
+        return judge(self, fractions, wanted)
 
     monkeypatch.setattr(Judge, "__call__", spy)
-    result = screen(SPACE, ALL, step=0.2, minimum={"merit": 0.02})
+    result = screen(SPACE, ALL, step=0.2, minimum={"merit": 0.02}, every_row=True)
     assert seen["perovskite"] > seen["synth"] > seen["supercon"]
     assert len(result.table) == (everything["merit"] >= 0.02).sum() > 0
 
 
 def test_top_front_and_elements_cover_all_chunks(small_chunks, tmp_path):
-    _, every = screened(tmp_path / "all.csv", tools="supercon")
-    result, top = screened(tmp_path / "top.csv", tools="supercon", top=7, rank_by="Tc_K")
-    assert top["formula"].tolist() == every.nlargest(7, "Tc_K")["formula"].tolist()
-    points = every[["merit", "Tc_K"]].drop_duplicates().to_numpy()
+    options = {"tools": "supercon", "rank_by": "Tc_K", "every_row": True}
+    result, every = screened(tmp_path / "all.csv", **options)
+    every["worth"] = every["Tc_K"] * every["p_superconductor"]
+    sound = every[~every["flags"].fillna("").str.contains("out_of_domain|tc_extrapolated|rare_val")]
+    _, top = screened(tmp_path / "top.csv", top=7, **options)
+    assert top["formula"].tolist() == sound.nlargest(7, "worth")["formula"].tolist()
+    points = sound[["merit", "Tc_expected_K"]].drop_duplicates().to_numpy()
     unbeaten = [p.tolist() for p in points if (points >= p).all(axis=1).sum() == 1]
-    front = result.tables["Trade-off front"][["merit", "Tc_K"]]
+    front = result.tables["Trade-off front"][["merit", "Tc_expected_K"]]
     assert front.to_numpy().tolist() == sorted(unbeaten, reverse=True)
     heat = result.figures[1].draw.args[0]
-    assert heat["Nb"] == every.loc[every["formula"].str.contains("Nb"), "Tc_K"].max()
+    assert heat["Nb"] == pytest.approx(
+        every.loc[every["formula"].str.contains("Nb"), "worth"].max()
+    )
+
+
+@pytest.mark.parametrize("every_row", [False, True])
+def test_top_spares_work_and_gives_the_same_rows(every_row, small_chunks):
+    whole, top = (
+        screen(SPACE, ALL, step=0.1, top=n, every_row=every_row, jobs=1) for n in (None, 6)
+    )
+    pd.testing.assert_frame_equal(top.table, whole.table.head(6))
+
+
+@pytest.mark.parametrize("chunk", [8192, 7])
+def test_a_series_is_one_row_with_its_best_x_and_range(chunk, monkeypatch):
+    monkeypatch.setattr("lithoml.screening.space.CHUNK_ROWS", chunk)
+    series = "La{2-x}Sr{x}CuO4 (x = 0-0.4)"
+    (row,) = screen(series, "supercon", rank_by="Tc_K", jobs=1).table.itertuples()
+    assert 0.1 < row.x_from < row.x < row.x_to < 0.22
+    assert len(screen(series, "supercon", every_row=True, jobs=1).table) == 41
+
+
+def test_a_host_is_one_row_whatever_its_dopant():
+    table = screen("{Sr|Ba}{1-x}{Na|K|Rb}{x}Fe2As2 (x = 0.1-0.4)", "supercon", step=0.1).table
+    assert sorted(table["formula"].str[:2]) == ["Ba", "Sr"]
+
+
+def test_doubtful_rows_are_flagged_and_rank_last():
+    spaces = ["{Sm|Sr}FeAsF", "{Bi|Sr}Pd2{Bi|Ge}2", "Ba{Mn-Ru except Co-Mo}O3", "Sr{Tc|Ti}O3"]
+    table = screen(spaces, "supercon").table.set_index("formula")
+    flags = table["flags"]
+    assert ["rare_valence" in flags[x] for x in ("SmFeAsF", "SrFeAsF")] == [True, False]
+    assert ["repeated_element" in flags[x] for x in ("BiPd2Bi2", "BiPd2Ge2")] == [True, False]
+    assert ["radioactive" in flags[x] for x in ("BaTcO3", "SrTcO3")] == [True, False]
+    assert flags.str.contains("rare|repeated|radioactive|out_of_domain").is_monotonic_increasing
+
+
+def test_low_is_best_for_tau_and_a_maximum_filters():
+    table = screen(
+        "{Ca|Sr|Ba|Mg}{Ti|Zr|Sn}O3", "perovskite", rank_by="tau", maximum="tau=4.18"
+    ).table
+    assert table["tau"].is_monotonic_increasing
+    assert 3 < len(table) < 12 and table["tau"].max() <= 4.18
+
+
+def test_a_prior_reaches_supercon():
+    expected = predict_supercon("ZrRuSb", prior=0.03).table["p_superconductor"][0]
+    assert screen("ZrRuSb", "supercon", prior="3%").table["merit"][0] == expected
+
+
+def test_records_name_their_source_and_new_only_keeps_the_unmeasured(mp_table, supercon_table):
+    space = ["MgB2", "TiO2", "LaRh2Si2", "MgB3"]
+    table = screen(space).table.set_index("formula").loc[space]
+    made = "made, but no Tc on record"
+    assert table["record"].tolist() == ["Tc on record", made, made, "never made"]
+    assert table["known_from"].tolist() == ["SuperCon", "Materials Project", "SuperCon", ""]
+    assert set(screen(space, new_only=True).table["formula"]) == set(space[1:])
+    assert screen(space, "synth", new_only=True).table["formula"].tolist() == ["MgB3"]
+
+
+def test_choices_and_names_as_chemists_type_them():
+    table = screen("{Cs,Rb,K}{tin|lead}{halides}3", "perovskite", exclude="lead, F").table
+    assert len(table) == 9 and table["formula"].str.contains("Sn").all()
+    assert "write {A|B}" in screen("(Cs,Rb)PbI3", "perovskite").notes[0]
+
+
+def test_a_plain_template_reads_as_its_formulas_do():
+    template = "{Ca|O|NH4}{1-x}La{x}{Ti|Ca}2O{3-x}"
+    direct = screen(template, "perovskite", step=0.125, every_row=True).table
+    parsed = screen(direct["formula"].tolist(), "perovskite").table.set_index("formula")
+    names = ["composition", "merit", "tau"]
+    pd.testing.assert_frame_equal(
+        direct.set_index("formula")[names], parsed.loc[direct["formula"], names]
+    )
+
+
+def test_the_methods_are_enough_to_repeat_it():
+    methods = screen(SPACE, "synth", step=0.5, exclude="Pb", minimum="score=0.2").methods
+    assert all(x in methods for x in (SPACE, "steps of 0.5", "without Pb", "score of at least 0.2"))
 
 
 def test_the_output_does_not_depend_on_the_cores(small_chunks, tmp_path):
@@ -95,22 +177,19 @@ def test_a_filter_that_nothing_passes_leaves_a_header(run, tmp_path):
     assert pd.read_csv(out).empty
 
 
-@pytest.mark.parametrize(
-    ("header", "line"),
-    [("", "{1}"), ("Formula\n", '"{1}"'), ("Runs\n\nid;formula;x\n", "{0};{1};2,5")],
-)
-def test_a_long_file_is_streamed_to_the_same_answer(header, line, run, monkeypatch, tmp_path):
-    formulas = [f"Ca{1 + n / 8}TiO3" for n in range(40)] + ["(Mg,Fe)O", "what", "CaTiO3", "EsO"]
-    path = tmp_path / "list.csv"
-    path.write_text(header + "\n".join(line.format(f"={n}a", f) for n, f in enumerate(formulas)))
-    _, whole = screened(tmp_path / "whole.csv", path, "synth")
-    monkeypatch.setattr(long_lists, "LONG_BYTES", 1)
-    monkeypatch.setattr(long_lists, "_HEAD_LINES", 30)
-    monkeypatch.delattr("lithoml.screening.space.read_materials")
-    done = run("screen", path, "--with", "synth", "-o", tmp_path / "streamed.csv")
-    assert (tmp_path / "streamed.csv").read_bytes() == (tmp_path / "whole.csv").read_bytes()
-    assert whole["flags"].tolist()[-3:] == ["shared_site", "bad_formula", "unsupported_element"]
-    assert "what" in done.err
+@pytest.mark.parametrize("padding", [0, 600])
+def test_a_file_reads_alike_at_any_size(padding, tmp_path):
+    rows = (f"s{n};La1-xSrxMnO3;0,{n:04};{'z' * padding}" for n in range(1, 1001))
+    (path := tmp_path / "list.csv").write_text("Runs\n\nid;formula;x;note\n" + "\n".join(rows))
+    _, table = screened(tmp_path / "out.csv", path, "perovskite")
+    assert table["composition"].nunique() == 1000
+    assert table.iloc[-1][["name", "composition"]].tolist() == ["s1000", "La0.9 Sr0.1 Mn1 O3"]
+
+
+def test_a_row_that_cannot_be_scored_is_kept_and_comes_last():
+    result = screen(["what", "EsO", "CaTiO3"], "synth")
+    assert result.table["flags"].tolist() == ["", "bad_formula", "unsupported_element"]
+    assert any("what" in note for note in result.notes)
 
 
 def test_an_input_is_never_overwritten(tmp_path):
@@ -126,11 +205,13 @@ def test_an_input_is_never_overwritten(tmp_path):
         ({"space": ["Li{a}Na{b}K{c}{metals}"] * 2}, "The space has 1.*limit is 100,000,000"),
         ({"space": []}, "Give a template"),
         ({"tools": "supercond"}, "Did you mean 'supercon'"),
-        ({"minimum": "p_perovskite=0.5"}, "--min takes merit, p_superconductor"),
+        ({"minimum": "p_perovskite=0.5"}, "`minimum=` takes merit, p_superconductor"),
         ({"minimum": "score"}, "COLUMN=NUMBER"),
         ({"rank_by": "Tc"}, "Did you mean 'Tc_K'"),
-        ({"top": 0}, "--top takes"),
-        ({"new_only": True}, "lithoml data fetch"),
+        ({"top": 0}, "`top=` takes"),
+        ({"new_only": True}, "fetch_dataset"),
+        ({"space": "Cs(x=0){halogens}3"}, "must come last"),
+        ({"exclude": "leed"}, "Did you mean 'lead'"),
     ],
 )
 def test_refusals_name_their_cause(options, message):
@@ -139,7 +220,10 @@ def test_refusals_name_their_cause(options, message):
 
 
 def test_a_model_must_be_for_one_of_the_tools(run):
-    assert "is a perovskite model" in run("screen", SPACE, "--model", SHIPPED).err
+    assert (
+        "is a perovskite model"
+        in run("screen", SPACE, "--model", TOOLS["perovskite"].recipe.shipped).err
+    )
 
 
 def test_the_example_states_its_size_first_and_has_a_report(run, tmp_path):

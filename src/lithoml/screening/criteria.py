@@ -1,26 +1,26 @@
 """What a screen asks of each composition: which tools judge it, and what it must pass."""
 
-import math
-import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+
+import numpy as np
 
 from lithoml.chemistry.element_sets import elements_in
-from lithoml.errors import InputError, suggestion
-from lithoml.learning.model.file import load_model
-from lithoml.screening.tools import CHEAPEST_FIRST, TOOLS, Judge
+from lithoml.errors import InputError
+from lithoml.options import one_of
+from lithoml.report.columns import Column
+from lithoml.screening.judges import CHEAPEST_FIRST, Judge
 
-MERIT = "merit"
-"""The column that holds the product of the tools' scores."""
-
-Listed = str | Iterable[str]
-"""Names in a list, or in a text with commas between them."""
+MERIT = Column("merit", "Merit", decimals=4)
+EXPECTED_TC = Column("Tc_expected_K", "Tc × probability", "K", 2)
 
 
 @dataclass(frozen=True)
 class Criteria:
-    """`minimum` holds the least value that a column may have."""
+    """`minimum` and `maximum` hold the bounds of columns. `most` is the length of the shortlist.
+
+    With `lazy`, the columns that neither filter nor rank are worked out only for the shortlist.
+    """
 
     judges: tuple[Judge, ...]
     excluded: tuple[str, ...]
@@ -28,72 +28,77 @@ class Criteria:
     in_domain: bool
     new_only: bool
     minimum: Mapping[str, float]
+    maximum: Mapping[str, float]
     rank_by: str
+    every_row: bool
+    most: int
+    lazy: bool
+
+    @property
+    def has_supercon(self) -> bool:
+        return any(judge.name == "supercon" for judge in self.judges)
+
+    @property
+    def ranked(self) -> Column:
+        """The column that orders the rows."""
+        return next(column for column in number_columns(self.judges) if column.name == self.rank_by)
+
+    def worth(self, columns: Mapping[str, np.ndarray]) -> np.ndarray:
+        """The rank of each row as a number of which more is better, or NaN.
+
+        A Tc counts only as far as the compound is likely to superconduct.
+        """
+        values = np.asarray(columns[self.rank_by], dtype=float)
+        if self.rank_by in ("Tc_K", "Tc_low", "Tc_high"):
+            return values * np.asarray(columns["p_superconductor"])
+        return -values if self.ranked.low_is_best else values
+
+    def wanted(self, judge: Judge) -> set[str]:
+        """The columns and flags that a tool must give for every row."""
+        tool, named = judge.tool, {self.rank_by, *self.minimum, *self.maximum}
+        named |= {"Tc_K"} if EXPECTED_TC.name in named else set()
+        columns = named.intersection(tool.screened) if self.lazy else tool.screened
+        return {tool.score, *columns, *tool.screened_flags}
 
     def in_running_order(self) -> list[Judge]:
         """Tools that can reject a composition come first, and of those the cheapest."""
 
         def cost(judge: Judge) -> tuple[bool, int]:
-            rejects = self.in_domain or self.minimum.keys() & {MERIT, *judge.tool.columns}
+            bounded = self.minimum.keys() & {MERIT.name, *judge.tool.screened}
+            rejects = self.in_domain or bounded or self.maximum.keys() & {*judge.tool.screened}
             return not rejects, CHEAPEST_FIRST.index(judge.name)
 
         return sorted(self.judges, key=cost)
 
 
-def choose_judges(tools: Listed, models: Iterable[Path]) -> tuple[Judge, ...]:
-    """The tools named, each with the model that was made for it or else its shipped one."""
-    names = {_one_of(TOOLS, name, "--with") for name in _items(tools)}
-    if not names:
-        raise InputError(f"Name a tool for --with: {', '.join(TOOLS)}.")
-    own: dict[str, Path] = {}
-    for path in models:
-        tool = load_model(path, *sorted(names)).tool
-        if own.setdefault(tool, path) != path:
-            raise InputError(f"{own[tool]} and {path} are both {tool} models. Give one.")
-    return tuple(Judge.of(name, own.get(name)) for name in TOOLS if name in names)
-
-
-def score_columns(judges: Iterable[Judge]) -> list[str]:
+def number_columns(judges: Sequence[Judge]) -> list[Column]:
     """The columns of numbers that these tools give."""
-    return [MERIT, *(name for judge in judges for name in judge.tool.columns)]
+    declared = {column.name: column for judge in judges for column in judge.tool.columns}
+    columns = [MERIT, *(declared[name] for judge in judges for name in judge.tool.screened)]
+    return columns + [EXPECTED_TC] * ("Tc_K" in declared)
 
 
-def choose_column(judges: Iterable[Judge], typed: str, option: str) -> str:
+def choose_column(judges: Sequence[Judge], typed: str, option: str) -> str:
     """The column that is meant by its name, or by the name of the tool whose score it is."""
     scores = {judge.name: judge.tool.score for judge in judges}
-    return scores.get(typed.lower()) or _one_of(score_columns(judges), typed, option)
+    try:
+        return scores.get(typed.lower()) or one_of([x.name for x in number_columns(judges)], typed)
+    except ValueError as error:
+        raise InputError(f"`{option}=` takes {error}") from None
 
 
-def read_minimum(judges: Iterable[Judge], given: Mapping[str, float] | Listed) -> dict[str, float]:
-    """Read a mapping, or texts such as "Tc_K=10"."""
-    texts = [f"{k}={v}" for k, v in given.items()] if isinstance(given, Mapping) else _items(given)
-    minimum: dict[str, float] = {}
-    for text in texts:
-        try:
-            name, number = re.split(r"\s*>?=\s*", text)
-            least = float(number)
-        except ValueError:
-            least = math.nan
-        if not math.isfinite(least):
-            raise InputError(f"--min takes COLUMN=NUMBER, such as merit=0.5; not {text!r}.")
-        column = choose_column(judges, name, "--min")
-        minimum[column] = max(least, minimum.get(column, least))
-    return dict(sorted(minimum.items()))
+def read_bounds(judges: Sequence[Judge], given: Iterable[str], option: str) -> dict[str, float]:
+    """Read texts such as "Tc_K=10.0". Of two bounds on one column, the tighter holds."""
+    bounds: dict[str, float] = {}
+    for typed, _, number in (text.rpartition("=") for text in given):
+        name, tighter = choose_column(judges, typed, option), max if option == "minimum" else min
+        bounds[name] = tighter(float(number), bounds.get(name, float(number)))
+    return dict(sorted(bounds.items()))
 
 
-def read_excluded(given: Listed) -> tuple[str, ...]:
-    """The elements of symbols, ranges and named sets."""
-    return tuple(sorted(elements_in(",".join(_items(given)))))
-
-
-def _items(given: Listed) -> list[str]:
-    text = given if isinstance(given, str) else ",".join(given)
-    return [item.strip() for item in text.split(",") if item.strip()]
-
-
-def _one_of(choices: Collection[str], typed: str, option: str) -> str:
-    for choice in choices:
-        if choice.lower() == typed.lower():
-            return choice
-    hint = suggestion(typed, choices)
-    raise InputError(f"{option} takes {', '.join(choices)}; not {typed!r}.{hint}")
+def read_excluded(given: Iterable[str]) -> tuple[str, ...]:
+    """The elements of symbols, names, ranges and named sets."""
+    try:
+        return tuple(sorted(elements_in(",".join(given))))
+    except InputError as error:
+        raise InputError(str(error), "exclude") from None

@@ -2,70 +2,86 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from lithoml.chemistry.elements import INDEX, SYMBOLS
+from lithoml.report.columns import Column, formula_text, reduced
 from lithoml.report.result import Figure
-from lithoml.screening.tally import Tally, TradeOff
+from lithoml.screening.criteria import EXPECTED_TC
+from lithoml.screening.tally import Tally
+from lithoml.screening.trade_off import TradeOff
 
 if TYPE_CHECKING:
     from lithoml.report.style import Canvas
 
+_NAMED = 8
 _PERIOD_ENDS = (0, 2, 10, 18, 36, 54, 86, 118)
 
 
-def screen_figures(tally: Tally, best: pd.DataFrame) -> list[Figure]:
+def screen_figures(
+    tally: Tally, ranked: pd.DataFrame, front: pd.DataFrame, column: Callable[[str], Column]
+) -> list[Figure]:
     """The figures of a screen; none if nothing was scored."""
-    figures, trade_off, elements = [], tally.trade_off, tally.elements()
-    if len(tally.front):
+    figures, trade_off, elements, criteria = [], tally.trade_off, tally.elements(), tally.criteria
+    if ranked[list(trade_off[:2])].notna().all(axis=1).any():
+        among = "among the best" if criteria.lazy else "that passed"
         caption = (
-            f"The trade-off front: no composition that passed beats one of these in both "
-            f"{trade_off.across} and {trade_off.up}. Behind it are the best {len(best):,} by "
-            f"{tally.rank_by}."
+            f"The shortlist (n = {len(ranked):,}) and the trade-off front: no sound composition "
+            f"{among} beats one on the front in both measures."
         )
-        figures.append(Figure("front", caption, partial(_draw_front, trade_off, tally.front, best)))
-    if len(elements):
-        for statistic in ("best", "mean"):
-            label = f"{statistic} {tally.rank_by}"
-            caption = f"The {label} of the compositions that passed and hold each element."
-            draw = partial(_draw_periodic_table, elements.set_index("element")[statistic], label)
-            figures.append(Figure(f"elements_{statistic}", caption, draw, (7.5, 4.0)))
+        draw = partial(
+            _draw_front, trade_off, front, ranked, [column(x).label for x in trade_off[:2]]
+        )
+        figures.append(Figure("front", caption, draw, (5.2, 4.0)))
+    ranked_by = criteria.ranked.label
+    if criteria.rank_by.startswith("Tc"):
+        ranked_by = EXPECTED_TC.label
+    for statistic in ("best", "mean") if len(elements) else ():
+        label = f"{ranked_by}, {statistic}"
+        caption = f"The {statistic} value among the compositions that passed and hold each element."
+        draw = partial(_draw_periodic_table, elements.set_index("element")[statistic], label)
+        figures.append(Figure(f"elements_{statistic}", caption, draw, (7.2, 3.6)))
     return figures
 
 
 def _draw_front(
-    trade_off: TradeOff, front: pd.DataFrame, best: pd.DataFrame, canvas: Canvas
+    trade_off: TradeOff,
+    front: pd.DataFrame,
+    ranked: pd.DataFrame,
+    labels: list[str],
+    canvas: Canvas,
 ) -> None:
-    from lithoml.report.style import GREY, PALETTE, dots, short
+    from lithoml.report.style import GREY, PALETTE, dots, label_points, short
 
     axes, both = canvas.subplots(), [trade_off.across, trade_off.up]
-    rows = pd.concat([front, best]).dropna(subset=both)
-    x, y = rows[both].to_numpy().T
-    axes.scatter(x, y, color=GREY, label="best candidates", **dots(len(rows)))
+    rows = ranked.dropna(subset=both)
+    (x, y), known = rows[both].to_numpy().T, rows["known"].fillna(False).to_numpy(bool)
+    doubtful, look = rows["doubtful"].to_numpy(), dots(len(rows))
+    kinds: dict[str, tuple[np.ndarray, dict[str, Any]]] = {
+        "flagged": (doubtful, {"facecolors": "none", "edgecolors": GREY, "linewidths": 0.5}),
+        "candidate": (~doubtful & ~known, {"color": PALETTE[0]}),
+        "known": (~doubtful & known, {"color": PALETTE[1], "marker": "D"}),
+    }
+    for name, (some, style) in kinds.items():
+        if some.any():
+            axes.scatter(x[some], y[some], label=f"{name} ({some.sum():,})", **look | style)
     ends = front[both].to_numpy().T
-    axes.plot(*ends, "o", linestyle="-", drawstyle="steps-post", markersize=5, label="front")
-    if (known := rows["known"].fillna(False).to_numpy(bool)).any():
-        axes.scatter(x[known], y[known], 12, PALETTE[1], marker="D", label="known", zorder=3)
-    for row in _spread_out(ends.T / np.maximum([np.ptp(x), np.ptp(y)], 1e-9)):
-        name, lift = short(front["formula"].iloc[row]), 4 if trade_off.sign > 0 else -10
-        axes.annotate(name, ends[:, row], (4, lift), textcoords="offset points", fontsize=7.5)
-    axes.margins(0.08)
-    axes.set(xlabel=trade_off.across, ylabel=trade_off.up)
-    canvas.legend(loc="outside upper center", ncols=3)
-    canvas.name_points(axes, x, y, rows["formula"])
-
-
-def _spread_out(points: np.ndarray) -> list[int]:
-    """The first points, given as shares of the plot, that have room for a label each."""
-    chosen: list[int] = []
-    for row, point in enumerate(points):
-        if (abs(points[chosen] - point) > (0.3, 0.06)).any(axis=1).all():
-            chosen.append(row)
-    return chosen
+    if len(front):
+        axes.plot(*ends, ".-", c="#222222", lw=0.7, ms=4, drawstyle="steps-post", label="front")
+    axes.margins(0.12)
+    axes.set(xlabel=labels[0], ylabel=labels[1])
+    canvas.legend(loc="outside upper center", ncols=4, columnspacing=0.8, handletextpad=0.2)
+    canvas.name_points(axes, x, y, map(reduced, rows["formula"]), rows.index)
+    named = (
+        pd.concat([front, rows[~doubtful].head(_NAMED)]).drop_duplicates("formula").head(2 * _NAMED)
+    )
+    across, up = named[both].to_numpy().T
+    label_points(axes, across, up, (short(formula_text(x)) for x in named["formula"]))
 
 
 def cell_of(symbol: str) -> tuple[int, int]:

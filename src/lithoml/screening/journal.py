@@ -11,16 +11,31 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from lithoml import __version__
 from lithoml.errors import OutputError
 from lithoml.screening.stages import Scored
+from lithoml.version import __version__
 
 _SCHEMA = """
 PRAGMA locking_mode = EXCLUSIVE;
+PRAGMA synchronous = NORMAL;
 BEGIN EXCLUSIVE;
-CREATE TABLE IF NOT EXISTS chunks (about TEXT, rows BLOB, csv BLOB, keys BLOB);
+CREATE TABLE IF NOT EXISTS chunks (about BLOB, csv BLOB, keys BLOB);
 COMMIT;
 """
+
+Packed = tuple[bytes, bytes, bytes]
+"""A chunk as the journal stores it: plain data, since loading a pickle could run code."""
+
+
+def packed(chunk: Scored) -> Packed:
+    """Pack a chunk, which a worker can do."""
+    tables = [
+        [{name: str(kind) for name, kind in table.dtypes.items()}, table.to_json(orient="values")]
+        for table in (chunk.best, chunk.front, chunk.rows)
+    ]
+    counts = [chunk.faults, chunk.dropped, chunk.kept, chunk.known]
+    about = json.dumps([tables, chunk.elements.tolist(), counts]).encode()
+    return zlib.compress(about, 1), chunk.csv, chunk.keys.tobytes()
 
 
 class Journal:
@@ -33,36 +48,31 @@ class Journal:
     def __len__(self) -> int:
         return int(self._db.execute("SELECT count(*) FROM chunks").fetchone()[0])
 
-    def append(self, chunk: Scored) -> None:
-        kinds = {name: str(kind) for name, kind in chunk.table.dtypes.items()}
-        about = json.dumps([kinds, chunk.elements.tolist(), chunk.faults, chunk.dropped])
-        rows = chunk.table.to_json(orient="values").encode()
-        fields = about, zlib.compress(rows, 1), zlib.compress(chunk.csv, 1), chunk.keys.tobytes()
+    def append(self, chunk: Packed) -> None:
         with self._db:
-            self._db.execute("INSERT INTO chunks VALUES (?, ?, ?, ?)", fields)
+            self._db.execute("INSERT INTO chunks VALUES (?, ?, ?)", chunk)
 
     def chunks(self) -> Iterator[Scored]:
         """The chunks stored so far, without their CSV."""
-        for about, rows, keys in self._db.execute(
-            "SELECT about, rows, keys FROM chunks ORDER BY rowid"
-        ):
-            kinds, elements, faults, dropped = json.loads(about)
-            cells = json.loads(zlib.decompress(rows))
-            table = pd.DataFrame(cells, columns=list(kinds), dtype=object).astype(kinds)
+        for about, keys in self._db.execute("SELECT about, keys FROM chunks ORDER BY rowid"):
+            tables, elements, counts = json.loads(zlib.decompress(about))
+            best, front, rows = (
+                pd.DataFrame(json.loads(cells), columns=list(kinds), dtype=object).astype(kinds)
+                for kinds, cells in tables
+            )
             yield Scored(
-                table, b"", np.frombuffer(keys, np.int64), np.array(elements), faults, dropped
+                best, front, rows, b"", np.frombuffer(keys, np.int64), np.array(elements), *counts
             )
 
     def csv(self) -> Iterator[bytes]:
         """The CSV lines of each chunk."""
-        for (packed,) in self._db.execute("SELECT csv FROM chunks ORDER BY rowid"):
-            yield zlib.decompress(packed)
+        return (lines for (lines,) in self._db.execute("SELECT csv FROM chunks ORDER BY rowid"))
 
 
 def journal_path(output: Path, job: object) -> Path:
     """The name holds a hash of all that decides the answer, so no other job can take it up."""
     fingerprint = hashlib.sha256(repr((__version__, job)).encode()).hexdigest()[:20]
-    return output.with_name(f"{output.name}.{fingerprint}.resume")
+    return output.with_name(f"{output.name[:50]}.{fingerprint}.resume")
 
 
 @contextmanager

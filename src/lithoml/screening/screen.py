@@ -1,107 +1,147 @@
 """`lithoml screen`: which compounds in this space are worth trying?
 
-Workers read each chunk, this process removes repeats and marks known compounds, workers filter and
+Workers read each chunk, this process finds repeats and marks known compounds, workers filter and
 score what is left, and this process journals and tallies it. Only a few chunks exist at a time.
 """
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import closing, nullcontext
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from itertools import islice
+from operator import call
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
 import pandas as pd
 
-from lithoml.chemistry.templates import DEFAULT_STEP
 from lithoml.errors import InputError, OutputError
-from lithoml.io.materials import Input
+from lithoml.io.materials import Inputs
 from lithoml.io.output import EXCEL_ROWS, TABLE_SUFFIXES, check_target, staged, write_csv
 from lithoml.io.read_options import DEFAULT_READING, ReadOptions
-from lithoml.learning.parallel import Workers, on_cluster, workers
+from lithoml.learning.model.file import Model
+from lithoml.learning.parallel import WorkerLostError, Workers, on_cluster, workers
+from lithoml.options import PLOT, Listed, Plots, takes
 from lithoml.progress import Progress, silent
 from lithoml.report.result import Result
-from lithoml.screening.criteria import (
-    MERIT,
-    Criteria,
-    Listed,
-    choose_column,
-    choose_judges,
-    read_excluded,
-    read_minimum,
-)
+from lithoml.screening import options
+from lithoml.screening import space as spaces
+from lithoml.screening.criteria import Criteria, choose_column, read_bounds, read_excluded
 from lithoml.screening.findings import findings
-from lithoml.screening.journal import Journal, journal_path, open_journal
+from lithoml.screening.journal import Journal, Packed, journal_path, open_journal, packed
+from lithoml.screening.judges import Judge, chosen_tools, own_models
 from lithoml.screening.novelty import FETCH_RECORDS, Records, Seen
-from lithoml.screening.space import CHUNK_ROWS, Space
-from lithoml.screening.stages import Scored, read_chunk, score_chunk
+from lithoml.screening.space import Space
+from lithoml.screening.stages import Scored, score_chunk
 from lithoml.screening.tally import Tally
+from lithoml.tool.recipe import ModelSource
 
 EXAMPLE = "{alkaline_earths|lanthanides except Pm}{transition_metals}2{Si|Ge|P|As}2"
-BEST_ROWS, MAX_TOP = 10_000, 1_000_000
+BEST_ROWS = 10_000
 
 
+@takes(*options.SCREEN, PLOT)
 def screen(
-    space: Input | Iterable[Input],
+    space: Inputs,
     tools: Listed = ("supercon", "synth"),
     *,
-    step: float = DEFAULT_STEP,
+    step: float = 0.01,
     exclude: Listed = (),
     charge_balanced: bool = False,
     in_domain: bool = False,
     new_only: bool = False,
     minimum: Mapping[str, float] | Listed = (),
+    maximum: Mapping[str, float] | Listed = (),
     top: int | None = None,
-    rank_by: str = MERIT,
+    rank_by: str = "merit",
+    every_row: bool = False,
+    prior: float | None = None,
     output: str | Path | None = None,
-    models: Iterable[str | Path] = (),
+    models: ModelSource | Iterable[ModelSource] = (),
     column: str | None = None,
     reading: ReadOptions = DEFAULT_READING,
     jobs: int | None = None,
     scheduler: str | None = None,
+    plot: Plots = (),
     progress: Progress = silent,
     announce: Callable[[str], object] = lambda text: None,
 ) -> Result:
-    """Score each distinct composition of templates and files of formulas, and rank them.
+    """Score each distinct composition of a space, and give a shortlist of the best.
 
-    The result's table holds the `top` best rows, 10,000 by default. The file `output` gets the
-    `top` best or else every row that passes, and lets a stopped run resume. `announce` is told the
-    size of the space before the work starts. docs/screening.md has the rest.
+    The result's table has one row for each host or series, up to `top` or else 10,000.
 
+    Parameters
+    ----------
+    space : str, path, DataFrame or a list of them
+        Templates such as "{Ca|Sr}{transition_metals}O3", formulas, and tables of formulas.
+    output : str or Path, optional
+        A .csv or .xlsx file for the `top` rows, or else for every row that passes. With it, a run
+        that was stopped resumes.
+    reading : ReadOptions, optional
+        Corrections to the reading of a table.
+    progress : callable, optional
+        Called with the task, the steps done and the steps in all.
+    announce : callable, optional
+        Is told the size of the space before the work starts.
+
+    Examples
+    --------
     >>> screen("{Sr|Li}TiO3", "perovskite", charge_balanced=True).table["formula"].tolist()
     ['SrTiO3']
     """
-    if top is not None and not 1 <= top <= MAX_TOP:
-        raise InputError(f"--top takes a number from 1 to {MAX_TOP:,}; not {top}.")
-    own_models = [Path(path) for path in ([models] if isinstance(models, str | Path) else models)]
-    judges = choose_judges(tools, own_models)
-    criteria = Criteria(
-        judges,
-        read_excluded(exclude),
-        charge_balanced,
-        in_domain,
-        new_only,
-        read_minimum(judges, minimum),
-        choose_column(judges, rank_by, "--rank-by"),
-    )
-    formulas = Space(space, step, column, reading)
-    inputs = [*formulas.paths, *own_models]
-    target = _checked_output(output, inputs, top or formulas.size) if output else None
-    announce(f"The space has {formulas.size:,} formulas.")
-    records = Records()
-    if new_only and not any(records.present):
-        raise InputError(f"--new-only needs the lists of known compounds. Run {FETCH_RECORDS}.")
-    as_csv = target is not None and target.suffix.lower() == ".csv" and not top
-    job = _Job(formulas, criteria, records, as_csv)
-    keeping = open_journal(journal_path(target, job.identity)) if target else nullcontext()
-    with on_cluster(scheduler), keeping as journal:
+    chosen = chosen_tools(tools)
+    own = own_models(chosen, models)  # type: ignore[arg-type]
+    if prior is not None and "supercon" not in tools:
+        raise InputError("`prior=` is the share of superconductors, and `tools=` lacks supercon.")
+    with ExitStack() as stack:
+        judges = tuple(
+            Judge.of(
+                x,
+                _as_file(own.get(x.name), stack),
+                {"prior": prior} if x.name == "supercon" else {},
+            )
+            for x in chosen
+        )
+        criteria = Criteria(
+            judges,
+            read_excluded(exclude),
+            *(charge_balanced, in_domain, new_only),
+            read_bounds(judges, minimum, "minimum"),
+            read_bounds(judges, maximum, "maximum"),
+            choose_column(judges, rank_by, "rank_by"),
+            *(every_row, top or BEST_ROWS, top is not None),
+        )
+        formulas = Space(space, step, column, reading)
+        inputs = [*formulas.paths, *(path for path in own.values() if isinstance(path, Path))]
+        target = _checked_output(output, inputs, top or formulas.size) if output else None
+        announce(f"The space has {formulas.size:,} formulas.")
+        records = Records()
+        if new_only and not records.present:
+            raise InputError(f"`new_only=` needs the lists of known compounds: {FETCH_RECORDS}.")
+        job = _Job(formulas, criteria, records, target.suffix.lower() if target and not top else "")
+        stack.enter_context(on_cluster(scheduler))
+        journal = (
+            stack.enter_context(open_journal(journal_path(target, job.identity)))
+            if target
+            else None
+        )
         if journal:
             announce(f"Resuming a run that had finished {len(journal):,} chunks.")
-        tally = job.run(Tally(criteria, top or BEST_ROWS), journal, jobs, progress)
-        result = findings(tally, formulas, criteria, records, inputs)
+        result = findings(job.run(journal, jobs, progress), formulas, records, inputs).with_plots(
+            plot
+        )
         if target:
-            _write(target, result, None if top else journal, as_csv)
+            _write(target, result, journal if job.output else None)
     return result
+
+
+def _as_file(model: Path | Model | None, stack: ExitStack) -> Path | None:
+    """Workers open a model for themselves."""
+    if not isinstance(model, Model):
+        return model
+    model.save(path := Path(stack.enter_context(TemporaryDirectory())) / "own.lithoml")
+    return path
 
 
 @dataclass(frozen=True)
@@ -109,24 +149,30 @@ class _Job:
     space: Space
     criteria: Criteria
     records: Records
-    as_csv: bool
+    output: str
 
     @property
     def identity(self) -> object:
         """All that decides what a chunk holds."""
-        return self.space.identity, self.criteria, self.records.present, self.as_csv
+        return self.space.identity, self.criteria, self.records.present, self.output
 
-    def run(
-        self, tally: Tally, journal: Journal | None, jobs: int | None, progress: Progress
-    ) -> Tally:
-        """Add the whole space to the tally."""
-        size = self.space.size
-        task = f"Screening {size:,} formulas"
+    def run(self, journal: Journal | None, jobs: int | None, progress: Progress) -> Tally:
+        """Tally the whole space."""
+        size, tally = self.space.size, Tally(self.criteria)
+        task, most = f"Screening {size:,} formulas", math.ceil(size / spaces.CHUNK_ROWS)
         progress(task, 0, size)
-        with closing(Seen()) as seen, workers(jobs, math.ceil(size / CHUNK_ROWS)) as pool:
-            for chunk in self._chunks(journal, seen, pool):
-                tally.add(chunk)
-                progress(task, tally.kept + tally.dropped.total(), size)
+        try:
+            with closing(Seen()) as seen, workers(jobs, most) as pool:
+                for chunk in self._chunks(journal, seen, pool):
+                    tally.add(chunk)
+                    progress(task, tally.kept + tally.dropped.total(), size)
+        except WorkerLostError as error:
+            resumes = (
+                "Run it again just as it was, and it resumes."
+                if journal is not None
+                else "A screen that writes to a file can resume."
+            )
+            raise WorkerLostError(f"{error} {resumes}") from error
         progress(task, size, size)
         return tally
 
@@ -136,31 +182,42 @@ class _Job:
             seen.add(chunk.keys)
             yield chunk
         rest = islice(self.space.chunks(), len(journal or ()), None)
-        read = pool.stream(read_chunk, ((chunk, self.space.labels) for chunk in rest))
-        new = map(self.records.marked, map(seen.without_repeats, read))
-        for chunk in pool.stream(score_chunk, ((n, self.criteria, self.as_csv) for n in new)):
-            if journal is not None:
-                journal.append(chunk)
+        details = self.criteria, self.space.labels, self.output
+        calls = (
+            (journal is not None, self.records.marked(read), seen.are_new(read), *details)
+            for read in pool.stream(call, zip(rest))
+        )
+        for chunk, stored in pool.stream(_scored_and_packed, calls):
+            if journal is not None and stored:
+                journal.append(stored)
             yield chunk
+
+
+def _scored_and_packed(is_journaled: bool, *arguments: Any) -> tuple[Scored, Packed | None]:
+    chunk = score_chunk(*arguments)
+    return replace(chunk, csv=b"", rows=chunk.rows.head(0)), packed(chunk) if is_journaled else None
 
 
 def _checked_output(output: str | Path, inputs: Iterable[Path], rows: int) -> Path:
     target = check_target(output, TABLE_SUFFIXES, inputs)
     if target.suffix.lower() == ".xlsx" and rows >= EXCEL_ROWS:
         raise OutputError(
-            f"{rows:,} rows may not fit a worksheet. Write a .csv file, or use --top."
+            f"{rows:,} rows may not fit a worksheet. Write a .csv file, or use `top=`."
         )
     return target
 
 
-def _write(target: Path, result: Result, all_rows: Journal | None, as_csv: bool) -> None:
+def _write(target: Path, result: Result, all_rows: Journal | None) -> None:
     """Write all the journal's rows, or else the result's."""
     if all_rows is None:
         result.save(target)
-    elif as_csv:
+    elif target.suffix.lower() == ".csv":
         with staged(target) as draft:
-            write_csv(draft, result.table.head(0))
+            write_csv(draft, next(all_rows.chunks()).rows)
             with draft.open("ab") as file:
                 file.writelines(all_rows.csv())
     else:
-        replace(result, table=pd.concat(chunk.table for chunk in all_rows.chunks())).save(target)
+        every = pd.concat((chunk.rows for chunk in all_rows.chunks()), ignore_index=True)
+        replace(result, table=every, tables={"Shortlist": result.brief, **result.tables}).save(
+            target
+        )

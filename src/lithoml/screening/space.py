@@ -1,24 +1,27 @@
 """A space of compositions, cut into chunks that can be read anywhere."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import groupby, islice
 from pathlib import Path
 
-import pandas as pd
+import numpy as np
 
 from lithoml.chemistry.templates import Template
+from lithoml.datasets.materials_project import look_up_ids
 from lithoml.errors import InputError
-from lithoml.io.materials import Input, Materials, input_kind, read_materials
+from lithoml.io.formula_table import read_material_table
+from lithoml.io.material_ids import material_id
+from lithoml.io.materials import Input, Inputs, read_materials, runs_of
 from lithoml.io.read_options import ReadOptions
-from lithoml.screening.long_lists import LongList, as_long_list
+from lithoml.io.structure import Structure
+from lithoml.screening.candidates import Candidates, from_entries, from_template
 
 MAX_SIZE = 100_000_000
 CHUNK_ROWS = 8192
 
-Chunk = Callable[[], Materials]
+Chunk = Callable[[], Candidates]
 """Reads its part of the space when called, which a worker can do."""
 
 
@@ -29,27 +32,26 @@ class _Part:
     size: int
     labels: Sequence[str]
     identity: object
-    chunks: Callable[[], Iterator[Chunk]]
+    chunks: Callable[[int], Iterator[Chunk]]
 
 
 class Space:
-    """Templates, formulas and files of formulas, one after another."""
+    """Templates, formulas and files of formulas, one after another. `described` lists them."""
 
     def __init__(
-        self, inputs: Input | Iterable[Input], step: float, column: str | None, reading: ReadOptions
+        self, inputs: Inputs, step: float, column: str | None, reading: ReadOptions
     ) -> None:
-        self._step, self._column, self._reading = step, column, reading
         self.paths: list[Path] = []
         self.notes: list[str] = []
+        self.described: list[str] = []
         self._parts: list[_Part] = []
-        given = [inputs] if isinstance(inputs, str | Path | pd.DataFrame) else inputs
-        for kind, run in groupby(given, input_kind):
+        for kind, run in runs_of(inputs):
             if kind == "template":
-                self._parts += [self._template(str(text)) for text in run]
+                self._parts += [self._template(str(text), step) for text in run]
             elif kind == "table":
-                self._parts += map(self._table, run)
+                self._parts += [self._table(source, column, reading) for source in run]
             else:
-                self._parts.append(self._in_memory(run))
+                self._parts.append(self._listed(run))
         self.size = sum(part.size for part in self._parts)
         if not self.size:
             raise InputError("Give a template, or a file of formulas.")
@@ -63,68 +65,75 @@ class Space:
 
     def chunks(self) -> Iterator[Chunk]:
         """The whole space, in an order and in pieces that are the same on every run."""
-        return (chunk for part in self._parts for chunk in part.chunks())
+        first = 1
+        for part in self._parts:
+            yield from part.chunks(first)
+            first += part.size
 
-    def _template(self, text: str) -> _Part:
-        template = Template(text, self._step, MAX_SIZE)
+    def _template(self, text: str, step: float) -> _Part:
+        template = Template(text, step, MAX_SIZE)
+        self.described.append(text + f" in steps of {step:g}" * bool(template.variables))
+        # A series stays in one chunk, unless it is very long.
+        whole = max(CHUNK_ROWS // template.series_size, 1) * template.series_size
+        rows = whole if whole <= 2 * CHUNK_ROWS else CHUNK_ROWS
 
-        def chunks() -> Iterator[Chunk]:
-            for start in range(0, template.size, CHUNK_ROWS):
-                yield partial(_points, template, start, start + CHUNK_ROWS)
+        def chunks(first: int) -> Iterator[Chunk]:
+            for start in range(0, template.size, rows):
+                yield partial(from_template, template, start, start + rows, first)
 
-        return _Part(template.size, template.variables, (text, self._step), chunks)
+        return _Part(template.size, template.variables, (text, step), chunks)
 
-    def _table(self, source: Input) -> _Part:
-        if not isinstance(source, pd.DataFrame):
-            found = as_long_list(Path(source).expanduser(), self._column, self._reading)
-            if found:
-                return self._long_list(found)
-        return self._in_memory([source])
+    def _table(self, source: Input, column: str | None, reading: ReadOptions) -> _Part:
+        listed = read_material_table(source, column, reading)
+        self.paths += filter(None, [listed.table.path])
+        self.notes += listed.notes
+        self.described.append(
+            f"the formulas of {listed.table.path.name if listed.table.path else 'a table'}"
+        )
+        first = listed.table.columns[0].name
+        names = None if first == listed.column else listed.table.text(first)
+        return _entries(self._with_ids_looked_up(listed.entries), names, listed.rare_earths)
 
-    def _long_list(self, found: LongList) -> _Part:
-        self.paths.append(found.path)
-        self.notes.append(f"The formulas are those of the column {found.column!r}.")
-
-        def chunks() -> Iterator[Chunk]:
-            entries = iter(found)
-            while batch := list(islice(entries, CHUNK_ROWS)):
-                names, texts = zip(*batch, strict=True)
-                yield partial(_parsed, texts, {"name": names} if found.position else {})
-
-        identity = (digest(found.path), found.separator, found.position, found.skipped)
-        return _Part(found.size, ["name"] if found.position else [], identity, chunks)
-
-    def _in_memory(self, inputs: Iterable[Input]) -> _Part:
-        read = read_materials(inputs, column=self._column, reading=self._reading)
+    def _listed(self, inputs: Sequence[Input]) -> _Part:
+        read = read_materials(inputs, look_up=partial(look_up_ids, structures=False))
         self.paths += read.paths
-        self.notes += read.all_notes()
-        names = pd.DataFrame(index=range(len(read)))
-        for first in read.naming_columns(read.columns):
-            names["name"] = read.columns[first].astype("string").fillna("")
+        self.notes += read.all_notes() if read.ids else ()
+        self.described.append(", ".join(read.texts[:20]) + " and more" * (len(read) > 20))
+        if shared := next(
+            (x for x, y in zip(read.texts, read.readings, strict=True) if "shared_site" in y.flags),
+            "",
+        ):
+            self.notes.append(
+                f"{shared} is one compound with a shared site. For a choice, write {{A|B}}."
+            )
+        names = read.columns["file"].tolist() if "file" in read.columns else None
+        return _entries(
+            [read.structures.get(row, text) for row, text in enumerate(read.texts)], names, {}
+        )
 
-        def chunks() -> Iterator[Chunk]:
-            for start in range(0, len(read), CHUNK_ROWS):
-                rows = slice(start, start + CHUNK_ROWS)
-                yield partial(Materials, read.texts[rows], read.readings[rows], names.iloc[rows])
-
-        content = hashlib.sha256(names.to_json().encode())
-        for row in zip(read.texts, read.readings, strict=True):
-            content.update(repr(row).encode())
-        return _Part(len(read), list(names), content.hexdigest(), chunks)
-
-
-def digest(path: Path) -> str:
-    """The SHA-256 of a file."""
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def _points(template: Template, start: int, stop: int) -> Materials:
-    points = template.points(start, stop)
-    return _parsed(points.formulas, points.variables)
+    def _with_ids_looked_up(self, entries: list[str | Structure]) -> list[str | Structure]:
+        texts = (x for x in entries if isinstance(x, str) and "-" in x)
+        if not (ids := {text: name for text in texts if (name := material_id(text))}):
+            return entries
+        found, notes = look_up_ids(sorted(set(ids.values())), structures=False)
+        self.notes += notes
+        formulas = {text: found[name].formula for text, name in ids.items() if name in found}
+        return [formulas.get(x, x) if isinstance(x, str) else x for x in entries]
 
 
-def _parsed(texts: Sequence[str], columns: Mapping[str, object]) -> Materials:
-    materials = Materials()
-    materials.add_formulas(texts, columns)
-    return materials
+def _entries(
+    entries: list[str | Structure], names: list[str] | None, rare_earths: Mapping[int, str]
+) -> _Part:
+    def chunks(first: int) -> Iterator[Chunk]:
+        for start in range(0, len(entries), CHUNK_ROWS):
+            rows = slice(start, start + CHUNK_ROWS)
+            labels = {"name": np.array(names[rows], dtype=object)} if names else {}
+            stated = {
+                row - start: x for row, x in rare_earths.items() if 0 <= row - start < CHUNK_ROWS
+            }
+            yield partial(from_entries, entries[rows], labels, stated, first + start)
+
+    content = hashlib.sha256(repr(rare_earths).encode())
+    for row in zip(entries, names or entries, strict=True):
+        content.update(repr(row).encode(errors="replace"))
+    return _Part(len(entries), ["name"] if names else [], content.hexdigest(), chunks)
