@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from lithoml.io.read_options import READING
 from lithoml.options import (
     ADD_DATA,
     DATA,
@@ -48,6 +49,11 @@ def _oxides(given: Sequence[str]) -> tuple[str, ...]:
     return tuple(sorted({one_of(OPTIONAL_OXIDES, word) for each in given for word in each.split()}))
 
 
+MELTS_READING = tuple(
+    option.but(name=f"melts_{option.name}", help=f"For the melts. {option.help}")
+    for option in READING
+    if option.name in ("header_row", "samples_in", "read_as", "skip_rows", "decimal")
+)
 PREDICT = (
     Option(
         "method",
@@ -127,6 +133,7 @@ PREDICT = (
         metavar="KBAR",
     ),
     MODEL,
+    *MELTS_READING,
 )
 METHODS = Option(
     "methods",

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping
 import numpy as np
 import pandas as pd
 
-from lithoml import __version__
 from lithoml.report.references import cite
 from lithoml.thermo.assemblage import PHASES, Mode
 from lithoml.thermo.card import Entry
@@ -13,6 +12,7 @@ from lithoml.thermo.equilibrium import TESTS
 from lithoml.thermo.melts import BEST_MELTS
 from lithoml.thermo.methods import METHODS
 from lithoml.thermo.narrative import Story
+from lithoml.version import __version__
 
 CREDITS = {
     "jorgenson_input": ("Jorgenson et al. (2022)", "jorgenson2022"),

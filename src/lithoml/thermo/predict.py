@@ -1,13 +1,14 @@
 """`lithoml thermo`: a table of minerals and glasses in; pressures, temperatures and water out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from lithoml.errors import InputError
+from lithoml.errors import InputError, options_named
 from lithoml.io.tables import DEFAULT_READING, ReadOptions, Source, Table, listing
 from lithoml.options import PLOT, Listed, Plots, takes
 from lithoml.progress import Progress, silent
@@ -24,7 +25,13 @@ from lithoml.thermo.labels import Rows, column_names, labels_of
 from lithoml.thermo.melts import Melts
 from lithoml.thermo.narrative import Story
 from lithoml.thermo.paragraph import citations, methods_paragraph
-from lithoml.thermo.reading import phases_in, read_crystals, read_melts, with_text_columns
+from lithoml.thermo.reading import (
+    of_the_melts,
+    phases_in,
+    read_crystals,
+    read_melts,
+    with_text_columns,
+)
 from lithoml.thermo.spots import Spots, melts_in, spots_in
 from lithoml.tool.recipe import ModelSource, model_files
 
@@ -49,6 +56,11 @@ def predict_thermo(
     kd_limit: float | None = None,
     max_iqr: float | None = None,
     model: ModelSource = None,
+    melts_header_row: int | None = None,
+    melts_samples_in: str | None = None,
+    melts_read_as: Mapping[str, str] | Listed | None = None,
+    melts_skip_rows: Iterable[int] | str | None = None,
+    melts_decimal: str | None = None,
     plot: Plots = (),
     reading: ReadOptions = DEFAULT_READING,
     progress: Progress = silent,
@@ -96,9 +108,16 @@ def predict_thermo(
     offered = None
     if is_matching:
         its_reading = _reading_of_melts(source, melts, melts_sheet, table, reading, trained)
-        offered = _offered(
-            source if melts is None else melts, its_reading, within, h2o, trained, notes
-        )
+        corrections: dict[str, Any] = {
+            "header_row": melts_header_row,
+            "samples_in": melts_samples_in,
+            "read_as": melts_read_as and {**its_reading.read_as, **dict(melts_read_as)},  # type: ignore[arg-type]
+            "skip_rows": melts_skip_rows,
+            "decimal": melts_decimal,
+        }
+        given = {name: value for name, value in corrections.items() if value or value == 0}
+        its_source, its_reading = source if melts is None else melts, replace(its_reading, **given)
+        offered = _offered(its_source, its_reading, within, h2o, trained, notes)
     answerer = Answerer(trained, lead, modes, kd_limit, max_iqr, offered, progress)
 
     rows = Rows.of_table(table, group, compare, within)
@@ -205,9 +224,10 @@ def _offered(
     """Read the melts to match against, and keep those that are whole analyses of a melt."""
     try:
         table = with_text_columns(read_melts(source, reading, model), [within], source, reading)
+        spots, is_crystal = melts_in(table, model)
     except InputError as error:
-        raise InputError(f"Melts: {error}".replace("`sheet=", "`melts_sheet="), "melts") from error
-    spots, is_crystal = melts_in(table, model)
+        message = of_the_melts(f"Melts: {error}")
+        raise InputError(message, next(iter(options_named(message)), "melts")) from error
     theirs = list(table.notes)
     assemblage = spots.with_water(h2o, theirs).assemblage
     whole = assemblage.has(MELT)
@@ -217,7 +237,7 @@ def _offered(
             "110 wt%.",
             "melts",
         )
-    notes += [f"Melts: {note}" for note in theirs if note not in notes]
+    notes += [of_the_melts(f"Melts: {note}") for note in theirs if note not in notes]
     if is_crystal.any():
         notes.append(f"Melts: only the glasses ({whole.sum():,}), never a crystal or a mixed spot.")
     elif not whole.all():

@@ -13,6 +13,7 @@ from lithoml.io.tables import Measured, ReadOptions, Role, Source, Table, read_t
 from lithoml.thermo.assemblage import MAX_WATER, MELT, PHASES
 from lithoml.thermo.estimate import ThermoModel
 from lithoml.thermo.features import OFTEN_UNMEASURED
+from lithoml.thermo.options import MELTS_READING
 from lithoml.thermo.phases import name_phases
 
 MAIN_OXIDES = ("SiO2", "Al2O3", "FeOt", "MgO", "CaO")
@@ -54,6 +55,13 @@ def read_crystals(
 def read_melts(source: Source, options: ReadOptions, model: ThermoModel) -> Table:
     """Read a table, choosing in a workbook the sheet that holds melts."""
     return read_table(source, options, fits=lambda table: MELT in phases_in(table, model))
+
+
+def of_the_melts(message: str) -> str:
+    """Make a message about the reading of a table name the options that correct the melts'."""
+    for option in ("melts_sheet", *(each.name for each in MELTS_READING)):
+        message = message.replace(f"`{option.removeprefix('melts_')}=", f"`{option}=")
+    return message
 
 
 def with_text_columns(
