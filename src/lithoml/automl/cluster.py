@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import adjusted_rand_score
 
-from lithoml import __version__
 from lithoml.automl import options
 from lithoml.automl.data.closure import Closure
 from lithoml.automl.data.features import Feature, analyte_mask
@@ -31,6 +30,7 @@ from lithoml.report.columns import Column, oxide_text
 from lithoml.report.flags import join_flags
 from lithoml.report.result import Figure, Result
 from lithoml.report.style import Canvas
+from lithoml.version import __version__
 
 FEWEST_ROWS = 4
 KEPT_VARIANCE = 0.9
@@ -130,7 +130,9 @@ def cluster(
     columns = columns.reindex(range(len(table))).assign(flags=join_flags(len(table), raised))
     output, ids = beside_input(table.frame, columns), np.array(table.ids)[rows].tolist()
     has_gaps = x.isna().any(axis=1).to_numpy()
-    scatter = partial(plots.clustered, clusters=found.labels, names=ids, has_gaps=has_gaps)
+    scatter = partial(
+        plots.clustered, clusters=found.labels, names=ids, has_gaps=has_gaps, rows=rows
+    )
     tables = _tables(pca, found, x, used_features, loadings)
     summary = _summary(pca, used, found, "" if k else choose_k)
     if label:

@@ -64,9 +64,15 @@ def describe_columns(
         raise InputError(f"The tool is {', '.join(_TARGETS)} or cluster, not {tool!r}.")
     if target and tool in _TARGETS:
         table, column = targets.read_with_target(source, target, reading)
-        answers = _target(tool, table, column)
-    else:
-        table, answers = read_table(source, reading), None
+        return uses_of_columns(table, tool, column, group)
+    return uses_of_columns(read_table(source, reading), tool, None, group)
+
+
+def uses_of_columns(
+    table: Table, tool: str, target: Column | None = None, group: str | None = None
+) -> pd.DataFrame:
+    """Describe the columns of a table that has been read."""
+    answers = _target(tool, table, target) if target else None
     selection = select_features(table, Settings(all_numbers=tool == "pu"), answers, group)
     left_out = selection.left_out
     # Naming FeO and Fe2O3 gives two features, so the one that they make has a row of its own.

@@ -147,7 +147,7 @@ def model_values(
 ) -> tuple[Table, Values, list[str]]:
     """Return the table, the values that the model takes from it, and notes on what it lacks."""
     card, features = model.card, [Feature.of(fields) for fields in model.card["features"]]
-    table = _read(source, reading, features, card["guessed_units"])
+    table = read_for_model(source, reading, card)
     values = closed(read_values(table, features), table, card["closures"])
     notes = _check_missing(features, np.isnan(values.x).all(axis=0), card, allow_missing)
     return table, values, notes
@@ -172,14 +172,12 @@ def _repeats_of_training(model: Model, values: Values) -> list[str]:
     return [line] if share > 0.02 else []
 
 
-def _read(
-    source: Source, reading: ReadOptions, features: Sequence[Feature], learned: Mapping[str, Any]
-) -> Table:
+def read_for_model(source: Source, reading: ReadOptions, card: Mapping[str, Any]) -> Table:
     """Read the table. Like numbers under a like header, with no unit, mean what they did before."""
-    fits = partial(_fits, features=features)
+    fits = partial(_fits, features=[Feature.of(fields) for fields in card["features"]])
     table, units = read_table(source, reading, fits=fits), {}
     for header, (guess, typical) in guessed_units(table).items():
-        unit, typical_before = learned.get(header, (guess, typical))
+        unit, typical_before = card["guessed_units"].get(header, (guess, typical))
         if unit != guess and 1 / _LIKE_NUMBERS < typical / typical_before < _LIKE_NUMBERS:
             units[header] = unit
     if not units:

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lithoml import __version__
 from lithoml.automl import options
 from lithoml.automl.data.closure import closure_words
 from lithoml.automl.data.samples import Samples, gather_samples
@@ -30,6 +29,7 @@ from lithoml.report.columns import oxide_text
 from lithoml.report.references import cite
 from lithoml.report.result import Figure, Result
 from lithoml.report.style import GREY, Canvas
+from lithoml.version import __version__
 
 ENOUGH_POSITIVES = 20
 _BAGS = {"trees": 100, "boosting": 10}

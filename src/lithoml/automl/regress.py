@@ -125,6 +125,7 @@ def _result(evaluation: Evaluation, log: bool) -> Result:
                 names=np.array(samples.table.ids)[samples.rows[rows]],
                 quantity=quantity,
                 log=log,
+                rows=samples.rows[rows],
                 flagged=flags.str.contains("out_of_domain").to_numpy(bool),
             ),
             (4, 5),

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lithoml import __version__
 from lithoml.automl.data.closure import Closure, closure_words
 from lithoml.automl.data.grouping import Grouping
 from lithoml.automl.data.samples import Samples
@@ -17,6 +16,7 @@ from lithoml.automl.results.answers import ROWS_INSIDE
 from lithoml.automl.settings import Settings
 from lithoml.io.tables import counted, listing
 from lithoml.report.references import cite
+from lithoml.version import __version__
 
 SCORE_NAMES = {"macro_f1": "Macro F-score", "r2": "R²", "r2_of_logs": "R² of the logarithms"}
 KEEPS_ROWS = f"{ROWS_INSIDE} To avoid that, give `models='tree,linear,mlp,extratrees,boosting'`."

@@ -118,6 +118,7 @@ def agreement(
     quantity: str,
     log: bool,
     flagged: np.ndarray,
+    rows: np.ndarray,
 ) -> None:
     """Draw predictions against the truth, over their residuals."""
     if log:
@@ -128,7 +129,7 @@ def agreement(
         look: dict[str, Any] = {"facecolors": "none", "edgecolors": PALETTE[1], "linewidths": 0.7}
         axes.scatter(measured[flagged], predicted[flagged], 30, label="Out of domain", **look)
         axes.legend(loc="lower right")
-    canvas.name_points(axes, measured, predicted, names)
+    canvas.name_points(axes, measured, predicted, names, rows)
 
 
 def curves(canvas: Canvas, table: pd.DataFrame, marked: int) -> None:
@@ -148,6 +149,7 @@ def clustered(
     names: Sequence[str],
     has_gaps: np.ndarray | None = None,
     axes: Axes | None = None,
+    rows: np.ndarray | None = None,
 ) -> Axes:
     """Draw two columns against each other, with a colour and a marker for each cluster."""
     axes, (x, y), key = axes or canvas.subplots(), points.to_numpy().T, []
@@ -160,8 +162,8 @@ def clustered(
             "edgecolors": colour,
             "linewidths": 0.5,
         }
-        for rows, fill in ((inside & ~is_open, colour), (inside & is_open, "none")):
-            axes.scatter(x[rows], y[rows], facecolors=fill, **look)
+        for some, fill in ((inside & ~is_open, colour), (inside & is_open, "none")):
+            axes.scatter(x[some], y[some], facecolors=fill, **look)
         count = np.isfinite(x + y)[inside].sum()
         key.append(legend_entry(f"Cluster {cluster} (n = {count:,})", colour, marker))
     if is_open.any():
@@ -169,7 +171,7 @@ def clustered(
     axes.set(xlabel=short(points.columns[0], 50), ylabel=short(points.columns[1], 50))
     axes.locator_params(nbins=6)
     canvas.legend(handles=key, loc="outside upper center", ncols=2 + 2 * (len(canvas.axes) > 1))
-    canvas.name_points(axes, x, y, names)
+    canvas.name_points(axes, x, y, names, rows)
     return axes
 
 
