@@ -19,7 +19,7 @@ from threadpoolctl import threadpool_limits
 from lithoml.chemistry.composition import composition_features, fraction_matrix
 from lithoml.chemistry.formula import parse_formula
 from lithoml.datasets.download import fetch_dataset
-from lithoml.supercon.estimate import estimate
+from lithoml.supercon.estimate import SUPERCON
 
 FORMULAS = 4000
 
@@ -51,11 +51,12 @@ def main() -> None:
     names = pd.read_csv(fetch_dataset("supercon_stanev"))["name"]
     formulas = [text for text in names if both_can_read(text)][:FORMULAS]
     magpie = ElementProperty.from_preset("magpie")
+    model = SUPERCON.recipe.open()
     with threadpool_limits(1):
         ours = rate("lithoml", lambda: composition_features(parsed(formulas)))
         theirs = rate("pymatgen and matminer", lambda: with_matminer(formulas, magpie))
         print(f"lithoml is {ours / theirs:.0f} times faster")
-        rate("lithoml supercon's model", lambda: estimate(parsed(formulas)))
+        rate("lithoml supercon's model", lambda: SUPERCON.estimate(parsed(formulas), model))
 
 
 if __name__ == "__main__":

@@ -5,22 +5,18 @@ that holds perovskite/amcsd_cifs.tar.gz, cod_cifs.tar.gz and amcsd_index.csv. Th
 no public address, and their labels are model-labelled from mineral names and article titles.
 """
 
-import tarfile
-import tempfile
 import warnings
 from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
+from amcsd import unpacked
 from measure import best_cpu_seconds
 from pymatgen.core import Structure
 from pymatgen.symmetry.analyzer import SpacegroupAnalyzer
 
 from lithoml import predict_perovskite, read_cif
-from lithoml.chemistry.templates import Template
 from lithoml.datasets.download import data_folder
-from lithoml.io.materials import read_materials
-from lithoml.perovskite.scoring import Scorer
 
 MAP = "Zn{x}Cu{1-x}Ti{y}Zr{1-y}O3"
 
@@ -44,7 +40,9 @@ def accuracy(folder: Path) -> None:
     }
     for name, rows in kinds.items():
         crystals = [read_cif(folder / file)[0].crystal for file in table.loc[rows, "file"]]
-        accepted = {n: Scorer(network=n).crystals(crystals)[0]["p_network"] > 0.5 for n in "ABC"}
+        accepted = {
+            n: predict_perovskite(crystals, network=n).table["p_network"] > 0.5 for n in "ABC"
+        }
         shares = ", ".join(f"{network} {each.mean():.1%}" for network, each in accepted.items())
         print(f"Networks accept, of {len(crystals):,} {name}: {shares}")
 
@@ -64,26 +62,13 @@ def speed(folder: Path) -> None:
     each = [f"{1000 * seconds / len(files):.1f} ms" for seconds in (ours, theirs)]
     print(f"CIF to verdict: {each[0]}; pymatgen's reading and symmetry alone: {each[1]}")
 
-    scorer, points = Scorer(), Template(MAP).points().formulas
-
-    def one_by_one() -> None:
-        for formula in points[::25]:
-            scorer.compositions(next(read_materials(formula).fraction_blocks(1)))
-
-    singly = best_cpu_seconds(one_by_one, 1) * len(points) / len(points[::25])
-    together = best_cpu_seconds(lambda: predict_perovskite(MAP))
-    print(
-        f"A map of {len(points):,}: {together:.2f} s, {singly / together:.0f}x faster than singly"
-    )
+    print(f"A map of 10,201: {best_cpu_seconds(lambda: predict_perovskite(MAP)):.2f} s")
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        for name in ("amcsd_cifs", "cod_cifs"):
-            with tarfile.open(data_folder() / "perovskite" / f"{name}.tar.gz") as archive:
-                archive.extractall(folder, filter="data")
-        accuracy(Path(folder))
-        speed(Path(folder))
+    with unpacked("amcsd", "cod") as folder:
+        accuracy(folder)
+        speed(folder)
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ same space, with its imports and training left out, and writes nothing.
 """
 
 import sys
+import time
 import warnings
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,20 +20,14 @@ from matminer.featurizers.composition import ElementProperty
 from measure import Run, best_cpu_seconds, run_measured
 from pymatgen.core import Composition
 from sklearn.ensemble import RandomForestRegressor
+from spaces import template
 from threadpoolctl import threadpool_limits
 
+from lithoml import screen
 from lithoml.chemistry.templates import Template
 from lithoml.datasets.download import fetch_dataset
 
-# 10,000 distinct compositions for each value of y.
-TEMPLATE = (
-    "{Ca|Sr|Ba|K|Na}{1-x}{La-Dy}{x}{Ti-Mn}{1-y}{Fe-Zn}{y}{O|F}3 (x = 0.05-0.09, y = 0.001-%g)"
-)
 SAMPLE, TRAINING = 2000, 2000
-
-
-def template(compositions: int) -> str:
-    return TEMPLATE % (0.001 + 0.01 * (compositions // 10_000 - 1))
 
 
 def with_lithoml(compositions: int, jobs: int) -> Run:
@@ -69,6 +64,17 @@ def seconds_with_matminer(compositions: int) -> float:
     return best_cpu_seconds(lambda: forest.predict(features(formulas)), repeats=2) / SAMPLE
 
 
+def share_of_the_main_process(compositions: int) -> float:
+    """This process's CPU time in a screen on two workers, over a screen's on one core."""
+    with TemporaryDirectory() as folder:
+        seconds = []
+        for jobs in (1, 1, 2):  # The first loads the models and the lists of known compounds.
+            start, size = time.process_time(), compositions if seconds else 10_000
+            screen(template(size), output=Path(folder, "screen.csv"), jobs=jobs)
+            seconds.append(time.process_time() - start)
+    return seconds[2] / seconds[1]
+
+
 def main(compositions: int = 1_000_000) -> None:
     if compositions % 100_000 or not 0 < compositions <= 1_000_000:
         sys.exit("Give a multiple of 100000, up to 1000000.")
@@ -81,6 +87,7 @@ def main(compositions: int = 1_000_000) -> None:
     print(f"Per formula, on one core: {theirs * compositions / one.cpu:.1f} times faster")
     print(f"Memory: {one.megabytes / tenth.megabytes:.2f} times that for a tenth")
     print(f"Two cores: {one.wall / two.wall:.2f} times one core")
+    print(f"The main process does {share_of_the_main_process(compositions // 2):.1%} of the work")
 
 
 if __name__ == "__main__":
