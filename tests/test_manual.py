@@ -9,9 +9,11 @@ import pytest
 
 import lithoml
 from lithoml.cli.main import program
+from lithoml.io import materials
+from lithoml.screening import about as screening
 
 ROOT = Path(__file__).parents[1]
-PAGES = {path.name: path for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
+PAGES = {path.name: path for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md")))}
 
 
 def blocks(page, language):
@@ -72,3 +74,9 @@ def test_every_public_name_exists_and_is_in_the_manual():
     for name in lithoml.__all__:
         assert getattr(lithoml, name).__doc__
         assert name in manual or name.startswith(("train_", "validate_"))
+
+
+def test_every_flag_of_reading_and_of_screening_is_in_the_manual():
+    text = "".join(PAGES[x].read_text(encoding="utf-8") for x in ("formulas.md", "screening.md"))
+    codes = {*materials.FLAGS, *screening.FLAGS} - {"under_pressure", "unsupported_element"}
+    assert [code for code in codes if f"`{code}`" not in text] == []
