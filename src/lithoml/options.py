@@ -250,7 +250,7 @@ SCHEDULER = Option(
 PLOT = Option(
     "plot",
     "Further plots",
-    "Draw two columns of the result, coloured by a third if one is given.",
+    "Draw two columns of the result, perhaps coloured by a third: MgO,P_kbar,Unit.",
     default=(),
     many=True,
     parse=_plots,

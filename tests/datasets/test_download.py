@@ -2,15 +2,18 @@ import csv
 import hashlib
 import io
 import threading
+import time
 import zipfile
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
+from fastapi.testclient import TestClient
 
 from lithoml.datasets.download import fetch_dataset, local_dataset
 from lithoml.datasets.registry import Dataset, registry
 from lithoml.errors import DatasetError
+from lithoml.web.server import create_app
 
 CONTENT = b"a,b\n1,2\n"
 
@@ -33,7 +36,9 @@ def publish(tmp_path, monkeypatch):
         if served:
             (tmp_path / "site" / "file").write_bytes(served)
         url = f"http://127.0.0.1:{server.server_port}/file"
-        entry = Dataset("demo", "x/demo.csv", "", "MIT", "Someone", url, sha(CONTENT), **extra)
+        entry = Dataset(
+            "demo", "geochem/demo.csv", "", "MIT", "Someone", url, sha(CONTENT), **extra
+        )
         monkeypatch.setitem(registry(), "demo", entry)
 
     yield publish
@@ -44,7 +49,7 @@ def publish(tmp_path, monkeypatch):
 def test_fetch_downloads_once(publish, run, tmp_path):
     publish(CONTENT)
     assert local_dataset("demo") is None
-    assert run("data", "fetch", "demo").out.strip() == str(tmp_path / "data/x/demo.csv")
+    assert run("data", "fetch", "demo").out.strip() == str(tmp_path / "data/geochem/demo.csv")
     (tmp_path / "site" / "file").unlink()
     assert fetch_dataset("demo").read_bytes() == CONTENT
 
@@ -95,3 +100,21 @@ def test_a_folder_that_cannot_be_made_is_not_blamed_on_the_connection(publish, t
     (tmp_path / "data").touch()
     with pytest.raises(DatasetError, match="cannot be written to"):
         fetch_dataset("demo")
+
+
+def test_progress_is_told_in_bytes(publish):
+    publish(CONTENT)
+    told = []
+    fetch_dataset("demo", progress=lambda *news: told.append(news))
+    assert told[-1] == ("Downloading demo", len(CONTENT), len(CONTENT))
+
+
+@pytest.mark.parametrize(("served", "shown"), [(CONTENT, "On this computer"), (None, "(404)")])
+def test_the_app_fetches_with_a_button(publish, tmp_path, served, shown):
+    publish(served)
+    client = TestClient(create_app(tmp_path / "home"), "http://127.0.0.1")
+    assert shown not in (page := client.get("/data").text) and "/data/fetch?name=demo" in page
+    client.post("/data/fetch?name=demo")
+    while client.get("/data/status").json()["state"] == "running":
+        time.sleep(0.01)
+    assert shown in client.get("/data").text

@@ -12,7 +12,8 @@ class App:
 
     def __init__(self, home):
         self.home = home
-        self.environment = os.environ | {"LITHOML_HOME": str(home), "LITHOML_DATA": str(home)}
+        folders = dict.fromkeys(("LITHOML_HOME", "LITHOML_DATA", "XDG_CACHE_HOME"), str(home))
+        self.environment = os.environ | folders
         self.start()
 
     def start(self):

@@ -9,6 +9,8 @@ from playwright.sync_api import expect, sync_playwright
 from lithoml.automl.examples import COMPOUNDS, ROCKS
 from lithoml.perovskite.predict import EXAMPLE as PEROVSKITES
 from lithoml.thermo.predict import EXAMPLE as CRYSTALS
+from lithoml.web.plots import plot_of
+from lithoml.web.rows import View
 
 CHROMIUM = next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
@@ -63,40 +65,57 @@ def download(page, label):
 
 def only_one_model(page):
     step(page, "Models")
-    for box in page.locator(".models [type=checkbox]").all():
+    for box in page.locator(".checklist [type=checkbox]").all():
         box.set_checked(box.get_attribute("value") == "linear")
 
 
-def test_thermo_from_a_mistyped_file_to_every_download(page, tmp_path):
+def test_thermo_from_a_mistyped_file_to_every_download(page, app, tmp_path):
     table = pd.read_csv(CRYSTALS).rename(columns={"Na2O": "Na20"})
     table.loc[:1, "Sample"] = ["<script>alert(1)</script>", "=1+1"]
     table.to_csv(tmp_path / "mine.csv", index=False)
     start(page, "Magma pressure", tmp_path / "mine.csv")
     expect(page.locator("form .error")).to_contain_text("looks like a slip for Na2O")
-    page.get_by_label("What Na20 holds").fill("Na2O")
-    page.keyboard.press("Enter")
+    page.get_by_role("button", name="Read as Na2O").click()
+    expect(page.get_by_label("What Na20 holds")).to_have_value("Na2O", timeout=60_000)
     expect(page.locator("form .error")).to_have_count(0, timeout=60_000)
     step(page, "Settings")
-    page.get_by_label("Water in the melt").fill("3")
+    page.get_by_label("Water in the melt").fill("3 wt%")
     page.get_by_role("button", name="Back").click()
     page.reload()
     step(page, "Settings")
-    expect(page.get_by_label("Water in the melt")).to_have_value("3")
+    expect(page.get_by_label("Water in the melt")).to_have_value("3 wt%")
     run(page)
 
     expect(page.locator("#rows td").first).to_have_text("<script>alert(1)</script>")
-    page.locator("#rows").get_by_role("button", name="P_kbar").click()
-    expect(page.locator("#rows td").first).to_contain_text("shallow")
-    page.get_by_label("Filter rows").fill("middle-2")
-    expect(page.locator("#rows tbody tr")).to_have_count(3)
-    plot = page.locator(".plot").first
-    across, down, name = plot.evaluate("plot => JSON.parse(plot.dataset.points)[0]")
-    box = plot.bounding_box()
-    plot.hover(position={"x": across * box["width"], "y": down * box["height"]})
-    expect(plot.locator(".tip")).to_have_text(name)
+    page.locator("#rows").get_by_role("button", name="Pressure (kbar)").click()
+    page.get_by_label("Search").fill("P_kbr > .8")
+    expect(page.locator("#rows .error")).to_contain_text("Did you mean 'P_kbar'")
+    page.get_by_label("Search").fill("")
+    page.get_by_label("Filter by").select_option("phase")
+    page.get_by_label("Value", exact=True).fill("Amphibole")
+    page.keyboard.press("Enter")
+    page.get_by_label("Across", exact=True).select_option("MgO")
+    page.get_by_label("Up", exact=True).select_option("P_kbar")
+    page.wait_for_url(lambda url: "search" not in url)
+    page.reload()
+    chosen = pd.read_csv(download(page, "These rows: CSV"))
+    assert set(chosen["phase"]) == {"amphibole"} and chosen["P_kbar"].is_monotonic_increasing
+    expect(page.locator("#plot figcaption")).to_contain_text(f"n = {len(chosen)}.", timeout=60_000)
+    image = page.locator("#plot img")
+    image.evaluate("image => image.decode()")
+    folder = app.home / "v1" / "runs" / page.url.split("/")[-1][:16] / "0"
+    _, points = plot_of(folder, View(filter=["phase = amphibole"], x="MgO", y="P_kbar"))
+    box, (across, down), row = image.bounding_box(), points.places[0], points.rows[0]
+    place = {"x": across * box["width"], "y": down * box["height"]}
+    image.hover(position=place)
+    expect(page.locator("#plot .tip")).to_contain_text(f"{table['Sample'][row]} (row {row + 1})")
+    image.click(position=place)
+    expect(page.locator("#chosen")).to_contain_text(table["Sample"][row])
 
     assert pd.read_csv(download(page, "CSV"))["Sample"][1] == "'=1+1"
-    assert pd.read_excel(download(page, "Excel"), engine="openpyxl")["H2O_used"].eq(3).all()
+    assert (
+        pd.read_excel(download(page, "Excel"), engine="openpyxl")["H2O_used"].dropna().eq(3).all()
+    )
     assert b"<svg" in download(page, "SVG").read_bytes()
     assert download(page, "PNG").read_bytes().startswith(b"\x89PNG")
     assert "mine.csv" in download(page, "Report").read_text(encoding="utf-8")
@@ -168,16 +187,16 @@ def test_materials_gives_three_answers_for_formulas_templates_and_cifs(page):
     run(page)
     table = pd.read_csv(download(page, "CSV"))
     assert table["formula"].tolist() == ["MgB2", "quartz", "CaTiO3", "SrTiO3", "CaTiO3"]
-    assert table["p_superconductor"][0] > 0.5 < table["synthesizability"][3]
+    assert table["p_superconductor"][0] > 0.5 < table["score"][3]
     assert table[["file", "family"]].iloc[4].tolist() == ["synthetic_example.cif", "simple"]
-    page.get_by_role("link", name="Perovskites").click()
-    expect(page.locator("figure")).to_have_count(1)
+    expect(page.locator("#rows")).to_contain_text("the text is not a formula")
+    expect(page.locator("#rows")).to_contain_text("octahedra share all their corners")
 
 
 def test_lists_cells_and_decimal_commas_as_people_type_and_paste_them(page):
     page.goto("/tools/materials")
     box = page.get_by_label("Formulas", exact=True)
-    box.fill("MgB2, Nb3Sn\nLa0,7Sr0,3MnO3\nFe{1-x}S (x = 0-0.1)")
+    box.fill("• MgB2, Nb(3Sn\nLa0,7Sr0,3MnO3\nFe{1-x}S (x = 0-0.1)")
     box.evaluate(
         """(box, cells) => {
           const clipboardData = new DataTransfer();
@@ -192,13 +211,16 @@ def test_lists_cells_and_decimal_commas_as_people_type_and_paste_them(page):
     page.get_by_text("More options").first.click()
     page.get_by_label("Step of a template").fill("0,1")
     run(page)
-    read = pd.read_csv(download(page, "CSV"))["composition"].tolist()
-    assert read == ["Mg1 B2", "Nb3 Sn1", "La0.7 Sr0.3 Mn1 O3", "Fe1 S1", "Fe0.9 S1", "Nb1 N1"]
+    read = pd.read_csv(download(page, "CSV"))["composition"].fillna("").tolist()
+    assert read == ["Mg1 B2", "", "La0.7 Sr0.3 Mn1 O3", "Fe1 S1", "Fe0.9 S1", "Nb1 N1"]
 
 
 def test_screen(page):
     page.goto("/tools/screen")
     page.get_by_label("Templates").fill("{Ca|Sr|Ba|Pb}{Ti|Zr|Nb}O3")
+    expect(page.locator("#size")).to_contain_text("12 formulas")
+    page.get_by_role("button", name="122 pnictides").click()
+    expect(page.locator("#size")).to_contain_text("447 formulas")
     page.get_by_label("Is it a perovskite?").check()
     page.get_by_label("Leave out").fill("Pb")
     page.get_by_label("Keep the best").fill("5")
@@ -232,8 +254,50 @@ def test_an_example_is_one_click_and_a_job_can_be_cancelled(page):
     page.locator("#rows table").wait_for()
     assert "sample" in pd.read_csv(download(page, "CSV"))
     page.goto("/")
-    page.get_by_label("Example: Classify samples").click()
+    page.get_by_role("link", name="Screen a space").click()
+    page.get_by_label("Templates").fill("{metals}{metals}{metals}{nonmetals}3")
+    page.get_by_role("button", name="Run", exact=True).click()
     page.get_by_role("button", name="Cancel").click()
     page.get_by_role("link", name="Back to its settings").click()
-    step(page, "Target and classes")
-    expect(page.get_by_label("What to learn")).to_have_value("Setting")
+    expect(page.locator("#size")).to_contain_text("formulas")
+    page.set_viewport_size({"width": 360, "height": 700})
+    for path in ("/", "/runs", "/data", "/tools/screen"):
+        page.goto(path)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def drop(page, target, name, content):
+    page.locator(target).evaluate(
+        """(target, [name, content]) => {
+          const dataTransfer = new DataTransfer();
+          dataTransfer.items.add(new File([content], name));
+          target.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+        }""",
+        [name, content],
+    )
+
+
+def test_no_choice_is_lost_and_none_is_made_unseen(page):
+    page.goto("/")
+    drop(page, "h1", "rocks.csv", ROCKS.read_text(encoding="utf-8"))
+    page.locator("#offer").get_by_role("link", name="Predict a number").click()
+    step(page, "Target")
+    for target in ("MgO", "SiO2"):
+        page.get_by_label("What to learn").select_option(target)
+        settled(page)
+    step(page, "Validation")
+    page.get_by_label("Keep together").select_option("Site")
+    step(page, "Check the reading")
+    page.get_by_label("What CaO holds").fill("lime?")
+    page.keyboard.press("Enter")
+    expect(page.locator("form .error")).to_be_in_viewport(timeout=60_000)
+    page.get_by_label("What CaO holds").fill("")
+    page.keyboard.press("Enter")
+    expect(page.locator("form .error")).to_have_count(0, timeout=60_000)
+    step(page, "Data")
+    drop(page, "h1", "other.csv", "a,b\n1,2\n")
+    expect(page.locator("#alert")).to_contain_text("drop it on that file's own box")
+    expect(page.locator(".chip")).to_contain_text("rocks.csv")
+    expect(page.get_by_label("Keep together")).to_have_value("Site")
+    expect(page.locator("[name=features][value=MgO]")).not_to_be_checked()
+    expect(page.locator("[name=features][value=CaO]")).to_be_checked()

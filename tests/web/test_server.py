@@ -1,3 +1,5 @@
+import ast
+import codecs
 import html
 import io
 import re
@@ -9,60 +11,186 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from lithoml.report.result import Result
+import lithoml
+from lithoml.automl.examples import ROCKS
+from lithoml.cli.main import program
+from lithoml.cli.options import declared_options
 from lithoml.thermo.predict import EXAMPLE
-from lithoml.web import commands, guard
-from lithoml.web.results import Query, find_rows, save_result
+from lithoml.web import commands, guard, reading
+from lithoml.web.forms import Form
+from lithoml.web.routes.common import page
+from lithoml.web.spec import command_named
+from lithoml.web.store import Store
 from lithoml.web.tools import TOOLS
 
 SAMPLES = Path(__file__).parent / "samples"
-LONG_JOB = {"inputs": "Ba{x}Sr{1-x}Ti{y}Zr{1-y}O3", "step": "0.002"}
+COMMAND_LINE = re.compile(r"(?<![\w-])--[a-z]|`lithoml ")
+ALL_QUESTIONS = {"tools.default": ["supercon", "synth", "perovskite"]}
+LONG_JOB = {"inputs": "{metals}{metals}{metals}{nonmetals}3", "jobs": "1"}
 
 
 def text_of(page, pattern):
     return html.unescape(re.search(pattern, page, re.S)[1])
 
 
+def commands_of(group, words=()):
+    for name, command in group.commands.items():
+        is_group = hasattr(command, "commands")
+        yield from commands_of(command, (*words, name)) if is_group else [(*words, name)]
+
+
+@pytest.mark.parametrize("words", list(commands_of(program())), ids=" ".join)
+def test_every_option_has_a_field_or_a_reason(words):
+    forms = [tool for tool in TOOLS.values() if tool.command[: len(words)] == words]
+    if words in (("app",), ("data", "list"), ("data", "fetch")):
+        assert not forms  # The app itself, and its page of data sets.
+        return
+    forms += [TOOLS["materials"]] * (words[0] in ("synth", "supercon", "perovskite"))
+    command = command_named(words)
+    for option in declared_options(command):
+        names = (option.name, f"{option.name}s")  # Several tools at once take `models`.
+        assert any(x.field_of(name) or x.reason_to_lack(option) for x in forms for name in names)
+    others = {x.name for x in command.params if x.param_type_name == "option"}
+    others -= {option.name for option in declared_options(command)}
+    assert others <= {"example", "output", "report", "figures", "save", "json"}  # Buttons.
+
+
 @pytest.mark.parametrize("name", TOOLS)
-def test_every_form_opens_and_offers_only_real_options(app, name):
-    page = app.http.get(f"/tools/{name}").text
-    assert "http" not in page.replace("http-equiv", "")
-    options = {
-        option for command in TOOLS[name].commands for option in commands.options_of(command)
-    }
-    strangers = [field for field in TOOLS[name].fields if field.name not in options]
-    assert {field.widget for field in strangers} <= {"file", "files", "formulas", "tools"}
+def test_every_form_opens_and_names_no_option_or_command(app, name):
+    shown = app.http.get(f"/tools/{name}").text
+    assert "http" not in shown and not COMMAND_LINE.search(shown)
+    inputs = [field.widget for field in TOOLS[name].fields if field.option is None]
+    assert set(inputs) <= {"file", "files", "formulas", "templates"}
+
+
+def test_no_message_of_the_library_speaks_of_the_command_line():
+    for path in Path(lithoml.__file__).parent.rglob("*.py"):
+        if not {"cli", "web"} & {*path.parts[-3:]}:
+            tree = ast.parse(path.read_text(encoding="utf-8"))
+            docstrings = {x.value for x in ast.walk(tree) if isinstance(x, ast.Expr)}
+            texts = {x for x in ast.walk(tree) if isinstance(x, ast.Constant)} - docstrings
+            said = [x.value for x in texts if isinstance(x.value, str) and " " in x.value]
+            assert not [text for text in said if COMMAND_LINE.search(text)], path
 
 
 def test_the_command_shown_gives_the_same_table(app, run, tmp_path, monkeypatch):
     upload = app.upload("../../my <b>crystals.csv", EXAMPLE.read_bytes())
     job = app.finish("thermo", file=upload, h2o="2", method="ensemble", by="Crystal")
-    page = app.http.get(job).text
-    line = text_of(page, "<pre[^>]*>(.*?)</pre>")
+    shown = app.http.get(job).text
+    line = text_of(shown, "<pre[^>]*>(.*?)</pre>")
     assert line == "lithoml thermo 'my <b>crystals.csv' --h2o 2 --by Crystal"
-    assert "<b>crystals" not in page
+    assert "<b>crystals" not in shown
     assert not list(app.home.parent.rglob("my *crystals*"))
     monkeypatch.chdir(tmp_path)
     shutil.copy(EXAMPLE, "plain.csv")
     assert run("thermo", "plain.csv", *shlex.split(line)[3:], "-o", "cli.csv").status == 0
-    assert app.http.get(f"{job}/0/table.csv").content == Path("cli.csv").read_bytes()
+    download = app.http.get(f"{job}/0/table.csv")
+    assert download.content == codecs.BOM_UTF8 + Path("cli.csv").read_bytes()
+    assert download.headers["content-disposition"].endswith("my_b_crystals-thermo.csv")
 
     app.http.post(f"{job}/delete")
     assert app.http.get(job).status_code == 404
     assert not list(app.home.rglob(f"{upload}*"))
 
 
-@pytest.mark.parametrize("water", ["lots", "40"])
-def test_a_fault_is_shown_beside_its_field_in_the_words_of_the_cli(app, run, water):
-    answer = app.submit("thermo", file=app.upload("a.csv", EXAMPLE.read_bytes()), h2o=water)
-    if answer.status_code == 200:
+@pytest.mark.parametrize(
+    ("values", "field", "words"),
+    [
+        ({"h2o": "lots"}, "h2o", "“Water in the melt” takes a number from 0 to 20"),
+        ({"compare": "Volcano"}, "compare", "Volcano"),
+        ({"max_iqr": "2"}, "max_iqr", "“Method” set to Random forest"),
+    ],
+)
+def test_a_mistake_is_shown_beside_its_field_and_leaves_no_run(app, values, field, words):
+    before = app.http.get("/runs").text.count("<li>")
+    answer = app.submit("thermo", file=app.upload("a.csv", EXAMPLE.read_bytes()), **values)
+    if answer.status_code == 200:  # A busy machine shows the progress first.
         app.wait(answer.json()["location"])
         answer = app.http.get(answer.json()["location"], follow_redirects=True)
-    beside = text_of(
-        answer.text, rf'name="h2o" value="{water}"[^>]*>\s*<p class="error"[^>]*>(.*?)<'
+    assert words in text_of(
+        answer.text, rf'id="{field}"(?:(?!<label).)*?class="error"[^>]*><p>(.*?)<'
     )
-    assert f"Error: {beside}\n" in run("thermo", EXAMPLE, "--h2o", water).err
-    assert "a.csv" in answer.text
+    assert "a.csv" in answer.text and app.http.get("/runs").text.count("<li>") == before
+
+
+def test_the_sheet_that_is_shown_is_the_sheet_that_is_run(app, tmp_path):
+    with pd.ExcelWriter(tmp_path / "two.xlsx") as book:
+        pd.DataFrame({"Sample": range(300), "Depth": 1.5, "Sr": 2.5}).to_excel(
+            book, sheet_name="Log"
+        )
+        pd.read_csv(EXAMPLE).head(9).to_excel(book, sheet_name="Probe", index=False)
+    upload = app.upload("two.xlsx", (tmp_path / "two.xlsx").read_bytes())
+    assert "Automatic: Probe" in app.http.post("/tools/thermo/form", json={"file": [upload]}).text
+    assert "--sheet Probe" in app.http.get(app.finish("thermo", file=upload)).text
+
+
+def test_a_form_reads_its_file_once(tmp_path, monkeypatch):
+    store, reads = Store(tmp_path), []
+    (path := store.new_upload("rocks.csv")).write_bytes(ROCKS.read_bytes())
+    monkeypatch.setattr(reading, "read_table", lambda *x: reads.append(x) or lithoml.read_table(*x))
+    for target in ("Setting", "Site"):
+        form = Form(TOOLS["classify"], {"file": [path.name], "target": [target]}, store).checked()
+        assert b'value="SiO2" checked' in page("form.html", form=form).body
+    assert len(reads) == 1
+
+
+def test_warnings_of_the_reading_reach_the_result_and_melts_can_be_corrected(app):
+    crystals = pd.read_csv(EXAMPLE).head(6)
+    crystals.loc[0, "SiO2"] -= 12
+    melts = "Sample,SiO2,TiO2,Al2O3,FeOt,MgO,CaO,Na20,K2O\nglass,50,1.5,16.5,9.5,7,10.5,3,0.8\n"
+    values = {
+        "file": [app.upload("crystals.csv", crystals.to_csv(index=False))],
+        "melts": [app.upload("melts.csv", melts)],
+    }
+    form = app.http.post("/tools/thermo/form", json=values).text
+    assert 'data-mend="melts_read_as" value="Na20=Na2O">Read as Na2O' in form
+    job = app.finish("thermo", **values, mend=["melts_read_as", "Na20=Na2O"])
+    assert "Check: The oxides total" in text_of(app.http.get(job).text, 'class="caveats"(.*?)</ul>')
+
+
+def test_deleting_a_run_spares_the_files_of_its_open_form(app):
+    upload = app.upload("kept.csv", EXAMPLE.read_bytes())
+    job = app.finish("inspect", file=upload)
+    app.http.get("/tools/inspect", params={"like": job[6:]})
+    app.http.post(f"{job}/delete")
+    assert "The first samples" in app.http.post("/tools/inspect/form", json={"file": [upload]}).text
+
+
+def test_any_column_name_and_ids_without_synthesizability(app):
+    table = app.upload("list.csv", "formula,Tc_K,family,score\nMgB2,39,boride,1\n")
+    job = app.finish("materials", files=table, inputs="mp-149", tools="supercon", **ALL_QUESTIONS)
+    found = pd.read_csv(io.BytesIO(app.http.get(f"{job}/0/table.csv").content))
+    assert (
+        found["flags"][0] == "unknown_id" and found["Tc_K_input"][1] == 39 and found["Tc_K"][1] > 30
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "offered"),
+    [
+        ("probe.csv", EXAMPLE.read_bytes(), "thermo"),
+        ("rocks.csv", ROCKS.read_bytes(), "classify"),
+        ("list.txt", b"MgB2\nNb3Sn\n", "materials"),
+        ("POSCAR", (SAMPLES.parents[1] / "io/samples/POSCAR").read_bytes(), "materials"),
+        ("m.lithoml", (SAMPLES.parents[1] / "automl/samples/pu.lithoml").read_bytes(), "predict"),
+    ],
+    ids=lambda each: each if isinstance(each, str) else "",
+)
+def test_a_dropped_file_is_recognised(app, name, content, offered):
+    offer = app.http.post("/recognise", json={"files": [app.upload(name, content)]}).text
+    link = text_of(offer, 'href="(.*?)"')
+    assert link.startswith(f"/tools/{offered}?") and name in app.http.get(link).text
+
+
+def test_a_tool_is_trained_and_its_model_applied(app):
+    table = lithoml.predict_perovskite("{Ca|Sr|Ba|Mg|Cd|Zn}{Ti|Zr|Hf|Sn|Ge|Ru}O3").table
+    own = table[["formula"]].assign(forms=table["t"] > table["t"].median()).to_csv(index=False)
+    job = app.finish("train_perovskite", data=app.upload("own.csv", own), target="forms", jobs="1")
+    listed = text_of(app.http.get("/runs").text, 'id="models"(.*?)</li>')
+    assert "Labels are in: forms" in listed and "% of 36" in listed
+    model = app.http.post(f"{job}/apply").json()["location"].partition("materials?model=")[2]
+    applied = app.finish("materials", inputs="SrTiO3", model=model)
+    assert "36 labelled compositions" in app.http.get(applied).text
 
 
 @pytest.mark.parametrize("typed", ["/etc/hosts", "~/a.csv", "a/../../b", "--output=x.csv", "x.cif"])
@@ -73,8 +201,11 @@ def test_typed_text_is_never_a_path_or_an_option(app, typed):
 
 
 def test_checklists_and_corrections_become_options():
+    chosen = {"example": ["1"], "target": ["Setting"]}
+
     def line(**values):
-        return commands.command_lines(TOOLS["classify"], values, {})[0][1:]
+        words = commands.command_line(TOOLS["classify"], values | chosen, {})
+        return [word for word in words[2:] if word != "--target=Setting"]
 
     offered = {"features.default": ["a", "b"], "models.default": ["svm", "knn"]}
     assert line(**offered, features=["a", "b"], models=["svm", "knn"]) == []
@@ -123,7 +254,7 @@ def test_what_does_not_exist(app, path):
 
 def test_cancelling_and_a_killed_server_harm_nothing_else(app):
     finished = app.finish("proposal", **TOOLS["proposal"].example)
-    cancelled, killed = (app.submit("materials", **LONG_JOB).json()["location"] for _ in range(2))
+    cancelled, killed = (app.submit("screen", **LONG_JOB).json()["location"] for _ in range(2))
     app.http.post(f"{cancelled}/cancel")
     assert app.wait(cancelled)["state"] == "cancelled"
     app.wait(killed, until=lambda status: status["task"] != "Starting")
@@ -143,19 +274,3 @@ def test_runs_stored_in_layout_1_still_open(app):
     assert "<td>Pm-3m</td>" in app.http.get(f"{job}/0/rows").text
     assert len(pd.read_csv(io.BytesIO(app.http.get(f"{job}/0/table.csv").content))) == 1
     assert 'value="3.905"' in app.http.get("/tools/proposal", params={"like": job[6:]}).text
-
-
-def test_rows_are_sorted_filtered_and_paged(tmp_path):
-    table = pd.DataFrame({'a"; DROP': [f"s{n}" for n in range(250)], "P": [None, *range(249)]})
-    save_result(Result("T", table), tmp_path / "0", [], lambda *_: None)
-
-    def first_cells(**query):
-        found = find_rows(tmp_path / "0", Query(**query))
-        return found["total"], [row[0] for row in found["rows"][:2]]
-
-    assert first_cells(page=2) == (250, ["s200", "s201"])
-    assert first_cells(sort=1) == (250, ["s1", "s2"])
-    assert first_cells(sort=1, descending=True) == (250, ["s249", "s248"])
-    assert first_cells(search="p >= 240", page=9) == (9, ["s241", "s242"])
-    assert first_cells(search="S24") == (11, ["s24", "s240"])
-    assert first_cells(search="' OR 1=1 --") == (0, [])

@@ -78,13 +78,13 @@ def with_text_columns(
     return with_labels(table, numeric[0], source, options)
 
 
-def phases_in(table: Table, model: ThermoModel) -> set[str]:
-    """Return the tags of the phases that make up more than a stray few of a table's analyses."""
+def phases_in(table: Table, model: ThermoModel, few: float = 0.02) -> set[str]:
+    """Return the tags of the phases that make up more than a stray `few` of a table's analyses."""
     step, found = 1 + len(table) // _ROWS_TO_JUDGE_A_SHEET, set()
     for tag in blocks_in(table):
         analyses = oxides_in(table, tag)[::step]
         names = name_phases(analyses, model.classifier, tag).phase
-        found |= {each for each, phase in PHASES.items() if np.mean(names == phase.name) > 0.02}
+        found |= {each for each, phase in PHASES.items() if np.mean(names == phase.name) > few}
     return found
 
 

@@ -1,159 +1,79 @@
-"""From a form's values to command lines, and from a command line to its result."""
+"""From a form's values to a command line, and from a command line to its result."""
 
-import re
+import os
 import shlex
-from collections.abc import Iterator, Mapping
-from dataclasses import fields
+import subprocess
+from collections.abc import Mapping
 
-import click
-
-from lithoml.chemistry.formula import is_formula
 from lithoml.cli.main import program
 from lithoml.cli.options import Caller
-from lithoml.errors import InputError, LithomlError
-from lithoml.io.materials import input_kind
-from lithoml.io.read_options import ReadOptions
+from lithoml.errors import InputError
+from lithoml.options import Option
 from lithoml.progress import Progress
 from lithoml.report.result import Result
-from lithoml.web.spec import Field, Tool
+from lithoml.web import typed
+from lithoml.web.spec import CHECKLISTS, UPLOADS, Field, Tool
 from lithoml.web.store import Run, Values
 
-FAULTS = (LithomlError, click.UsageError)
-"""What a user can mend."""
-UPLOADS = ("file", "files")
-READING = tuple(each.name for each in fields(ReadOptions))
-CHECKLISTS = ("features", "classes", "models", "tools")
-_DECIMAL_COMMA = re.compile(r"^(0|\d+(?!,\d{3}$)),(?=\d+$)")  # 1,000 could be a thousand
+
+def given(field: Field, values: Values) -> list[str]:
+    """Return what a field that is no checklist holds, as its option takes it."""
+    if field.widget == "meanings":
+        return [f"{column}={x}" for column, x in typed.meanings(values, field.name).items()]
+    if field.widget == "lines" or (field.widget == "text" and field.option and field.option.many):
+        return typed.lines(values, field.name)
+    return [value for value in values.get(field.name, []) if value.strip()]
 
 
-def options_of(command: str) -> dict[str, click.Option]:
-    """Return a command's options by the names that fields use."""
-    parameters = program().commands[command].params
-    return {
-        max(each.opts, key=len).lstrip("-").replace("-", "_"): each
-        for each in parameters
-        if isinstance(each, click.Option)
-    }
-
-
-def lines(values: Values, name: str) -> list[str]:
-    """Return the lines typed in a field, without the blank ones."""
-    return [
-        line.strip() for text in values.get(name, []) for line in text.splitlines() if line.strip()
-    ]
-
-
-def changes(values: Values, name: str) -> tuple[list[str], list[str]]:
-    """Return what the user ticked and unticked in a checklist, against its defaults."""
-    ticked, default = (dict.fromkeys(values.get(key, [])) for key in (name, f"{name}.default"))
-    return [x for x in ticked if x not in default], [x for x in default if x not in ticked]
-
-
-def meanings(values: Values) -> dict[str, str]:
-    """Return the corrections typed beside the columns of the table."""
-    pairs = zip(values.get("read_as.column", []), values.get("read_as", []), strict=False)
-    return {column: meaning.strip() for column, meaning in pairs if meaning.strip()}
-
-
-def command_lines(tool: Tool, values: Values, uploads: Mapping[str, str]) -> list[list[str]]:
-    """Return the arguments of each command that a form asks for. Files are the known `uploads`."""
-    chosen = [name for name in tool.commands if name not in changes(values, "tools")[1]]
-    if not chosen:
-        raise InputError("Tick at least one question.")
-    return [_arguments(tool, command, values, uploads) for command in chosen]
-
-
-def _arguments(tool: Tool, command: str, values: Values, uploads: Mapping[str, str]) -> list[str]:
-    options, inputs, switches = options_of(command), list[str](), list[str]()
+def command_line(tool: Tool, values: Values, uploads: Mapping[str, str]) -> list[str]:
+    """Return the arguments that a form asks for, all checked. Files are the known `uploads`."""
+    inputs, switches, is_example = list[str](), list[str](), bool(values.get("example"))
     for field in tool.fields:
         if field.widget in UPLOADS:
-            given = [each for each in values.get(field.name, []) if each in uploads]
-        elif field.widget == "formulas":
-            given = _formulas(lines(values, field.name))
+            held = [each for each in values.get(field.name, []) if each in uploads]
+        elif field.option is None:
+            held = typed.formulas(typed.lines(values, field.name))
         else:
-            switches += (
-                _switches(field, options[field.name], values) if field.name in options else []
-            )
-            continue
-        if field.name in options:
-            switches += [f"--{field.name}={each}" for each in given]
+            held = given(field, values)
+        if field.needed and not held and not (is_example and field.widget in UPLOADS):
+            raise InputError(field.needed, field.name)
+        if field.option is None:
+            inputs += held
+        elif field.widget in CHECKLISTS:
+            switches += _ticks(field, field.option, values)
         else:
-            inputs += given
-    if tool.example_file and values.get("example") and not inputs:
-        inputs = ["--example"]
-    return [command, *inputs, *switches]
+            switches += _switches(field.option, held)
+    if tool.needs_one_of and not any(typed.lines(values, name) for name in tool.needs_one_of):
+        labels = " or ".join(f"`{name}=`" for name in tool.needs_one_of)
+        raise InputError(f"There is nothing to work on yet. Fill in {labels}.")
+    if tool.example_file and is_example and typed.first(values, "file") not in uploads:
+        inputs.append("--example")
+    saving = ["--save=model.lithoml"] if tool.command[0] == "train" else []
+    return [*tool.command, *inputs, *switches, *saving]
 
 
-def _formulas(typed: list[str]) -> list[str]:
-    """Keep typed text from being taken for an option, or for a file on this computer."""
-    formulas = [formula for line in typed for formula in _listed(line)]
-    for text in formulas:
-        if text.startswith("-") or ".." in text or input_kind(text) not in ("formula", "template"):
-            raise InputError(f"{text[:60]!r} is no formula. To use a file, drop it on the page.")
-    return formulas
+def _switches(option: Option, held: list[str]) -> list[str]:
+    if not held or option.kind is bool:
+        return [option.switch] if held else []
+    value = option.checked(held if option.many else held[0])
+    if value == option.default or held == [option.default]:
+        return []
+    texts = [f"{value:.12g}"] if option.kind in (int, float) else held if option.many else held[:1]
+    return [f"{option.switch}={text}" for text in texts]
 
 
-def _listed(line: str) -> list[str]:
-    """Split "MgB2, Nb3Sn", but not a formula that has commas of its own."""
-    pieces = re.split(r"\s*[,;]\s*", line)
-    is_list = len(pieces) > 1 and not is_formula(line) and all(map(is_formula, pieces))
-    return pieces if is_list else [line]
-
-
-def _switches(field: Field, option: click.Option, values: Values) -> Iterator[str]:
-    flag = max(option.opts, key=len)
-    given = [value for value in values.get(field.name, []) if value.strip()]
-    if field.widget == "lines":
-        given = lines(values, field.name)
-    elif isinstance(option.type, click.types.FloatParamType):
-        given = [_DECIMAL_COMMA.sub(r"\1.", value.strip()) for value in given]
-    elif field.widget == "meanings":
-        given = [f"{column}={meaning}" for column, meaning in meanings(values).items()]
-    elif field.widget in CHECKLISTS:
-        flag, given = _ticks(field, flag, values)
-        if given and not option.multiple:
-            given = [",".join(given)]
-    for value in given:
-        if option.is_flag:
-            yield flag
-        elif value != default_text(option):
-            yield f"{flag}={value}"
-
-
-def _ticks(field: Field, flag: str, values: Values) -> tuple[str, list[str]]:
-    """Return the option and the values that say most briefly what a checklist has ticked."""
-    added, removed = changes(values, field.name)
-    if removed and not values.get(field.name):
-        raise InputError(f"Tick at least one of {flag}.")
+def _ticks(field: Field, option: Option, values: Values) -> list[str]:
+    """Say most briefly what a checklist has ticked."""
+    added, removed = typed.changes(values, field.name)
+    ticked = values.get(field.name, [])
+    if removed and not ticked:
+        raise InputError("Tick at least one.", option.name)
     if field.widget == "features" and not added:
-        return "--exclude", removed
-    return flag, values[field.name] if added or removed else []
-
-
-def default_text(option: click.Option) -> str:
-    """Return an option's default as it would be typed; empty if it has none."""
-    default = option.default
-    if isinstance(default, float):
-        return f"{default:g}"
-    return str(default) if type(default) in (int, str) else ""
-
-
-def reading_options(tool: Tool, values: Values) -> ReadOptions:
-    """Return the form's corrections to the reading of its table, checked as the CLI checks them."""
-    options = options_of("inspect")
-    switches = [
-        switch
-        for field in tool.fields
-        if field.name in READING
-        for switch in _switches(field, options[field.name], values)
-    ]
-    parsed = program().commands["inspect"].make_context("inspect", switches).params
-    return ReadOptions(**{name: parsed[name] for name in READING})
-
-
-def check(command: list[str]) -> None:
-    """Raise what the CLI would if it cannot parse these arguments."""
-    program().commands[command[0]].make_context(command[0], command[1:])
+        return [f"--exclude={name}" for name in removed]
+    if not (added or removed):
+        return []
+    option.checked(ticked)
+    return [f"{option.switch}={x}" for x in ([",".join(ticked)] if field.choices else ticked)]
 
 
 def execute(command: list[str], progress: Progress) -> Result:
@@ -162,22 +82,6 @@ def execute(command: list[str], progress: Progress) -> Result:
     program().main(command, "lithoml", standalone_mode=False, obj=caller)
     assert caller.result
     return caller.result
-
-
-def explain(error: Exception) -> str:
-    """Return the CLI's words for a fault."""
-    return error.format_message() if isinstance(error, click.UsageError) else str(error)
-
-
-def field_at_fault(tool: Tool, message: str, values: Values) -> str:
-    """Return the field that a message is about: the first that it names, or else the input."""
-    names = [field.name for field in tool.fields]
-    named = [flag.replace("-", "_") for flag in re.findall(r"--([a-z][\w-]*)", message)]
-    quoted = [
-        name for name in names if any(repr(value) in message for value in lines(values, name))
-    ]
-    inputs = [f.name for f in tool.fields if f.widget in UPLOADS and values.get(f.name)]
-    return next(name for name in (*named, *quoted, *inputs, *names) if name in names)
 
 
 def shell_line(command: list[str], run: Run) -> str:
@@ -190,4 +94,18 @@ def shell_line(command: list[str], run: Run) -> str:
         if value in run.names:
             value = f"./{name}" if (name := run.names[value]).startswith("-") else name
         words += [flag, value] if equals or not flag else [flag]
-    return shlex.join(["lithoml", *filter(None, words)])
+    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    return join(["lithoml", *filter(None, words)])
+
+
+def settings_in_words(tool: Tool, run: Run) -> str:
+    """List the choices of a run that are not the defaults, by their fields' labels."""
+    fields, chosen = {x.option.switch: x for x in tool.fields if x.option}, dict[str, list[str]]()
+    for argument in run.commands[0]:
+        switch, _, value = argument.partition("=")
+        if field := fields.get(switch):
+            words = (field.choices.get(x, x) for x in run.named(value).split(",") if x)
+            chosen.setdefault(field.label, []).extend(words)
+        elif switch == "--exclude":
+            chosen.setdefault("Without", []).append(value)
+    return "; ".join(f"{label}: {', '.join(x)}" if x else label for label, x in chosen.items())

@@ -36,7 +36,7 @@ async def guard(request: Request, respond: Callable[[Request], Awaitable[Respons
 async def limited(request: Request, limit: int) -> AsyncIterator[bytes]:
     """Yield a request's body, and refuse it as soon as it is known to exceed `limit` bytes."""
     refusal = HTTPException(
-        413, f"That is over the app's limit of {limit >> 20} MB. Use the command line for it."
+        413, f"That is over the app's limit of {limit >> 20} MB. Split it into smaller parts."
     )
     if int(request.headers.get("content-length", 0)) > limit:
         raise refusal

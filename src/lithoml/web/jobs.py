@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -15,72 +16,102 @@ from lithoml.web.store import Run, Store, read_json
 
 MOST_JOBS = 4
 _SILENCE_SECONDS = 10
+Worker = subprocess.Popen[bytes]
 
 
 class Jobs:
-    """The worker processes of one server."""
+    """The worker processes of one server. One is kept waiting, with the models loaded."""
 
     def __init__(self, store: Store) -> None:
         self.store = store
-        self._processes: dict[str, subprocess.Popen[bytes]] = {}
+        self._working: dict[str, Worker] = {}
+        self._spare: Worker | None = None
+        self._lock, self._is_stopped = threading.RLock(), False
+
+    def warm_up(self) -> None:
+        """Start a worker for the next job, unless one is waiting."""
+        with self._lock:
+            if not self._is_stopped and (self._spare is None or self._spare.poll() is not None):
+                self._spare = subprocess.Popen(
+                    [sys.executable, "-m", "lithoml.web.worker"],
+                    cwd=self.store.uploads,
+                    env=os.environ | {"LITHOML_DATA": str(data_folder().resolve())},
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    bufsize=0,
+                    start_new_session=True,
+                )
 
     def start(self, **description: Any) -> Run:
-        """Record a run, and start its worker."""
-        if len(self._processes) >= MOST_JOBS:
-            raise InputError(f"{MOST_JOBS} jobs are running. Wait for one, or cancel it.")
-        run = self.store.new_run(**description)
-        with (run.folder / "log.txt").open("wb") as log:
-            self._processes[run.id] = subprocess.Popen(
-                [sys.executable, "-m", "lithoml.web.worker", str(run.folder)],
-                cwd=self.store.uploads,
-                env=os.environ | {"LITHOML_DATA": str(data_folder().resolve())},
-                stdin=subprocess.PIPE,
-                stdout=log,
-                stderr=log,
-                start_new_session=True,
-            )
-        threading.Thread(target=self._watch, args=(run,), daemon=True).start()
+        """Record a run, and give it to a worker."""
+        with self._lock:
+            if len(self._working) >= MOST_JOBS:
+                raise InputError(f"{MOST_JOBS} jobs are running. Wait for one, or cancel it.")
+            self.warm_up()
+            run, worker, self._spare = self.store.new_run(**description), self._spare, None
+            assert worker
+            self._working[run.id] = worker
+        threading.Thread(target=self._watch, args=(run, worker), daemon=True).start()
         return run
 
-    def _watch(self, run: Run) -> None:
-        with self._processes[run.id] as process:
-            process.wait()
-            _kill(process)  # whatever it left behind
-        if not run.outcome:
-            with suppress(OutputError):  # it may have been deleted meanwhile
-                run.end("failed")
-        del self._processes[run.id]
+    def _watch(self, run: Run, worker: Worker) -> None:
+        """A worker answers with a line if it can take another job, and otherwise ends."""
+        assert worker.stdin and worker.stdout
+        with suppress(OSError):
+            worker.stdin.write(f"{run.id}\n".encode())
+        is_free = bool(worker.stdout.readline())
+        with self._lock:
+            if is_free and self._spare is None and worker.poll() is None:
+                self._spare = worker
+            else:
+                _kill(worker)  # and whatever it left behind
+            if not run.outcome:
+                with suppress(OutputError):  # It may have been deleted meanwhile.
+                    run.end("failed")
+            del self._working[run.id]
+            self.warm_up()
 
     def status(self, run: Run) -> dict[str, Any]:
         """Return a run's `state`, with its progress or its `error`, which a killed job lacks."""
-        alive, pulse = run.id in self._processes, run.folder / "progress.json"
-        with suppress(OSError):  # another copy of the app may be running it
+        alive, pulse = run.id in self._working, run.folder / "progress.json"
+        with suppress(OSError):  # Another copy of the app may be running it.
             alive |= time.time() - pulse.stat().st_mtime < _SILENCE_SECONDS
         if outcome := run.outcome:
             return outcome
-        if alive:
-            return {"state": "running", "task": "Starting", "done": 0, "total": 0} | read_json(
-                pulse
-            )
-        return {"state": "failed", "error": ""}
+        if not alive:
+            return {"state": "failed", "error": ""}
+        news = {"task": "Starting", "done": 0, "total": 0} | read_json(pulse)
+        return {"state": "running", "answered": run.is_answered} | news
+
+    def is_running(self, run: Run) -> bool:
+        """Say whether a run may yet write something."""
+        return self.status(run)["state"] == "running"
+
+    def wait(self, run: Run, until: Callable[[], bool], seconds: float = 600) -> None:
+        """Wait until something holds, the run has ended or the time is up."""
+        limit = time.monotonic() + seconds
+        while not until() and self.is_running(run) and time.monotonic() < limit:
+            time.sleep(0.02)
 
     def cancel(self, run: Run) -> None:
         """Stop a run's worker, if it has one."""
-        if process := self._processes.get(run.id):
-            if not run.outcome:
+        with self._lock:
+            if (worker := self._working.get(run.id)) and not run.outcome:
                 run.end("cancelled")
-            _kill(process)
-            process.wait()
+                _kill(worker)
 
     def stop_all(self) -> None:
         """Stop every worker; their runs will show as failed."""
-        for process in list(self._processes.values()):
-            _kill(process)
+        with self._lock:
+            self._is_stopped = True
+            for worker in filter(None, [*self._working.values(), self._spare]):
+                _kill(worker)
 
 
-def _kill(process: subprocess.Popen[bytes]) -> None:
+def _kill(worker: Worker) -> None:
     with suppress(OSError):
         if sys.platform == "win32":
-            process.kill()
-        else:
-            os.killpg(process.pid, signal.SIGKILL)
+            worker.kill()
+        elif worker.returncode is None:
+            os.killpg(worker.pid, signal.SIGKILL)
+    worker.wait()

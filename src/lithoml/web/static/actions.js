@@ -9,11 +9,30 @@ export function warn(message) {
 // Resolves to the response, or throws an error whose message can be shown.
 export async function request(url, options = {}) {
   const response = await fetch(url, options).catch(() => {
-    throw new Error("lithoml has stopped. Start it again with `lithoml app`; your input is kept.");
+    throw new Error("lithoml has stopped. Start it again as you did before; your input is kept.");
   });
   if (response.ok || response.status === 422) return response;
   const answer = await response.json().catch(() => ({}));
   throw new Error(answer.detail ?? `That did not work (${response.status} ${response.statusText}).`);
+}
+
+// Uploads files, and resolves to their ids.
+export async function send(files) {
+  const ids = [];
+  for (const file of files) {
+    const url = `/uploads?name=${encodeURIComponent(file.name)}`;
+    ids.push((await (await request(url, { method: "POST", body: file })).json()).id);
+  }
+  return ids;
+}
+
+export function onDrop(take) {
+  addEventListener("dragover", (event) => event.preventDefault());
+  addEventListener("drop", (event) => {
+    if (!event.dataTransfer.files.length) return;
+    event.preventDefault();
+    take([...event.dataTransfer.files], event.target);
+  });
 }
 
 // Replaces what an element holds with a piece of a page, and keeps the keyboard's place in it.

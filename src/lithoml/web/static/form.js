@@ -1,10 +1,11 @@
 // A tool's form. Every step stays in the page, so going back loses nothing; the server redraws the
 // form whenever a change affects how the table is read.
-import { replace, request, warn } from "./actions.js";
+import { onDrop, replace, request, send, warn } from "./actions.js";
 
 const form = document.getElementById("form");
 const steps = () => [...form.querySelectorAll(".step")];
 let step = 0;
+let latestSize = 0;
 let pending = Promise.resolve();
 
 function values() {
@@ -15,7 +16,7 @@ function values() {
 
 // The state rides on the browser's history entry, so a reload or the back button restores it.
 function remember() {
-  history.replaceState({ values: values(), step }, "");
+  history.replaceState({ values: values(), step }, "", location.pathname);
 }
 
 function show(wanted) {
@@ -27,6 +28,8 @@ function show(wanted) {
   });
   form.querySelector("[data-move='-1']").hidden = step === 0;
   form.querySelector("[data-move='1']").hidden = step === all.length - 1;
+  const isElsewhere = form.querySelector(".error") && !all[step].querySelector(".error");
+  form.querySelector("[data-show-error]").hidden = !isElsewhere;
 }
 
 function showError() {
@@ -34,7 +37,7 @@ function showError() {
   if (!error) return;
   show(steps().indexOf(error.closest(".step")));
   error.closest("details")?.setAttribute("open", "");
-  error.closest(".field").querySelector("[aria-invalid]")?.focus();
+  (error.querySelector("button") ?? error.closest(".field").querySelector("[aria-invalid]"))?.focus();
   error.scrollIntoView({ block: "center" });
 }
 
@@ -64,25 +67,40 @@ async function redraw(state) {
   show(step);
   refocus();
   remember();
+  measure();
+  if (steps()[step].querySelector(".error")) reveal(steps()[step].querySelector(".error"));
+}
+
+function reveal(error) {
+  error.closest("details")?.setAttribute("open", "");
+  error.scrollIntoView({ block: "nearest" });
+}
+
+// Says how many formulas the templates make, as they are typed.
+async function measure() {
+  if (!document.getElementById("size")) return;
+  const ticket = ++latestSize;
+  const answer = await post("size", values()).then((response) => response.json(), () => ({}));
+  if (ticket === latestSize) document.getElementById("size").textContent = answer.text ?? "";
 }
 
 function upload(zone, files) {
-  const { field, many } = zone.dataset;
+  const { field, table, many } = zone.dataset;
+  if (many === undefined && files.length > 1) return warn("This box takes one file at a time.");
   queue("Reading…", async () => {
-    const ids = [];
-    for (const file of many === undefined ? files.slice(0, 1) : files) {
-      const url = `/uploads?name=${encodeURIComponent(file.name)}`;
-      ids.push((await (await request(url, { method: "POST", body: file })).json()).id);
-    }
+    const ids = await send(files);
     const state = values();
     state[field] = many === undefined ? ids : [...(state[field] ?? []), ...ids];
-    if (field === "file") {  // Corrections made to another table do not carry over.
-      for (const input of form.querySelectorAll("[data-refresh][name]")) delete state[input.name];
-      delete state.example;
-      step = 1;
+    // Corrections made to another table do not carry over.
+    for (const input of many === undefined ? form.querySelectorAll(`[data-corrects=${table}] [name]`) : []) {
+      delete state[input.name];
     }
+    const isMain = table === "table" && many === undefined;
+    if (isMain) delete state.example;
+    const needsModel = form.querySelector("[data-field=model]")?.closest(".step") === steps()[0] && !state.model;
+    if (isMain && !needsModel) step = 1;
     await redraw(state);
-    if (field === "file") steps()[step].focus({ preventScroll: true });
+    if (isMain) steps()[step].focus({ preventScroll: true });
     showError();
   });
 }
@@ -94,6 +112,7 @@ form.addEventListener("change", ({ target }) => {
 });
 
 form.addEventListener("input", ({ target, inputType }) => {
+  if (["inputs", "step"].includes(target.name)) measure();
   if (target.matches("[data-paste]") && (inputType === "insertFromPaste" || /\n./.test(target.value))) {
     upload(target.closest(".drop"), [new File([target.value], "pasted cells.txt")]);
     target.value = "";
@@ -103,22 +122,35 @@ form.addEventListener("input", ({ target, inputType }) => {
 // Several columns of a spreadsheet, pasted where formulas are typed, are a table.
 form.addEventListener("paste", (event) => {
   const cells = event.clipboardData.getData("text/plain");
-  const zone = form.querySelector(".drop[data-many]");
-  if (!zone || !event.target.matches(".formulas textarea") || !/\S\t+\S/.test(cells)) return;
+  const zone = form.querySelector("[data-field=files]");
+  if (!zone || !event.target.matches("[name=inputs]") || !/\S\t+\S/.test(cells)) return;
   event.preventDefault();
   upload(zone, [new File([cells], "pasted cells.txt")]);
 });
 
 form.addEventListener("click", ({ target }) => {
-  const { step: to, move, tick, remove } = target.dataset;
+  const { step: to, move, tick, remove, mend, line, insert } = target.dataset;
   if (to || move) {
     show(to ? Number(to) : step + Number(move));
     steps()[step].focus({ preventScroll: true });
     scrollTo(0, 0);
   } else if (tick) {
-    for (const box of target.closest(".checklist").querySelectorAll("[type=checkbox]")) {
+    for (const box of target.closest(".ticks").querySelectorAll("[type=checkbox]")) {
       box.checked = tick === "all";
     }
+  } else if (mend) {
+    queue("Reading…", async () => {
+      await redraw({ ...values(), mend: [mend, target.value] });
+      steps()[step].focus({ preventScroll: true });
+    });
+  } else if (line || insert) {
+    const box = form.elements.inputs;
+    if (line) box.value = `${box.value.trim()}\n${line}`.trim();
+    else box.setRangeText(insert, box.selectionStart, box.selectionEnd, "end");
+    box.focus();
+    measure();
+  } else if ("showError" in target.dataset) {
+    showError();
   } else if (remove !== undefined) {
     target.closest(".chip").remove();
     queue("Reading…", () => redraw());
@@ -147,16 +179,18 @@ form.addEventListener("submit", (event) => {
     replace(form, await response.text());
     show(step);
     showError();
+    measure();
   });
 });
 
-// A file dropped anywhere on the page goes to the nearest zone, or to the step's last.
-addEventListener("dragover", (event) => event.preventDefault());
-addEventListener("drop", (event) => {
-  if (!event.dataTransfer.files.length) return;
-  event.preventDefault();
-  const zone = event.target.closest(".drop") ?? [...steps()[0].querySelectorAll(".drop")].pop();
-  if (zone) upload(zone, [...event.dataTransfer.files]);
+// A file dropped beside the boxes goes to one in view that has room for its kind, and replaces nothing.
+onDrop((files, target) => {
+  const isModel = files[0].name.toLowerCase().endsWith(".lithoml");
+  const hasRoom = (zone) => "models" in zone.dataset === isModel && ("many" in zone.dataset || !zone.querySelector("[type=hidden]"));
+  const zone = target.closest?.(".drop") ?? [...steps()[step].querySelectorAll(".drop")].find(hasRoom);
+  zone?.closest("details")?.setAttribute("open", "");
+  if (zone) upload(zone, files);
+  else warn("No box here has room for that file. To replace one, drop it on that file's own box.");
 });
 
 if (history.state) {
@@ -164,6 +198,8 @@ if (history.state) {
   step = saved.step;
   queue("Reading…", () => redraw(saved.values));
 } else {
-  show(0);
+  show(location.search.match(/[?&](file|data)=/) ? 1 : 0);
   showError();
+  remember();
+  measure();
 }

@@ -1,0 +1,61 @@
+"""What a dropped file is, and the tools that fit it."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from lithoml.errors import LithomlError
+from lithoml.io.tables import counted
+from lithoml.learning.model.file import load_model
+from lithoml.thermo.assemblage import MELT, PHASES
+from lithoml.thermo.estimate import ThermoModel
+from lithoml.thermo.reading import phases_in
+from lithoml.web.reading import read
+from lithoml.web.tools import TOOLS
+
+
+class Recognised(NamedTuple):
+    """A sentence on the files, and for each tool that fits, the best first, the field for them."""
+
+    words: str
+    fields: dict[str, str]
+
+
+def recognise(paths: list[Path]) -> Recognised:
+    """Look at some uploads. Only structures and tables of formulas can be used several at once."""
+    structures = [path for path in paths if path.suffix in (".cif", ".vasp")]
+    if structures:
+        return Recognised(f"{counted(len(structures), 'structure file')}.", {"materials": "files"})
+    if paths[0].suffix != ".lithoml":
+        return _table(paths[0])
+    try:
+        trained = load_model(paths[0], only=()).tool
+    except LithomlError as error:
+        return Recognised(str(error), {})
+    maker = TOOLS.get(f"train_{trained}") or TOOLS.get(trained) or TOOLS["classify"]
+    users = [maker.applied_by, *["screen"] * (maker.applied_by == "materials")]
+    return Recognised(f"A model, made with “{maker.title}”.", dict.fromkeys(users, "model"))
+
+
+def _table(path: Path) -> Recognised:
+    reading, crystals = read(path, "table"), read(path, "crystals")
+    if reading.table is None:
+        return Recognised(str(reading.fault), {"inspect": "file"})
+    # Some basalts pass for amphibole, so a table of rocks has a few "crystals".
+    found = set() if crystals.table is None else phases_in(crystals.table, ThermoModel(), 0.12)
+    holds, fields = [PHASES[tag].name for tag in PHASES if tag in found], {}
+    if found - {MELT}:
+        fields["thermo"] = "file"
+    if found and {"p_kbar", "t_c"} <= {name.casefold() for name in reading.names}:
+        fields["train_thermo"] = "data"
+    if read(path, "formulas").fault is None:
+        holds.append("formulas")
+        fields |= {"materials": "files", "screen": "files"}
+        if len(reading.names) > 1:
+            fields |= {f"train_{name}": "data" for name in ("supercon", "synth", "perovskite")}
+    for tool in ("classify", "regress", "pu", "cluster"):
+        uses = reading.uses(tool, "", "")
+        if uses is not None and uses["feature"].any():
+            fields |= {tool: "file"} if tool == "cluster" or uses["could_be_target"].any() else {}
+    fields |= dict.fromkeys(["thermo"] * bool(found) + ["predict", "inspect"], "file")
+    size = f"{counted(len(reading.table), 'row')} and {counted(len(reading.names), 'column')}"
+    return Recognised(f"A table of {size}{', with ' * bool(holds)}{', '.join(holds)}.", fields)

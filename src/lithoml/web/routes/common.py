@@ -1,0 +1,65 @@
+"""What all routes share: templates, and the things that an address names."""
+
+import time
+from typing import Annotated, Any
+
+from fastapi import Depends, HTTPException, Request
+from fastapi.responses import HTMLResponse
+from jinja2 import Environment, PackageLoader
+from pydantic import TypeAdapter, ValidationError
+
+from lithoml.chemistry.element_sets import SETS
+from lithoml.version import __version__
+from lithoml.web import choices, guard, spec, typed
+from lithoml.web.jobs import Jobs
+from lithoml.web.store import NotFoundError, Run, Values
+from lithoml.web.tools import STARTING_TEMPLATES, TOOLS
+
+_templates = Environment(
+    loader=PackageLoader("lithoml.web"), autoescape=True, trim_blocks=True, lstrip_blocks=True
+)
+_templates.globals.update(
+    version=__version__,
+    tools=TOOLS,
+    spec=spec,
+    choices_of=choices.choices,
+    default_text=choices.default_text,
+    meanings_of=typed.meanings,
+    element_sets=SETS,
+    starting_templates=STARTING_TEMPLATES,
+)
+_templates.filters["thousands"] = "{:,}".format
+_templates.filters["when"] = lambda moment: time.strftime("%d %b %Y, %H:%M", time.localtime(moment))
+
+
+def page(template: str, code: int = 200, **context: Any) -> HTMLResponse:
+    """Fill in a template."""
+    return HTMLResponse(_templates.get_template(template).render(context), code)
+
+
+def _jobs(request: Request) -> Jobs:
+    return request.app.state.jobs
+
+
+def _tool(tool_name: str) -> spec.Tool:
+    if tool_name not in TOOLS:
+        raise NotFoundError(tool_name)
+    return TOOLS[tool_name]
+
+
+def _run(request: Request, run_id: str) -> Run:
+    return _jobs(request).store.run(run_id)
+
+
+async def _values(request: Request) -> Values:
+    body = b"".join([chunk async for chunk in guard.limited(request, guard.MAX_FORM_BYTES)])
+    try:
+        return TypeAdapter(Values).validate_json(body)
+    except ValidationError as error:
+        raise HTTPException(400, "The form could not be read. Reload the page.") from error
+
+
+TheJobs = Annotated[Jobs, Depends(_jobs)]
+TheTool = Annotated[spec.Tool, Depends(_tool)]
+TheRun = Annotated[Run, Depends(_run)]
+TheValues = Annotated[Values, Depends(_values)]

@@ -1,0 +1,53 @@
+"""The library's messages in the app's own terms: fields by their labels, and mends as buttons."""
+
+from dataclasses import dataclass, field
+
+from lithoml.errors import reword
+from lithoml.web.spec import CHECKLISTS, UPLOADS, Tool
+
+
+@dataclass(frozen=True)
+class Mend:
+    """A button that gives a field a value."""
+
+    label: str
+    name: str
+    value: str
+
+
+@dataclass
+class Message:
+    """A message, with what can be done about it. `datasets` are those that it asks for."""
+
+    text: str = ""
+    mends: list[Mend] = field(default_factory=list)
+    datasets: list[str] = field(default_factory=list)
+
+
+def worded(tool: Tool | None, text: str) -> Message:
+    """Word a message or a note for one tool's form."""
+    message = Message()
+
+    def option(name: str, value: str) -> str:
+        each = tool.field_of(name) if tool else None
+        if each is None:
+            return f"“{name.replace('_', ' ')}”"
+        if not value or each.widget in (*CHECKLISTS, *UPLOADS):
+            return f"“{each.label}”"
+        if each.widget == "meanings":
+            column, _, meaning = value.rpartition("=")
+            message.mends.append(Mend(f"Read as {meaning}", each.name, value))
+            return f"the correction “{meaning}” for {column}"
+        if each.widget == "flag":
+            message.mends.append(Mend(each.label, each.name, "1"))
+            return f"“{each.label}”"
+        shown = each.choices.get(value, value)
+        message.mends.append(Mend(f"{each.label}: {shown}", each.name, value))
+        return f"“{each.label}” set to {shown}"
+
+    def download(names: list[str]) -> str:
+        message.datasets += names
+        return "a button on the page “Data sets”"
+
+    message.text = reword(text, option, download)
+    return message

@@ -1,0 +1,96 @@
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lithoml import InputError, Result
+from lithoml.report.columns import Column
+from lithoml.web.plots import plot_of
+from lithoml.web.results import save_result
+from lithoml.web.rows import Rows, View
+from lithoml.web.typed import formulas
+
+
+@pytest.fixture(scope="module")
+def rows(tmp_path_factory):
+    table = pd.DataFrame(
+        {
+            'a"; DROP': [f"s{n}" for n in range(250)],
+            "P": [None, *range(249)],
+            "merit": [n / 250 for n in range(250)],
+            "known": pd.array([True] * 200 + [None] * 50, "boolean"),
+            "x>1": ["Core", "rim"] * 125,
+            "flags": ["odd;very_odd", "very_odd"] + [""] * 248,
+        }
+    )
+    flags = {"odd": "it is odd", "very_odd": "it is very odd"}
+    result = Result("T", table, flags=flags, columns=[Column("known", "On record")])
+    save_result(result, folder := tmp_path_factory.mktemp("run") / "0", [], lambda *_: None)
+    return Rows(folder)
+
+
+@pytest.mark.parametrize(
+    ("view", "total", "names"),
+    [
+        ({"page": 2}, 250, ["s200", "s201"]),
+        ({"sort": 1}, 250, ["s1", "s2"]),
+        ({"sort": 1, "descending": True}, 250, ["s249", "s248"]),
+        ({"search": "p >= 240", "page": 9}, 9, ["s241", "s242"]),
+        ({"search": "S24"}, 11, ["s24", "s240"]),
+        ({"search": "'); DROP rows --"}, 0, []),
+        ({"search": "merit > .8"}, 49, ["s201", "s202"]),
+        ({"filter": ["merit ≥ 80%", "P<=200,5"]}, 2, ["s200", "s201"]),
+        ({"filter": ["known = false"]}, 0, []),
+        ({"filter": ["on record != yes"]}, 50, ["s200", "s201"]),
+        ({"filter": ["known ="]}, 50, ["s200", "s201"]),
+        ({"filter": ["x>1 = core"]}, 125, ["s0", "s2"]),
+        ({"filter": ["flags has odd"]}, 1, ["s0"]),
+        ({"row": 149, "sort": 2}, 250, ["s100", "s101"]),
+    ],
+)
+def test_rows_are_sorted_filtered_and_paged(rows, view, total, names):
+    found = rows.page(View(**view))
+    assert (found["total"], [row[0] for row in found["rows"][:2]]) == (total, names)
+
+
+@pytest.mark.parametrize(
+    ("typed", "message"),
+    [
+        *(("merrit > 1", "Did you mean 'merit'"), ("merit > high", "holds numbers")),
+        *(("x>1 = cor", "Did you mean 'Core'"), ("known > 1", "holds text"), ("P", "no filter")),
+    ],
+)
+def test_a_mistyped_filter_is_never_an_empty_table(rows, typed, message):
+    with pytest.raises(InputError, match=message):
+        rows.page(View(filter=[typed]))
+
+
+@given(st.lists(st.sampled_from([*"P<>=!'\";-.1e%", "merit", "flags", " has ", "odd"]), max_size=6))
+def test_any_filter_gives_rows_or_a_message(rows, pieces):
+    try:
+        assert 0 <= rows.page(View(filter=["".join(pieces)]))["total"] <= 250
+    except InputError as error:
+        assert str(error)[-1] in ".?"
+
+
+def test_cells_are_in_words(rows):
+    first = rows.page(View())["rows"][0]
+    assert first[2:] == ["0.000", "yes", "Core", "it is odd; it is very odd"]
+
+
+def test_a_point_of_a_filtered_plot_knows_its_row(rows):
+    _, points = plot_of(rows.folder, View(filter=["P > 245"], x="P", y="merit"))
+    found = points.at(rows, *points.places[0], (600, 400))
+    assert (found["name"], found["row"], found["values"][1]) == ("s247", 247, ("merit", "0.988"))
+    assert points.at(rows, -1, -1, (600, 400)) is None
+
+
+@given(
+    st.lists(
+        st.sampled_from(["MgB2", "La0,7Sr0,3MnO3", "(Mg,Fe)O", "{Cs,K}I", "Nb3Sm?x", "mp-149"])
+    ),
+    st.sampled_from([", ", ";", " , "]),
+    st.sampled_from(["", "• ", "- ", "1. ", "2) "]),
+)
+def test_a_typed_list_gives_back_its_items(items, between, bullet):
+    assert formulas([bullet + between.join(items)]) == items
