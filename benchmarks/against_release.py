@@ -29,6 +29,7 @@ def jobs(folder: Path) -> dict[str, tuple[int, list[object]]]:
     return {
         "supercon, one formula": (3, ["supercon", "MgB2"]),
         "synth, one formula": (3, ["synth", "BaTiO3"]),
+        "perovskite, one formula": (3, ["perovskite", "BaTiO3"]),
         "A screen of three": (3, ["screen", "{Ca|Sr|Ba}TiO3", "--jobs", 1]),
         "A screen of 100,000 to CSV": (1, ["screen", template(100_000), *out]),
         "The same with --top 100": (1, ["screen", template(100_000), "--top", 100, *out]),
@@ -38,6 +39,7 @@ def jobs(folder: Path) -> dict[str, tuple[int, list[object]]]:
 
 def cpu_seconds(source: Path, command: list[object]) -> float:
     os.environ["PYTHONPATH"] = str(source)
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package is compiled.
     return run_measured("-m", "lithoml", *command).cpu
 
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -26,17 +26,19 @@ from lithoml.chemistry.formula import (
 from lithoml.chemistry.templates import DEFAULT_STEP, Template, is_template
 from lithoml.errors import InputError
 from lithoml.io import structure as structures
-from lithoml.io.formula_table import FormulaTable, read_material_table
 from lithoml.io.material_ids import material_id
 from lithoml.io.material_objects import as_material, is_material
 from lithoml.io.output import beside_input
+from lithoml.io.read_options import DEFAULT_READING, ReadOptions
 from lithoml.io.structure import Structure, is_structure_file, structure_files
-from lithoml.io.tables import DEFAULT_READING, ReadOptions, Table
 from lithoml.progress import Progress, silent
 
 Input: TypeAlias = str | Path | pd.DataFrame | pd.Series | Mapping[Any, float] | Any
 """One input. Beside text, paths and tables, it may be an object that `is_material`."""
 Inputs: TypeAlias = Input | Iterable[Input]
+
+if TYPE_CHECKING:
+    from lithoml.io.formula_table import FormulaTable
 
 FLAGS = (
     formulas.FLAGS
@@ -169,11 +171,7 @@ class Materials:
         if left_out := template.size - len(rows):
             self.notes.append(f"{text}: {left_out:,} points with a negative amount were left out.")
 
-    def add_table(self, table: Table, column: str) -> None:
-        """Add the rows of a table whose formulas stand in `column`."""
-        self.add_listed(FormulaTable.of(table, column))
-
-    def add_listed(self, listed: FormulaTable) -> None:
+    def add_listed(self, listed: "FormulaTable") -> None:
         """Add the rows of a table of materials."""
         self.paths.extend(filter(None, [listed.table.path]))
         self.notes.extend(listed.notes)
@@ -251,6 +249,8 @@ def read_materials(
         elif kind == "cif":
             materials.add_files([Path(path).expanduser() for path in run], progress)
         else:
+            from lithoml.io.formula_table import read_material_table  # The reader is slow to load.
+
             for source in run:
                 materials.add_listed(read_material_table(source, column, reading))
     if materials.ids:

@@ -12,8 +12,8 @@ import numpy as np
 from lithoml.chemistry.composition import fraction_matrix
 from lithoml.errors import InputError
 from lithoml.io.materials import Input, Inputs, Materials, read_materials, runs_of
+from lithoml.io.read_options import DEFAULT_READING, ReadOptions
 from lithoml.io.structure import Structure
-from lithoml.io.tables import DEFAULT_READING, ReadOptions
 from lithoml.learning.model.file import Model
 from lithoml.options import PLOT, Plots, takes
 from lithoml.perovskite import about, figures, options

@@ -11,7 +11,6 @@ import numpy as np
 from lithoml.chemistry.templates import Template
 from lithoml.datasets.materials_project import look_up_ids
 from lithoml.errors import InputError
-from lithoml.io.formula_table import read_material_table
 from lithoml.io.material_ids import material_id
 from lithoml.io.materials import Input, Inputs, read_materials, runs_of
 from lithoml.io.read_options import ReadOptions
@@ -84,6 +83,8 @@ class Space:
         return _Part(template.size, template.variables, (text, step), chunks)
 
     def _table(self, source: Input, column: str | None, reading: ReadOptions) -> _Part:
+        from lithoml.io.formula_table import read_material_table
+
         listed = read_material_table(source, column, reading)
         self.paths += filter(None, [listed.table.path])
         self.notes += listed.notes

@@ -11,7 +11,7 @@ import pandas as pd
 from lithoml.datasets.materials_project import look_up_ids
 from lithoml.io import materials as reader
 from lithoml.io.materials import Inputs, Materials, read_materials
-from lithoml.io.tables import ReadOptions
+from lithoml.io.read_options import ReadOptions
 from lithoml.learning.model.file import Model
 from lithoml.learning.model.steps import BLOCK_ROWS
 from lithoml.progress import Progress, silent

@@ -11,6 +11,7 @@ from lithoml.chemistry.composition import FEATURE_NAMES, composition_features
 from lithoml.chemistry.oxides import usual_unit
 from lithoml.errors import InputError
 from lithoml.io.formula_column import formula_columns
+from lithoml.io.formula_table import FormulaTable
 from lithoml.io.materials import Materials
 from lithoml.io.tables import Column, Measured, Table, fold
 
@@ -156,7 +157,7 @@ def _phase_in(table: Table, feature: Feature) -> str | None:
 def formula_features(table: Table, column: str) -> tuple[np.ndarray, Materials]:
     """Return the composition features of a column, NaN for a bad formula, and how it was read."""
     materials = Materials()
-    materials.add_table(table, column)
+    materials.add_listed(FormulaTable.of(table, column))
     blocks = [composition_features(block) for block in materials.fraction_blocks(8192)]
     return np.concatenate(blocks), materials
 

@@ -16,6 +16,7 @@ _ALWAYS_OURS = re.compile(r"prediction(?:_low|_high)?|probability|typicality|clu
 _OURS_BESIDE_FLAGS = re.compile(
     r"(?:p|score|delta|n|check|by)_.+|.+_(?:low|high|sd|iqr|scatter|score|known_K)|PC\d+|score|rank"
     r"|merit|P_kbar|T_C|depth_km|H2O_(?:wt|used)|Mg_number|(?:Wo|En|Fs|An)_pct|Tc_K|t|tau|[AB]_charge"
+    r"|[ABX]_radius|tilt_deg|(?:mp_)?e_hull_eV|Tc_(?:expected_K|known_m..)|beyond_mp|charge_imbalance"
 )
 
 
