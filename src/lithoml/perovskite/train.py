@@ -65,7 +65,7 @@ def train_perovskite(
     --------
     >>> import lithoml
     >>> table = lithoml.predict_perovskite("{Ca|Sr|Ba|Mg|Cd|Zn}{Ti|Zr|Hf|Sn|Ge|Ru}O3").table
-    >>> own = table[["formula"]].assign(is_perovskite=table["t"] > 0.88)
+    >>> own = table[["formula"]].assign(is_perovskite=table["t"] > table["t"].median())
     >>> train_perovskite(own, jobs=1).model.card["compositions"]
     36
     """

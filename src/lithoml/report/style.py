@@ -148,7 +148,7 @@ def label_points(axes: Axes, x: ArrayLike, y: ArrayLike, labels: Iterable[str]) 
     taken = [Bbox([at - 4, at + 4]) for at in axes.transData.transform(points)]
     for point, label in zip(points, labels, strict=True):
         text = axes.annotate(label, point, (0, 0), textcoords="offset points", fontsize=7.5)
-        text.set_in_layout(False)
+        text.set(in_layout=False, zorder=5, bbox={"fc": "white", "lw": 0, "pad": 0.6, "alpha": 0.7})
         for across, up in _LABEL_PLACES:
             text.set(position=(5 * across, 4 * up), ha=_SIDES[across], va=_HEIGHTS[up])
             box = text.get_window_extent()
