@@ -25,5 +25,5 @@ def remembered(name: str, sources: object, compute: Callable[[], Arrays]) -> Arr
     with suppress(OSError, OutputError):  # Without a cache, it is only slower.
         path.parent.mkdir(parents=True, exist_ok=True)
         with staged(path) as draft:
-            np.savez(draft, allow_pickle=False, **arrays)
+            np.savez(draft, **arrays)  # type: ignore[arg-type]
     return arrays

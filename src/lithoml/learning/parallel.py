@@ -10,6 +10,7 @@ from concurrent.futures import Executor, Future
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 from joblib import Parallel, cpu_count, delayed, parallel_config
@@ -59,7 +60,8 @@ class Workers:
             if self.executor is None:
                 yield _on_one_thread(function, args)
                 continue
-            pending.append(self.executor.submit(_on_one_thread, function, args))
+            # Dask would look into bare arguments, and may run a tuple that starts with a function.
+            pending.append(self.executor.submit(partial(_on_one_thread, function, args)))
             if len(pending) > 2 * self.cores:
                 yield pending.popleft().result()
         while pending:
