@@ -3,17 +3,24 @@
 import doctest
 import re
 import shlex
+import shutil
+from itertools import takewhile
 from pathlib import Path
 
 import pytest
 
 import lithoml
 from lithoml.cli.main import program
+from lithoml.datasets.registry import registry
 from lithoml.io import materials
 from lithoml.screening import about as screening
 
 ROOT = Path(__file__).parents[1]
-PAGES = {path.name: path for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md")))}
+TUTORIALS = {path.name: path for path in sorted(ROOT.glob("docs/tutorials/*.md"))}
+PAGES = {
+    path.name: path
+    for path in (ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/**/*.md")))
+}
 
 
 def blocks(page, language):
@@ -21,11 +28,29 @@ def blocks(page, language):
 
 
 def commands(texts):
-    lines = "\n".join(texts).replace("\\\n", " ").splitlines()
-    return [shlex.split(line.removeprefix("$ "), comments=True) for line in lines if line.strip()]
+    lines = (line.removeprefix("$ ") for line in "\n".join(texts).splitlines())
+    return [words for line in lines if (words := shlex.split(line, comments=True))]
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh")])
+def pages_with(language):
+    return [page for page in PAGES if blocks(page, language) and page not in TUTORIALS]
+
+
+def commands_in_tables(page):
+    text = PAGES[page].read_text(encoding="utf-8").replace("\\|", "|")
+    return re.findall(r"\| `(lithoml [a-z]+ [^`A-Z][^`]*)` \|", text)
+
+
+def run_python(block, names):
+    if block.startswith(">>>"):
+        examples = doctest.DocTestParser().get_doctest(block, names, "the manual", None, 0)
+        assert doctest.DocTestRunner().run(examples, clear_globs=False).failed == 0
+        names.update(examples.globs)
+    else:
+        exec(block, names)
+
+
+@pytest.mark.parametrize("page", pages_with("sh"))
 def test_commands_run(page, run, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name, *arguments in commands(blocks(page, "sh")):
@@ -35,10 +60,7 @@ def test_commands_run(page, run, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("page", PAGES)
 def test_commands_that_need_a_users_files_at_least_parse(page):
-    text = PAGES[page].read_text(encoding="utf-8").replace("\\|", "|")
-    shown = [line for block in blocks(page, "console") for line in commands([block]) if line]
-    shown += commands(re.findall(r"\| `(lithoml [a-z]+ [^`A-Z][^`]*)` \|", text))
-    for name, *arguments in shown:
+    for name, *arguments in commands([*blocks(page, "console"), *commands_in_tables(page)]):
         command = program()
         while name == "lithoml" and hasattr(command, "commands"):
             command = command.commands[arguments.pop(0)]
@@ -46,16 +68,46 @@ def test_commands_that_need_a_users_files_at_least_parse(page):
             assert command.make_context(command.name, arguments).args == []
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")])
+@pytest.mark.parametrize("page", PAGES)
+def test_commands_suit_windows_too(page):
+    """cmd has no single quotes, and does not continue a line with a backslash."""
+    inline = re.findall(r"`(lithoml [^`]*)`", PAGES[page].read_text(encoding="utf-8"))
+    lines = "\n".join([*blocks(page, "sh"), *blocks(page, "console"), *inline]).splitlines()
+    assert [x for x in lines if "'" in re.sub(r'"[^"]*"', "", x) or x.endswith("\\")] == []
+
+
+@pytest.mark.parametrize("page", pages_with("python"))
 def test_python_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {}
     for block in blocks(page, "python"):
-        if block.startswith(">>>"):
-            examples = doctest.DocTestParser().get_doctest(block, names, page, None, 0)
-            assert doctest.DocTestRunner().run(examples).failed == 0
-        else:
-            exec(block, names)
+        run_python(block, names)
+
+
+@pytest.mark.real_data
+@pytest.mark.parametrize("page", TUTORIALS)
+def test_a_tutorial_can_be_followed(page, run, tmp_path, monkeypatch):
+    """Its blocks run in order, but for commands on files that only the reader would have."""
+    monkeypatch.chdir(tmp_path)
+    names, text = {}, TUTORIALS[page].read_text(encoding="utf-8")
+    for language, block in re.findall(r"(?ms)^```(python|sh|console)\n(.*?)^```", text):
+        if language == "python":
+            run_python(block, names)
+            continue
+        for name, *arguments in commands([block]):
+            if arguments[:2] == ["data", "fetch"]:
+                for each in arguments[2:]:
+                    shutil.copy(lithoml.fetch_dataset(each), tmp_path)
+            elif not needs_a_readers_file(arguments):
+                done = run(*arguments)
+                assert (name, done.status) == ("lithoml", 0), done.err
+    assert list(tmp_path.glob("*.html")), "a tutorial ends with a report"
+
+
+def needs_a_readers_file(arguments):
+    inputs = [Path(x) for x in takewhile(lambda x: not x.startswith("-"), arguments)]
+    tables = [path for path in inputs if path.suffix in (".csv", ".xlsx")]
+    return any(not path.exists() and path.stem not in registry() for path in tables)
 
 
 @pytest.mark.parametrize("page", PAGES)
@@ -69,11 +121,16 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
 
 
-def test_every_public_name_exists_and_is_in_the_manual():
-    manual = " ".join(path.read_text(encoding="utf-8") for path in PAGES.values())
-    for name in lithoml.__all__:
-        assert getattr(lithoml, name).__doc__
-        assert name in manual or name.startswith(("train_", "validate_"))
+def test_the_api_reference_lists_the_top_level_names():
+    listed = re.findall(r"(?m)^::: lithoml\.(.*)", PAGES["api.md"].read_text(encoding="utf-8"))
+    assert sorted(listed) == sorted(lithoml.__all__)
+
+
+def test_every_data_set_is_credited():
+    rows = PAGES["data.md"].read_text(encoding="utf-8").splitlines()
+    for name, entry in registry().items():
+        [row] = [row for row in rows if row.startswith(f"| `{name}` |")]
+        assert row.endswith(f"| {entry.citation} | {entry.licence} |")
 
 
 def test_every_flag_of_reading_and_of_screening_is_in_the_manual():
