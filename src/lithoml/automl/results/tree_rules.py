@@ -28,10 +28,6 @@ class Branch:
     children: tuple["Branch", ...] = ()
 
     @property
-    def question(self) -> str:
-        return f"{self.feature} ≤ {self.limit} {self.unit}".strip()
-
-    @property
     def leaves(self) -> int:
         return sum(child.leaves for child in self.children) or 1
 
