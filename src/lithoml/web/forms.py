@@ -114,6 +114,11 @@ class Form:
                 self.blame(self.of(which, str(fault)), option)
         return self
 
+    def lacks_sheet(self, which: str) -> bool:
+        """Say whether the user has yet to choose the sheet of the "table" or of the "melts"."""
+        fault = self.reading(which).fault
+        return fault is not None and fault.option == "sheet"
+
     @staticmethod
     def of(which: str, message: str) -> str:
         """Make a message about the reading of a table name that table's own corrections."""
@@ -153,6 +158,8 @@ class Form:
         values = self.values.copy()
         for which, prefix in _PREFIXES.items():
             table, path = self.reading(which).table, self.source(which)
+            if self.lacks_sheet(which):
+                return None
             if table is not None and path and len(sheets_of(path)) > 1 and len(self.tables) == 1:
                 values[f"{prefix}sheet"] = [self.value(f"{prefix}sheet") or str(table.sheet)]
         try:
