@@ -24,7 +24,8 @@ def rows(tmp_path_factory):
         }
     )
     flags = {"odd": "it is odd", "very_odd": "it is very odd"}
-    result = Result("T", table, flags=flags, columns=[Column("known", "On record")])
+    columns = [Column("known", "On record"), Column("P", "Pressure of H₂O", "kbar")]
+    result = Result("T", table, flags=flags, columns=columns)
     save_result(result, folder := tmp_path_factory.mktemp("run") / "0", [], lambda *_: None)
     return Rows(folder)
 
@@ -45,6 +46,8 @@ def rows(tmp_path_factory):
         ({"filter": ["known ="]}, 50, ["s200", "s201"]),
         ({"filter": ["x>1 = core"]}, 125, ["s0", "s2"]),
         ({"filter": ["flags has odd"]}, 1, ["s0"]),
+        ({"search": "pressure of H2O > 239 kbar and merit < 0.98"}, 4, ["s241", "s242"]),
+        ({"search": "it is very"}, 2, ["s0", "s1"]),
         ({"row": 149, "sort": 2}, 250, ["s100", "s101"]),
     ],
 )
@@ -94,3 +97,8 @@ def test_a_point_of_a_filtered_plot_knows_its_row(rows):
 )
 def test_a_typed_list_gives_back_its_items(items, between, bullet):
     assert formulas([bullet + between.join(items)]) == items
+
+
+def test_a_list_may_be_copied_from_a_sentence():
+    typed = ['MgB2, "NbN", and Nb3Sn or FeSe.', "BaTiO3\tSrTiO3", "Cs{Sn,Ge I3", "{Ca or Sr}O"]
+    assert formulas(typed) == ["MgB2", "NbN", "Nb3Sn", "FeSe", "BaTiO3", "SrTiO3", *typed[2:]]

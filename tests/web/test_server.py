@@ -124,6 +124,23 @@ def test_the_sheet_that_is_shown_is_the_sheet_that_is_run(app, tmp_path):
     assert "--sheet Probe" in app.http.get(app.finish("thermo", file=upload)).text
 
 
+def test_no_sheet_is_guessed_when_several_fit(app, tmp_path):
+    with pd.ExcelWriter(tmp_path / "two.xlsx") as book:
+        pd.read_csv(EXAMPLE)[:9].to_excel(book, sheet_name="Monday", index=False)
+        pd.read_csv(EXAMPLE)[9:20].to_excel(book, sheet_name="Friday", index=False)
+    answer = app.submit("thermo", file=app.upload("two.xlsx", (tmp_path / "two.xlsx").read_bytes()))
+    assert answer.status_code == 422 and "Several sheets fit" in answer.text
+    assert "Automatic: " not in answer.text and "The first samples" not in answer.text
+
+
+@pytest.mark.parametrize(
+    ("typed", "words"),
+    [("ABX3", "Cannot read"), ("La2-xSrxCuO4", "put it in braces"), ("MgO, CaO", "2 formulas")],
+)
+def test_the_size_of_a_space_counts_only_what_can_be_screened(app, typed, words):
+    assert words in app.http.post("/tools/screen/size", json={"inputs": [typed]}).json()["text"]
+
+
 def test_a_form_reads_its_file_once(tmp_path, monkeypatch):
     store, reads = Store(tmp_path), []
     (path := store.new_upload("rocks.csv")).write_bytes(ROCKS.read_bytes())

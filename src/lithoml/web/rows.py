@@ -7,6 +7,7 @@ from contextlib import closing
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import pandas as pd
 from pydantic import BaseModel, Field
@@ -20,6 +21,8 @@ from lithoml.web.results import load_result
 PAGE_ROWS = 100
 _MOST_VALUES = 200
 _RELATION = re.compile(r"(?i)<=|>=|=<|=>|!=|<>|==|[<>=≤≥≠]|\s(?:has|lacks)\s")
+_AND = re.compile(r"(?i)\s(?:and|&)\s(?=.*[<>=≤≥≠])")
+_UNIT = re.compile(r" \(([^()]+)\)$")
 _SPELLINGS = {"≤": "<=", "=<": "<=", "≥": ">=", "=>": ">=", "≠": "!=", "<>": "!=", "==": "="}
 _TRUTHS = {"true": "yes", "false": "no"}
 _NUMBER = Option("filter", "", "", float, unit="share")
@@ -59,6 +62,12 @@ class Rows:
     def labels(self) -> list[str]:
         """Each column in words."""
         return [(self.declared.get(name) or plain_column(name)).label for name in self.names]
+
+    @cached_property
+    def _spellings(self) -> list[list[str]]:
+        """What the columns may be called: by name, by label, or by the label less its unit."""
+        labels = [normalize("NFKC", label) for label in self.labels]  # Nobody types subscripts.
+        return [self.names, self.labels, labels, [_UNIT.sub("", label) for label in labels]]
 
     def _fetch(self, query: str, values: Sequence[Any] = ()) -> list[Any]:
         address = f"{(self.folder / 'rows.sqlite').as_uri()}?mode=ro"
@@ -132,10 +141,12 @@ class Rows:
     def position(self, typed: str) -> int:
         """Find a column by its name or its label."""
         for fold in (str, str.casefold):
-            for names in (self.names, self.labels):
+            for names in self._spellings:
                 if fold(typed.strip()) in (folded := list(map(fold, names))):
                     return folded.index(fold(typed.strip()))
-        raise InputError(f"There is no column {typed.strip()!r}.{suggestion(typed, self.names)}")
+        hint = suggestion(typed, [*self.names, *self._spellings[-1]])
+        shown = ", ".join(self._spellings[-1][at] for at in self.result["shown"][:12])
+        raise InputError(f"There is no column {typed.strip()!r}.{hint or f' There are {shown}.'}")
 
     def _order(self, view: View) -> str:
         if view.sort not in range(len(self.names)):
@@ -147,19 +158,24 @@ class Rows:
     def _where(self, view: View) -> Condition:
         conditions = [self._condition(text) for text in view.filter]
         if _RELATION.search(search := view.search.strip(), 1):
-            conditions.append(self._condition(search))
+            conditions += map(self._condition, _AND.split(search))
         elif search:
             texts = [at for at, numeric in enumerate(self.result["numeric"]) if not numeric][:200]
             searched = [
                 f"instr(lower(c{at}), lower(?))" for at in (*texts, *self.result["shown"][:1])
             ]
-            conditions.append((" OR ".join(searched), [search] * len(searched)))
+            found = [(clause, [search]) for clause in searched]
+            for code, meaning in self.meanings.items() if "flags" in self.names else ():
+                if search.casefold() in (meaning or "").casefold():  # Flags are shown in words.
+                    found.append(self._condition(f"flags has {code}"))
+            either = " OR ".join(clause for clause, _ in found)
+            conditions.append((either, [value for _, values in found for value in values]))
         clauses = " AND ".join(f"({clause})" for clause, _ in conditions)
         return clauses or "1", [value for _, values in conditions for value in values]
 
     def _condition(self, text: str) -> Condition:
         """Read COLUMN RELATION VALUE. A header may hold such a sign of its own."""
-        text, known = f"{text[:500]} ", {x.casefold() for x in (*self.names, *self.labels)}
+        text, known = f"{text[:500]} ", {x.casefold() for xs in self._spellings for x in xs}
         signs = list(_RELATION.finditer(text))
         if not signs:
             raise InputError(f"{text.strip()!r} is no filter. Write one such as score > 0.5.")
@@ -173,8 +189,9 @@ class Rows:
                 raise InputError(f"The filter on {self.labels[position]} needs a value.")
             return f"c{position} IS {'NOT ' * (relation == '!=')}NULL", []
         if self.result["numeric"][position] and relation not in ("has", "lacks"):
+            unit = _UNIT.search(self.labels[position])
             try:
-                number = _NUMBER.checked(value)
+                number = _NUMBER.checked(value.removesuffix(unit[1]) if unit else value)
             except InputError:
                 raise InputError(
                     f"{self.labels[position]} holds numbers; {value!r} is none."

@@ -9,7 +9,10 @@ from lithoml.web.store import Values
 
 _BULLET = re.compile(r"^(?:[-*•·–—◦▪]\s*|\(?\d{1,3}[.)]\s+)")
 # A comma within brackets, or between two digits, belongs to the formula.
-_BETWEEN = re.compile(r"(?:;|(?<!\d),|,(?!\d))(?![^(\[{]*[)\]}])(?!\s*\w+\s*=)")
+_BETWEEN = re.compile(
+    r"(?:[;\t]|(?<!\d),|,(?!\d)|\s(?:and|or|&)(?=\s))(?![^(\[{]*[)\]}])(?!\s*\w+\s*=)"
+)
+_FULL_STOP = re.compile(r'(?<=[\w)\]"”])\.$')
 _PATH = re.compile(r"^-|(?:^|[/\\])\.\.?(?:$|[/\\])")
 _LONGEST_LINE = 20_000
 
@@ -56,5 +59,8 @@ def formulas(typed: list[str]) -> list[str]:
 
 
 def _listed(line: str) -> list[str]:
-    pieces = [piece.strip() for piece in _BETWEEN.split(line) if piece.strip()]
-    return [line] if len(pieces) > 1 and is_formula(line) else pieces
+    """Split a list as prose writes it, with "and", quotation marks and a full stop."""
+    bare = (piece.strip(' "“”') for piece in _BETWEEN.split(_FULL_STOP.sub("", line)))
+    pieces = [piece for piece in bare if piece]
+    is_open = line.count("{") != line.count("}")  # One template with a fault, not a list.
+    return [line] if len(pieces) > 1 and (is_formula(line) or is_open) else pieces

@@ -5,8 +5,9 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import JSONResponse
 
+from lithoml.chemistry.formula import parse_formula
 from lithoml.chemistry.templates import Template, is_template
-from lithoml.errors import LithomlError
+from lithoml.errors import InputError, LithomlError
 from lithoml.io.output import staged
 from lithoml.io.tables import counted
 from lithoml.options import STEP
@@ -86,10 +87,21 @@ def size_of_the_space(tool: TheTool, values: TheValues) -> dict[str, str]:
     try:
         step = STEP.checked(typed.first(values, "step") or None)
         texts = typed.formulas(typed.lines(values, "inputs"))
-        size = sum(Template(x, step, MAX_SIZE).size if is_template(x) else 1 for x in texts)
+        size = sum(_size(text, step) for text in texts)
     except LithomlError as error:
         return {"text": worded(tool, str(error)).text}
     return {"text": f"{counted(size, 'formula')}, before repeats are dropped." if size else ""}
+
+
+def _size(text: str, step: float) -> int:
+    if is_template(text):
+        return Template(text, step, MAX_SIZE).size
+    if "variable_assumed" in parse_formula(text).flags:
+        raise InputError(
+            f"{text} is one formula, with its variable at 0. To sweep an amount, put it in braces: "
+            "La{2-x}Sr{x}CuO4."
+        )
+    return 1
 
 
 @router.post("/tools/{tool_name}/runs")

@@ -6,6 +6,7 @@ const form = document.getElementById("form");
 const steps = () => [...form.querySelectorAll(".step")];
 let step = 0;
 let latestSize = 0;
+let typing;
 let pending = Promise.resolve();
 
 function values() {
@@ -112,6 +113,8 @@ form.addEventListener("change", ({ target }) => {
 });
 
 form.addEventListener("input", ({ target, inputType }) => {
+  clearTimeout(typing);
+  typing = setTimeout(remember, 300);  // Browsers limit how often the history may be written.
   if (["inputs", "step"].includes(target.name)) measure();
   if (target.matches("[data-paste]") && (inputType === "insertFromPaste" || /\n./.test(target.value))) {
     upload(target.closest(".drop"), [new File([target.value], "pasted cells.txt")]);
