@@ -65,7 +65,9 @@ def fit_formability(rows: Compositions, seed: int) -> Pipeline:
         held_out[test] = _members(rows[train], seed)(x[test])
     families = Select(np.arange(x.shape[1] - len(FAMILIES), x.shape[1]))
     # The families' shares are scaled down, so that the penalty holds a small family near the rest.
-    platt = LogisticRegression(C=100).fit(np.hstack([held_out, families(x) / 10]), label)
+    # Weights of 100 are a penalty of 1 / 100, whose keyword differs between versions.
+    scores = np.hstack([held_out, families(x) / 10])
+    platt = LogisticRegression().fit(scores, label, sample_weight=np.full(len(label), 100))
     weights = platt.coef_.T / np.array([1, *[10] * len(FAMILIES)])[:, None]
     inputs = Members((_members(rows, seed), families))
     return Pipeline(x.shape[1], (inputs, Dense(weights, platt.intercept_, "logistic")))
