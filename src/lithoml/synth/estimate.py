@@ -101,5 +101,6 @@ SYNTH = MaterialsTool(
     screened_flags=("out_of_domain", "charge_unbalanced", "unsupported_element"),
     method=about.method_text,
     references=about.REFERENCES,
+    verdicts=("makeable",),
     uses_structures=True,
 )
