@@ -29,7 +29,7 @@ COLUMNS = (
     Column("reason", "Reason"),
 )
 FLAGS = {
-    "not_abx3": "no estimate: the formula cannot be written as ABX3 with two or more cations",
+    "not_abx3": "no perovskite estimate: it cannot be written as ABX3 with two or more cations",
     "not_charge_balanced": "no oxidation states balance the anions, so p_perovskite is set to 0",
     "nonstoichiometric": "read as ABX3 with vacancies or extra atoms, of which training had few",
     "out_of_domain": "unlike the compounds of the training data, so the probability is a guess",

@@ -12,6 +12,7 @@ from lithoml.perovskite.recipe import MEAN_FEATURES, RECIPE
 from lithoml.tool.materials import Arrays, MaterialsTool, Wanted, in_blocks, wants
 
 _SMALL_B = 0.38  # rB/rX; an octahedron's hole is 0.414
+_TINY_B = 0.45  # Å: silicon, and smaller
 
 
 def network_output(model: Model, network: str, sites: Sites) -> np.ndarray:
@@ -67,16 +68,21 @@ def _answer(fractions: np.ndarray, model: Model, network: str, wanted: Wanted) -
 def _reasons(abx3: Abx3, is_likely: np.ndarray) -> np.ndarray:
     """What speaks most plainly for or against each composition."""
     octahedral = abx3.radii[:, 1] / np.maximum(abx3.radii[:, 2], 1e-9)
+    is_loose, is_mixed = octahedral < _SMALL_B, np.count_nonzero(abx3.amounts[:, 0], axis=1) > 1
     usual = (abx3.t >= T_RANGE[0]) & (abx3.t <= T_RANGE[1]) & (abx3.tau < TAU_LIMIT)
     reasons = {
         "It does not have two cations, of two or more elements, to three anions.": ~abx3.fits,
         "No known oxidation states balance its anions.": ~abx3.balanced,
         "Its ions are of sizes that suit a perovskite.": is_likely & usual,
         "Its sizes are unusual, but like compounds are perovskites.": is_likely,
-        "Its B cation is too small for an octahedron.": octahedral < _SMALL_B,
-        "Its A cation is too small for the cavity.": abx3.t < T_RANGE[0],
-        "It has too few large cations to fill the A site.": abx3.small_on_a > 0.15,
-        "Its A cation is too large for the cavity.": abx3.t > T_RANGE[1],
+        "Its B cation is too small for an octahedron.": is_loose & (abx3.radii[:, 1] < _TINY_B),
+        "It has too few large cations to fill the A site.": is_mixed & (abx3.small_on_a > 0.15),
+        "Its A cation is too small for the cavity.": (abx3.t < T_RANGE[0])
+        | (abx3.small_on_a > 0.15),
+        "Its A cation is too large for the cavity, which favours octahedra that share faces.": (
+            abx3.t > T_RANGE[1]
+        ),
+        "Its B cation is small for its anions, which favours other structures.": is_loose,
         "Its cations are too alike in size.": (abx3.tau >= TAU_LIMIT) & (octahedral > 0.5),
         "Its sizes are possible, but like compounds take other structures.": abx3.fits,
     }

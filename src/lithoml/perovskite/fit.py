@@ -74,7 +74,8 @@ def fit_formability(rows: Compositions, seed: int) -> Pipeline:
 
 
 def _members(rows: Compositions, seed: int) -> Pipeline:
-    rows += solid_solutions(rows, len(rows), np.random.default_rng(seed))
+    simple = rows[np.count_nonzero(rows.fractions, axis=1) == 3]  # Much asked about: count twice.
+    rows += simple + solid_solutions(rows, len(rows), np.random.default_rng(seed))
     x, label = assign_sites(rows.fractions).features.astype(np.float32), rows.label
     forest = ExtraTreesClassifier(100, max_features=0.4, random_state=seed).fit(x, label)
     booster = HistGradientBoostingClassifier(

@@ -7,7 +7,6 @@ from lithoml.perovskite.abx3 import FAMILIES, assign_sites
 from lithoml.perovskite.data import Compositions
 
 _DILUTE = 0.12
-_LIKE_T = 0.06
 _FURTHER = 0.35
 """The share of the solutions that are mixed again, as for BaSrCoFeO6."""
 
@@ -15,8 +14,8 @@ _FURTHER = 0.35
 def solid_solutions(rows: Compositions, count: int, rng: np.random.Generator) -> Compositions:
     """Mix pairs that share a site's main ion and their kind of anion.
 
-    Two perovskites give a perovskite, and two others of a like t give none. A little of anything
-    else changes neither.
+    Two perovskites give a perovskite, and a little of anything else changes nothing. Two that are
+    none may well give one, as BiMnO3 and BiCoO3 average to BiFeO3.
     """
     first = _mixed(rows, rows, round((1 - _FURTHER) * count), rng)
     return first + _mixed(first, rows, count - len(first), rng) if len(first) else first
@@ -45,8 +44,8 @@ def _mixed(
                 related, len(draws), p=appeal[related] / appeal[related].sum()
             )
     one, other = one[one != other], other[one != other]
-    label, near = both.label[one], np.abs(abx3.t[one] - abx3.t[other]) < _LIKE_T
-    alike = (label == both.label[other]) & (label | near)
+    label = both.label[one]
+    alike = label & both.label[other]
     kept = np.flatnonzero(alike | (rng.random(len(one)) < 0.3))[:count]
     share = (rng.random(len(kept)) * np.where(alike[kept], 1, _DILUTE))[:, None]
     mixed = (1 - share) * both.fractions[one[kept]] + share * both.fractions[other[kept]]
