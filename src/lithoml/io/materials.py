@@ -171,7 +171,7 @@ class Materials:
         if left_out := template.size - len(rows):
             self.notes.append(f"{text}: {left_out:,} points with a negative amount were left out.")
 
-    def add_listed(self, listed: "FormulaTable") -> None:
+    def add_listed(self, listed: FormulaTable) -> None:
         """Add the rows of a table of materials."""
         self.paths.extend(filter(None, [listed.table.path]))
         self.notes.extend(listed.notes)

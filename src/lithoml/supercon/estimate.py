@@ -18,6 +18,7 @@ from lithoml.supercon.recipe import RECIPE
 from lithoml.tool.materials import Arrays, MaterialsTool, Wanted, in_blocks, wants
 
 Parts = Mapping[str, Pipeline]
+INSULATOR = "likely an insulator"
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,7 +123,7 @@ def verdicts(model: Model, batch: Batch, p: np.ndarray) -> Arrays:
         magnet, salt = model.arrays["evidence_shares"] @ batch.fractions.T >= 1 - 1e-6
         grounds |= {
             "likely a magnet": magnet,
-            "likely an insulator": gapped,
+            INSULATOR: gapped,
             "its measured relatives are not": relatives,
             "unlike any superconducting oxide or halide": salt,
         }
@@ -197,4 +198,5 @@ SUPERCON = MaterialsTool(
     screened_flags=("out_of_domain", "tc_extrapolated", "unsupported_element"),
     method=about.method_text,
     references=about.REFERENCES,
+    verdicts=("superconductor", "basis"),
 )

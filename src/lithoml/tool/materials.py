@@ -51,6 +51,8 @@ class MaterialsTool(Tool):
         Describes a model's method for a paper.
     references : sequence of str
         The keys of what that description cites.
+    verdicts : sequence of str
+        The columns that say yes or no, and why. A likely misprint gets none.
     uses_structures : bool
         Whether a crystal tells it more than the crystal's composition does.
     same_flags : mapping
@@ -63,6 +65,7 @@ class MaterialsTool(Tool):
     screened_flags: Sequence[str]
     method: Callable[[Model], str]
     references: Sequence[str]
+    verdicts: Sequence[str] = ()
     uses_structures: bool = False
     same_flags: Mapping[str, str] = field(default_factory=dict)
 
@@ -103,7 +106,13 @@ class MaterialsTool(Tool):
         for fractions in materials.fraction_blocks(4 * BLOCK_ROWS):
             progress("Predicting", 4 * BLOCK_ROWS * len(blocks), len(materials))
             blocks.append(self.answer(fractions, estimate))
-        return Answers.stacked(blocks)
+        answers = Answers.stacked(blocks)
+        misprinted = ["likely_misprint" in reading.flags for reading in materials.readings]
+        for name in self.verdicts:
+            answers.columns[name] = np.where(
+                misprinted, np.nan, answers.columns[name].astype(object)
+            )
+        return answers
 
     def result(
         self,
