@@ -12,7 +12,7 @@ from lithoml.report.columns import Column
 from lithoml.screening.judges import CHEAPEST_FIRST, Judge
 
 MERIT = Column("merit", "Merit", decimals=4)
-EXPECTED_TC = Column("Tc_expected_K", "Tc × probability", "K", 2)
+EXPECTED_TC = Column("Tc_expected_K", "Tc × probability", "K", 3)
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ def choose_column(judges: Sequence[Judge], typed: str, option: str) -> str:
     try:
         return scores.get(typed.lower()) or one_of([x.name for x in number_columns(judges)], typed)
     except ValueError as error:
-        raise InputError(f"`{option}=` takes {error}") from None
+        raise InputError(f"With the chosen `tools=`, `{option}=` takes {error}", option) from None
 
 
 def read_bounds(judges: Sequence[Judge], given: Iterable[str], option: str) -> dict[str, float]:

@@ -44,7 +44,8 @@ def screen_figures(
     for statistic in ("best", "mean") if len(elements) else ():
         label = f"{ranked_by}, {statistic}"
         caption = f"The {statistic} value among the compositions that passed and hold each element."
-        draw = partial(_draw_periodic_table, elements.set_index("element")[statistic], label)
+        values = elements.set_index("element")[statistic]
+        draw = partial(_draw_periodic_table, values, label, criteria.ranked.low_is_best)
         figures.append(Figure(f"elements_{statistic}", caption, draw, (7.2, 3.6)))
     return figures
 
@@ -98,16 +99,19 @@ def cell_of(symbol: str) -> tuple[int, int]:
     return (row + 3, from_left) if row >= 5 and from_right > 15 else (row, 18 - from_right)
 
 
-def _draw_periodic_table(values: pd.Series, label: str, canvas: Canvas) -> None:
+def _draw_periodic_table(values: pd.Series, label: str, low_is_best: bool, canvas: Canvas) -> None:
+    """The best are the brightest."""
     axes, middle = canvas.subplots(), (values.min() + values.max()) / 2
     grid = np.full((10, 18), np.nan)
     for symbol in SYMBOLS:
         row, column = cell_of(symbol)
         value = grid[row, column] = values.get(symbol, np.nan)
-        ink = "#9AA3AB" if np.isnan(value) else "black" if value > middle else "white"
+        is_bright = (value > middle) != low_is_best
+        ink = "#9AA3AB" if np.isnan(value) else "black" if is_bright else "white"
         axes.text(column, row, symbol, ha="center", va="center", fontsize=8, color=ink)
     edges = np.arange(19) - 0.5
-    cells = axes.pcolormesh(edges, edges[:11], grid, edgecolors="white", linewidth=1)
+    colours = "viridis_r" if low_is_best else "viridis"
+    cells = axes.pcolormesh(edges, edges[:11], grid, cmap=colours, edgecolors="white", linewidth=1)
     axes.set(aspect="equal", ylim=(9.5, -0.5))
     axes.set_axis_off()
     canvas.colorbar(cells, label=label, shrink=0.7)

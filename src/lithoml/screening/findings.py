@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from lithoml.io import materials
-from lithoml.report.columns import reduced
+from lithoml.report.columns import Column, reduced
 from lithoml.report.references import cite
 from lithoml.report.result import Result
 from lithoml.screening import about
@@ -54,7 +54,7 @@ def findings(tally: Tally, space: Space, records: Records, inputs: Sequence[Path
         shown=shown,
         summary=[
             *_summary(tally, ranked, space.size, bool(records.present)),
-            f"The merit is {' times '.join(scores)}. It ranks, and is not a probability.",
+            f"The merit is {_merit(criteria)}. It ranks, and is not a probability.",
         ],
         notes=notes,
         tables={title: table for title, table in tables.items() if len(table)},
@@ -86,8 +86,20 @@ def _funnel(tally: Tally, size: int) -> pd.DataFrame:
 def _ranking(criteria: Criteria) -> str:
     """What the rows are ordered by, in words."""
     if criteria.rank_by in ("Tc_K", "Tc_low", "Tc_high"):
-        return f"{criteria.rank_by} times the probability of superconducting"
-    return f"{'lowest ' * criteria.ranked.low_is_best}{criteria.rank_by}"
+        return "Tc times the probability of superconducting"
+    return f"{'lowest ' * criteria.ranked.low_is_best}{_in_a_sentence(criteria.ranked)}"
+
+
+def _in_a_sentence(column: Column) -> str:
+    """Its label, which keeps a capital only where that is a name's."""
+    label = column.label
+    return label if label.startswith(("Tc", "Bartel", "Gold")) else label[0].lower() + label[1:]
+
+
+def _merit(criteria: Criteria) -> str:
+    declared = {column.name: column for column in number_columns(criteria.judges)}
+    scores = (declared[judge.tool.score] for judge in criteria.judges)
+    return " times ".join(f"the {_in_a_sentence(column)}" for column in scores)
 
 
 def _summary(tally: Tally, ranked: pd.DataFrame, size: int, marks_known: bool) -> list[str]:
@@ -95,7 +107,9 @@ def _summary(tally: Tally, ranked: pd.DataFrame, size: int, marks_known: bool) -
     known = f", of which {tally.known:,} are known" if marks_known else ""
     lines = [f"{size:,} formulas make {distinct:,} compositions; {tally.kept:,} passed{known}."]
     for formula, value in ranked[["formula", criteria.rank_by]].head(1).dropna().to_numpy():
-        lines.append(f"The best is {reduced(formula)}, with {criteria.rank_by} {value:g}.")
+        lines.append(
+            f"The best is {reduced(formula)}; {_in_a_sentence(criteria.ranked)}: {value:g}."
+        )
     if any(name[1:] == "_from" for name in ranked):
         lines.append(
             "The list has the best of each host or series, and the range of its variables "
@@ -123,7 +137,7 @@ def _methods(criteria: Criteria, space: Space) -> str:
         *(f"with {name} of at least {bound:g}" for name, bound in criteria.minimum.items()),
         *(f"with {name} of at most {bound:g}" for name, bound in criteria.maximum.items()),
     ]
-    merit = " times ".join(judge.tool.score for judge in criteria.judges)
+    merit = _merit(criteria)
     return " ".join(
         [
             f"{space.size:,} formulas ({'; '.join(space.described)}) were screened with lithoml "
