@@ -117,3 +117,11 @@ def test_the_shipped_model_gives_its_pinned_answers(case):
     assert table["flags"].tolist() == pinned["flags"].fillna("").tolist()
     numbers = [x.drop(columns="flags").to_numpy(float, na_value=np.nan) for x in (table, pinned)]
     np.testing.assert_allclose(*numbers, rtol=2e-3, atol=1e-3)
+
+
+@pytest.mark.parametrize("case", CASES[1:], ids=lambda case: case.tool.name)
+def test_a_saved_model_of_the_second_recipe_answers_as_it_did(case):
+    samples = TESTS / case.tool.name / "samples"
+    expected = pd.read_csv(samples / "recipe_2_answers.csv")
+    table = case.predict(expected["formula"], model=samples / "recipe_2.lithoml").table
+    pd.testing.assert_frame_equal(table[list(expected)], expected, check_dtype=False, atol=0.011)
