@@ -146,3 +146,12 @@ def test_a_series_as_people_list_it(tmp_path, text, encoding):
     (tmp_path / "list.txt").write_text(text, encoding)
     readings = read_materials(tmp_path / "list.txt").readings
     assert list(map(str, readings)) == ["La0.7 Sr0.3 Mn1 O3", "La0.5 Sr0.5 Mn1 O3"]
+
+
+@pytest.mark.parametrize(
+    ("header", "read"),
+    [("X,Y", "La1.85 Sr0.15 Cu1 O3.9"), ("x,Y", "La1.85 Sr0.15 Cu1 O4")],
+)
+def test_a_variable_may_head_its_column_as_a_capital(tmp_path, header, read):
+    (path := tmp_path / "series.csv").write_text(f"FORMULA,{header}\nLa2-xSrxCuO4-y,0.15,0.1\n")
+    assert str(read_materials(path).readings[0]) == read

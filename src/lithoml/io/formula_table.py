@@ -102,14 +102,21 @@ def _id_columns(table: Table) -> list[str]:
     return [c.name for c in table.columns if any(map(material_id, table.text(c.name)))]
 
 
+def _variables(table: Table) -> dict[str, str]:
+    """Each variable's column. Y may be yttrium and Z a count, unless X is a capital too."""
+    headers = {each.name.strip(): each.name for each in table.columns if each.is_numeric}
+    found = {}
+    for typed in sorted(headers):  # Lower case comes last, and wins.
+        name = typed.lower().replace("delta", "δ")
+        if name in tuple("xyzδ") and (typed not in ("Y", "Z") or "X" in headers):
+            found[name] = headers[typed]
+    return found
+
+
 def _with_stated_values(table: Table, column: str) -> list[str]:
     """The formulas, each with the values that columns such as `x` give to its variables."""
     texts = table.text(column)
-    stated = {
-        name: table.numbers(each.name).values
-        for each in table.columns
-        if each.is_numeric and (name := each.name.strip().replace("delta", "δ")) in tuple("xyzδ")
-    }
+    stated = {name: table.numbers(header).values for name, header in _variables(table).items()}
     for row, text in enumerate(texts if stated else ()):
         values = [
             f"{name} = {write_amount(numbers[row])}"
