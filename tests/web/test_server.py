@@ -141,6 +141,14 @@ def test_the_size_of_a_space_counts_only_what_can_be_screened(app, typed, words)
     assert words in app.http.post("/tools/screen/size", json={"inputs": [typed]}).json()["text"]
 
 
+def test_a_header_that_was_not_mended_is_a_caveat_of_the_result(app):
+    upload = app.upload("slip.csv", ROCKS.read_bytes().replace(b"Na2O", b"Na20"))
+    form = app.http.post("/tools/inspect/form", json={"file": [upload]}).text
+    assert form.index("Read as Na2O") < form.index("The first samples")
+    result = app.http.get(app.finish("inspect", file=upload)).text
+    assert "looks like Na2O" in text_of(result, 'class="caveats"(.*?)</ul>')
+
+
 def test_a_form_reads_its_file_once(tmp_path, monkeypatch):
     store, reads = Store(tmp_path), []
     (path := store.new_upload("rocks.csv")).write_bytes(ROCKS.read_bytes())
@@ -187,6 +195,7 @@ def test_any_column_name_and_ids_without_synthesizability(app):
     [
         ("probe.csv", EXAMPLE.read_bytes(), "thermo"),
         ("rocks.csv", ROCKS.read_bytes(), "classify"),
+        ("slip.csv", ROCKS.read_bytes().replace(b"Na2O", b"Na20"), "classify"),
         ("list.txt", b"MgB2\nNb3Sn\n", "materials"),
         ("POSCAR", (SAMPLES.parents[1] / "io/samples/POSCAR").read_bytes(), "materials"),
         ("m.lithoml", (SAMPLES.parents[1] / "automl/samples/pu.lithoml").read_bytes(), "predict"),
@@ -206,6 +215,7 @@ def test_a_tool_is_trained_and_its_model_applied(app):
     listed = text_of(app.http.get("/runs").text, 'id="models"(.*?)</li>')
     assert "Labels are in: forms" in listed and "% of 36" in listed
     model = app.http.post(f"{job}/apply").json()["location"].partition("materials?model=")[2]
+    assert '<details id="more-0" open>' in app.http.get(f"/tools/materials?model={model}").text
     applied = app.finish("materials", inputs="SrTiO3", model=model)
     assert "36 labelled compositions" in app.http.get(applied).text
 

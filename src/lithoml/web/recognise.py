@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lithoml.errors import LithomlError
-from lithoml.io.tables import counted
+from lithoml.io.tables import Table, counted
 from lithoml.learning.model.file import load_model
 from lithoml.thermo.assemblage import MELT, PHASES
 from lithoml.thermo.estimate import ThermoModel
@@ -24,7 +24,10 @@ def recognise(paths: list[Path]) -> Recognised:
     """Look at some uploads. Only structures and tables of formulas can be used several at once."""
     structures = [path for path in paths if path.suffix in (".cif", ".vasp")]
     if structures:
-        return Recognised(f"{counted(len(structures), 'structure file')}.", {"materials": "files"})
+        others = len(paths) - len(structures)
+        beside = f", and {counted(others, 'other file')}" if others else ""
+        words = f"{counted(len(structures), 'structure file')}{beside}."
+        return Recognised(words, {"materials": "files"})
     if paths[0].suffix != ".lithoml":
         return _table(paths[0])
     try:
@@ -36,13 +39,20 @@ def recognise(paths: list[Path]) -> Recognised:
     return Recognised(f"A model, made with “{maker.title}”.", dict.fromkeys(users, "model"))
 
 
+def _phases(table: Table) -> set[str]:
+    """The phases of a table. Basalts may pass for amphibole, so among melts it must prevail."""
+    model = ThermoModel()
+    found = phases_in(table, model, 0.12)
+    return found if found != {"amp", MELT} else {MELT} | phases_in(table, model, 0.5)
+
+
 def _table(path: Path) -> Recognised:
     reading, crystals = read(path, "table"), read(path, "crystals")
     if reading.table is None:
         return Recognised(str(reading.fault), {"inspect": "file"})
-    # Some basalts pass for amphibole, so a table of rocks has a few "crystals".
-    found = set() if crystals.table is None else phases_in(crystals.table, ThermoModel(), 0.12)
-    holds, fields = [PHASES[tag].name for tag in PHASES if tag in found], {}
+    found = set() if crystals.table is None else _phases(crystals.table)
+    holds = [PHASES[tag].name for tag in PHASES if tag in found]
+    holds, fields = ["rocks or glasses"] if found == {MELT} else holds, {}
     if found - {MELT}:
         fields["thermo"] = "file"
     if found and {"p_kbar", "t_c"} <= {name.casefold() for name in reading.names}:

@@ -23,7 +23,10 @@ from lithoml.web.store import NotFoundError
 
 router = APIRouter(prefix="/runs/{run_id}")
 TheView = Annotated[View, Query()]
-_CAVEAT = re.compile(r"^(?:Melts: )?Check\b|^(?:Row \d+: )?Cannot read|seems meant")
+_CAVEAT = re.compile(
+    r"^(?:Melts: )?Check\b|^(?:Row \d+: )?Cannot read|seems meant"
+    r"|but is not read as that|may not hold"
+)
 _TYPES = {"svg": "image/svg+xml", "pdf": "application/pdf", "png": "image/png"}
 
 
