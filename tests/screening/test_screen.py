@@ -238,3 +238,9 @@ def test_known_compounds_are_marked():
     assert table["known"].to_dict() == {"MgB2": True, "NaCl": True, "MgXe2": False}
     assert table.loc["MgB2", "Tc_known_K"] == pytest.approx(39, abs=2)
     assert screen("Mg{B|Xe}2", "synth", new_only=True).table["formula"].tolist() == ["MgXe2"]
+
+
+@pytest.mark.parametrize("bound", [{"minimum": "t < 0.9"}, {"maximum": "tau >= 4"}])
+def test_a_bound_that_points_the_other_way_is_refused(bound):
+    with pytest.raises(InputError, match="bounds of the form"):
+        screen("{Ca|Sr}TiO3", "perovskite", **bound)

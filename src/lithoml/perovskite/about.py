@@ -57,14 +57,13 @@ def summary(table: pd.DataFrame) -> list[str]:
             f"By geometry, {table['is_perovskite'].sum():,} of {judged:,} crystals are perovskites"
             + (f" (families: {listed})." if listed else ".")
         )
-    if "p_perovskite" in table:
-        scored = table["p_perovskite"].dropna()
+    if "p_perovskite" in table and len(scored := table["p_perovskite"].dropna()):
         lines.append(
             f"{(scored > 0.5).sum():,} of {len(scored):,} ABX3 compositions are likely to form a "
             f"perovskite at ambient pressure; {(table['tau'] < TAU_LIMIT).sum():,} have tau under "
             f"{TAU_LIMIT}. The probability assumes that the compound can be made at all."
         )
-    return lines or ["No crystal could be judged."]
+    return lines or ["Nothing could be judged: no crystal, and no formula of the form ABX3."]
 
 
 def method_text(

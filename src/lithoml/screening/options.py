@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Mapping
+from functools import partial
 from pathlib import Path
 
 from lithoml.options import COLUMN, JOBS, SCHEDULER, STEP, Option, count
@@ -17,11 +18,13 @@ QUESTIONS = {
 }
 
 
-def _bounds(given: Mapping[str, float] | Iterable[str]) -> tuple[str, ...]:
+def _bounds(signs: str, given: Mapping[str, float] | Iterable[str]) -> tuple[str, ...]:
     """Write each bound as COLUMN=NUMBER. A comma parts two bounds, unless a digit follows it."""
     texts = [f"{k}={v}" for k, v in given.items()] if isinstance(given, Mapping) else given
     bounds = []
     for text in (x.strip() for each in texts for x in re.split(r",(?!\d)", each) if x.strip()):
+        if set(text) & (set("<>≤≥") - set(signs)):
+            raise ValueError(f"bounds of the form COLUMN {signs[0]} NUMBER; not {text!r}.")
         name, *number = re.split(r"\s*(?:[<>]?=|[<>≤≥])\s*", text)
         try:
             (typed,) = number
@@ -45,7 +48,7 @@ def _bound(name: str, label: str, text: str, flag: str) -> Option:
         text,
         default=(),
         many=True,
-        parse=_bounds,
+        parse=partial(_bounds, ">≥" if name == "minimum" else "<≤"),
         flag=flag,
         metavar="COLUMN=VALUE",
         widget="lines",

@@ -104,6 +104,10 @@ def _split(problem: Problem, groups: np.ndarray) -> tuple[np.ndarray, list[int]]
         return folds, np.unique(folds).tolist()
     percentile = stratified_folds(groups, strata, 100, settings.seed)
     rest = np.floor((percentile + 1) * share) == np.floor(percentile * share)
+    if len(np.unique(strata[~rest])) < len(np.unique(strata)) and len(np.unique(groups)) < 100:
+        # Few groups fall unevenly into hundredths. Test the coarser part with most classes.
+        parts = stratified_folds(groups, strata, round(1 / share), settings.seed)
+        rest = parts != max(np.unique(parts), key=lambda x: len(np.unique(strata[parts == x])))
     folds = np.zeros(len(groups), dtype=np.intp)
     folds[rest] = 1 + stratified_folds(groups[rest], strata[rest], _INNER_FOLDS, settings.seed)
     if rest.all() or folds.max() < 2:
