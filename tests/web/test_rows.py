@@ -102,3 +102,9 @@ def test_a_typed_list_gives_back_its_items(items, between, bullet):
 def test_a_list_may_be_copied_from_a_sentence():
     typed = ['MgB2, "NbN", and Nb3Sn or FeSe.', "BaTiO3\tSrTiO3", "Cs{Sn,Ge I3", "{Ca or Sr}O"]
     assert formulas(typed) == ["MgB2", "NbN", "Nb3Sn", "FeSe", "BaTiO3", "SrTiO3", *typed[2:]]
+
+
+def test_a_column_is_found_without_its_unit(tmp_path):
+    table = pd.DataFrame({"Tc_low": [1.0, 3.0], "Tc_K": [9.0, 4.0]})
+    save_result(Result("T", table), tmp_path / "0", [], lambda *_: None)
+    assert Rows(tmp_path / "0").page(View(search="Tc > 5"))["numbers"] == [1]

@@ -23,6 +23,7 @@ _MOST_VALUES = 200
 _RELATION = re.compile(r"(?i)<=|>=|=<|=>|!=|<>|==|[<>=≤≥≠]|\s(?:has|lacks)\s")
 _AND = re.compile(r"(?i)\s(?:and|&)\s(?=.*[<>=≤≥≠])")
 _UNIT = re.compile(r" \(([^()]+)\)$")
+_UNIT_ENDING = re.compile(r"_(?:kbar|C|K|km|eV)$")
 _SPELLINGS = {"≤": "<=", "=<": "<=", "≥": ">=", "=>": ">=", "≠": "!=", "<>": "!=", "==": "="}
 _TRUTHS = {"true": "yes", "false": "no"}
 _NUMBER = Option("filter", "", "", float, unit="share")
@@ -65,9 +66,10 @@ class Rows:
 
     @cached_property
     def _spellings(self) -> list[list[str]]:
-        """What the columns may be called: by name, by label, or by the label less its unit."""
+        """What the columns may be called: by name or by label, with or without the unit."""
         labels = [normalize("NFKC", label) for label in self.labels]  # Nobody types subscripts.
-        return [self.names, self.labels, labels, [_UNIT.sub("", label) for label in labels]]
+        short = [_UNIT_ENDING.sub("", name) for name in self.names]
+        return [self.names, self.labels, labels, short, [_UNIT.sub("", label) for label in labels]]
 
     def _fetch(self, query: str, values: Sequence[Any] = ()) -> list[Any]:
         address = f"{(self.folder / 'rows.sqlite').as_uri()}?mode=ro"
@@ -145,7 +147,7 @@ class Rows:
                 if fold(typed.strip()) in (folded := list(map(fold, names))):
                     return folded.index(fold(typed.strip()))
         hint = suggestion(typed, [*self.names, *self._spellings[-1]])
-        shown = ", ".join(self._spellings[-1][at] for at in self.result["shown"][:12])
+        shown = "; ".join(self._spellings[-1][at] for at in self.result["shown"][:12])
         raise InputError(f"There is no column {typed.strip()!r}.{hint or f' There are {shown}.'}")
 
     def _order(self, view: View) -> str:
