@@ -12,6 +12,7 @@ nav:
   - Tutorials:
       - tutorials/plumbing.md
       - tutorials/tephra.md
+      - tutorials/shortlist.md
   - Tools:
       - app.md
       - thermobarometry.md
