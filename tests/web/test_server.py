@@ -208,6 +208,14 @@ def test_a_dropped_file_is_recognised(app, name, content, offered):
     assert link.startswith(f"/tools/{offered}?") and name in app.http.get(link).text
 
 
+def test_experiments_are_recognised_in_any_units(app):
+    runs = pd.read_csv(EXAMPLE).head(9).assign(**{"P (GPa)": 0.5, "Temperature (K)": 1400})
+    for table, is_offered in ((runs, True), (runs.drop(columns="P (GPa)"), False)):
+        upload = app.upload("runs.csv", table.to_csv(index=False))
+        offer = app.http.post("/recognise", json={"files": [upload]}).text
+        assert ("/tools/train_thermo" in offer) == is_offered
+
+
 def test_a_tool_is_trained_and_its_model_applied(app):
     table = lithoml.predict_perovskite("{Ca|Sr|Ba|Mg|Cd|Zn}{Ti|Zr|Hf|Sn|Ge|Ru}O3").table
     own = table[["formula"]].assign(forms=table["t"] > table["t"].median()).to_csv(index=False)

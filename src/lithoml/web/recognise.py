@@ -1,5 +1,6 @@
 """What a dropped file is, and the tools that fit it."""
 
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -55,7 +56,8 @@ def _table(path: Path) -> Recognised:
     holds, fields = ["rocks or glasses"] if found == {MELT} else holds, {}
     if found - {MELT}:
         fields["thermo"] = "file"
-    if found and {"p_kbar", "t_c"} <= {name.casefold() for name in reading.names}:
+    words = {word for name in reading.names for word in re.split(r"[\W_]+", name.casefold())}
+    if found and words & {"p", "pressure"} and words & {"t", "temp", "temperature"}:
         fields["train_thermo"] = "data"
     if read(path, "formulas").fault is None:
         holds.append("formulas")
