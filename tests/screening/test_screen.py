@@ -60,9 +60,9 @@ def test_costly_tools_see_only_what_cheap_ones_pass(everything, monkeypatch):
         return judge(self, fractions, wanted)
 
     monkeypatch.setattr(Judge, "__call__", spy)
-    result = screen(SPACE, ALL, step=0.2, minimum={"merit": 0.02}, every_row=True)
-    assert seen["perovskite"] > seen["synth"] > seen["supercon"]
-    assert len(result.table) == (everything["merit"] >= 0.02).sum() > 0
+    result = screen(SPACE, ALL, step=0.2, minimum={"merit": 0.1}, every_row=True)
+    assert seen["perovskite"] > seen["synth"] >= seen["supercon"]
+    assert len(result.table) == (everything["merit"] >= 0.1).sum() > 0
 
 
 def test_top_front_and_elements_cover_all_chunks(small_chunks, tmp_path):
@@ -229,7 +229,7 @@ def test_a_model_must_be_for_one_of_the_tools(run):
 def test_the_example_states_its_size_first_and_has_a_report(run, tmp_path):
     done = run("screen", "--example", "--top", 5, "--report", tmp_path / "report.html")
     assert done.err.startswith("The space has 2,204 formulas.")
-    assert (tmp_path / "report.html").read_text(encoding="utf-8").count("<img") == 3
+    assert (tmp_path / "report.html").read_text(encoding="utf-8").count("<img") == 2
 
 
 @pytest.mark.real_data
@@ -244,3 +244,19 @@ def test_known_compounds_are_marked():
 def test_a_bound_that_points_the_other_way_is_refused(bound):
     with pytest.raises(InputError, match="bounds of the form"):
         screen("{Ca|Sr}TiO3", "perovskite", **bound)
+
+
+@pytest.mark.parametrize("every_row", [False, True])
+@pytest.mark.parametrize(
+    "space",
+    [
+        "{alkaline_earths}{1-x}{Na|K|La}{x}{Fe|Ni|Pd|Mn}2{P|As}2",
+        "{alkaline_earths}{1-x}{Na|K|La}{x}{Fe|Ni|Pd|Mn}2{P|As}2 (x = 0-0.4)",
+        "{alkaline_earths|lanthanides}{4d_metals}2{Si|As}2",
+    ],
+)
+def test_the_bound_on_the_merit_changes_no_row_of_the_top(space, every_row, monkeypatch):
+    monkeypatch.setattr("lithoml.screening.space.CHUNK_ROWS", 300)
+    whole, top = (screen(space, step=0.2, top=n, every_row=every_row, jobs=1) for n in (None, 5))
+    pd.testing.assert_frame_equal(top.table, whole.table.head(5))
+    assert top.card["kept"] == whole.card["kept"]

@@ -176,7 +176,10 @@ def _csv_ready(table: pd.DataFrame) -> pd.DataFrame:
     """Spell booleans `true` and `false`, and put ' before text that a spreadsheet would run."""
     ready = table.set_axis([_csv_cell(name) for name in table.columns], axis=1)
     for position, dtype in enumerate(table.dtypes):
-        if dtype.kind not in "iufM":
+        if dtype.kind == "b":
+            truths = table.iloc[:, position].to_numpy(float, na_value=2).astype(int)
+            ready.isetitem(position, np.array(["false", "true", ""], dtype=object)[truths])
+        elif dtype.kind not in "iufM":
             cells = table.iloc[:, position].to_numpy(object)
             is_text = pd.api.types.infer_dtype(cells, skipna=False) == "string"
             # One search of a whole column of text is far quicker than one of each cell.

@@ -43,6 +43,12 @@ class Criteria:
         """The column that orders the rows."""
         return next(column for column in number_columns(self.judges) if column.name == self.rank_by)
 
+    @property
+    def spares_rows(self) -> bool:
+        """Whether a row that the first tool rules out of the top need not meet the others."""
+        is_filtered = self.in_domain or self.minimum or self.maximum
+        return self.lazy and self.rank_by == MERIT.name and len(self.judges) > 1 and not is_filtered
+
     def worth(self, columns: Mapping[str, np.ndarray]) -> np.ndarray:
         """The rank of each row as a number of which more is better, or NaN.
 
@@ -64,6 +70,8 @@ class Criteria:
         """Tools that can reject a composition come first, and of those the cheapest."""
 
         def cost(judge: Judge) -> tuple[bool, int]:
+            if self.spares_rows:  # Its score rules out least, and without Tc supercon is cheap.
+                return judge.name == "synth", CHEAPEST_FIRST.index(judge.name)
             bounded = self.minimum.keys() & {MERIT.name, *judge.tool.screened}
             rejects = self.in_domain or bounded or self.maximum.keys() & {*judge.tool.screened}
             return not rejects, CHEAPEST_FIRST.index(judge.name)

@@ -41,9 +41,13 @@ def screen_figures(
     ranked_by = criteria.ranked.label
     if criteria.rank_by.startswith("Tc"):
         ranked_by = EXPECTED_TC.label
-    for statistic in ("best", "mean") if len(elements) else ():
+    statistics = ("best",) if criteria.spares_rows else ("best", "mean")
+    among = "could reach the top" if criteria.spares_rows else "passed"
+    for statistic in statistics if len(elements) else ():
         label = f"{ranked_by}, {statistic}"
-        caption = f"The {statistic} value among the compositions that passed and hold each element."
+        caption = (
+            f"The {statistic} value among the compositions that {among} and hold each element."
+        )
         values = elements.set_index("element")[statistic]
         draw = partial(_draw_periodic_table, values, label, criteria.ranked.low_is_best)
         figures.append(Figure(f"elements_{statistic}", caption, draw, (7.2, 3.6)))

@@ -36,6 +36,26 @@ def contenders(rows: Rows, most: int, every_row: bool) -> np.ndarray:
     return order[np.cumsum(_firsts(np.asarray(rows["host"])[order])) <= most + 1]
 
 
+def floors(rows: Rows, assured: np.ndarray, most: int, every_row: bool) -> np.ndarray:
+    """For each row, the worth below which it cannot change the shortlist; NaN if there is none.
+
+    `assured` is the worth of some sound rows, and NaN for the others.
+    """
+    worth, series, host = pd.Series(assured), np.asarray(rows["series"]), np.asarray(rows["host"])
+
+    def last_place(values: pd.Series) -> float:
+        return values.nlargest(most + 1).min() if values.count() > most else np.nan
+
+    if every_row or not len(worth):
+        return np.full(len(worth), last_place(worth))
+    # A series that has two hosts, or may go on in another chunk, assures neither of anything.
+    stays = pd.Series(host).groupby(series).transform("nunique") == 1
+    stays &= (series != series[0]) & (series != series[-1])
+    hosts = worth.where(stays).groupby(host)
+    own = np.fmax(worth.groupby(series).transform("max"), hosts.transform("max").where(stays))
+    return (1 - NEARLY_BEST) * np.fmax(own.to_numpy(), last_place(hosts.max()))
+
+
 def shortlist(rows: pd.DataFrame, most: int, every_row: bool) -> pd.DataFrame:
     """The best rows, best first."""
     best = rows.iloc[contenders(rows, most, every_row)]

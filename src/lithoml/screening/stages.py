@@ -15,7 +15,7 @@ from lithoml.report.flags import join_flags
 from lithoml.screening import about, shortlist
 from lithoml.screening.candidates import Candidates
 from lithoml.screening.criteria import EXPECTED_TC, MERIT, Criteria, number_columns
-from lithoml.screening.judges import Judge, one_flag_each
+from lithoml.screening.judges import CHEAPEST_FIRST, Judge, one_flag_each
 from lithoml.screening.novelty import REPEAT
 from lithoml.screening.trade_off import trade_off_of
 
@@ -52,9 +52,14 @@ def score_chunk(
     new = read.keeping(is_new, REPEAT)
     left = _prefiltered(new, criteria)
     left = left.adding({MERIT.name: np.ones(len(left))})
-    for judge in criteria.in_running_order():
+    first, *others = criteria.in_running_order()
+    left = passed = _judged(left, first, criteria)
+    if criteria.spares_rows:
+        left = left[_may_reach_the_top(left, others, criteria)]
+    for judge in others:
         left = _judged(left, judge, criteria)
     left = _with_worth(_bounded(left, [MERIT.name], criteria.maximum, "maximum"), criteria)
+    passed = passed if criteria.spares_rows else left
     variables = [] if criteria.every_row else [name for name in labels if name != "name"]
     spans = {name: [left.columns.get(name, np.full(len(left), np.nan))] * 2 for name in variables}
     ranges = shortlist.with_ranges(left.columns, spans) if spans else {}
@@ -78,8 +83,8 @@ def score_chunk(
         _by_element(left),
         new.faults,
         left.dropped,
-        len(left),
-        int(np.nansum(left.columns["known"])),
+        len(passed),
+        int(np.nansum(passed.columns["known"])),
     )
 
 
@@ -110,10 +115,24 @@ def _judged(left: Candidates, judge: Judge, criteria: Criteria) -> Candidates:
     return _bounded(left, list(columns), criteria.maximum, "maximum")
 
 
+def _may_reach_the_top(left: Candidates, others: list[Judge], criteria: Criteria) -> np.ndarray:
+    """The places of the rows worth the other tools' time, going by a pilot of the likeliest."""
+    ceiling = left.columns[MERIT.name]
+    hopes = left.columns | {"worth": ceiling, "doubtful": np.zeros(len(left), dtype=bool)}
+    places = shortlist.contenders(hopes, 2 * criteria.most, criteria.every_row)
+    pilot, assured = left[places], np.full(len(left), np.nan)
+    for judge in others:
+        pilot = _judged(pilot, judge, criteria)
+    found = _with_worth(pilot, criteria).columns
+    assured[places] = np.where(found["doubtful"], np.nan, found["worth"])
+    floor = shortlist.floors(left.columns, assured, criteria.most, criteria.every_row)
+    return np.flatnonzero(~(ceiling + 1e-4 < floor))
+
+
 def _with_expected_tc(columns: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
     if "Tc_K" not in columns:
         return columns
-    return columns | {EXPECTED_TC.name: (columns["Tc_K"] * columns["p_superconductor"]).round(2)}
+    return columns | {EXPECTED_TC.name: (columns["Tc_K"] * columns["p_superconductor"]).round(3)}
 
 
 def _bounded(
@@ -151,7 +170,11 @@ def _completed(rows: Candidates, criteria: Criteria) -> Candidates:
 def _table(rows: Candidates, criteria: Criteria, labels: Sequence[str]) -> pd.DataFrame:
     """The rows as a user sees them."""
     tools, values = [judge.tool for judge in criteria.judges], rows.columns
-    flags = one_flag_each(rows.flags, tools)
+    # The flags' order must not depend on the order in which the tools ran.
+    cheapest = sorted(tools, key=lambda tool: CHEAPEST_FIRST.index(tool.name))
+    late = [*(code for tool in cheapest for code in tool.screened_flags), "rare_valence"]
+    codes = [x for x in rows.flags if x not in late] + [x for x in late if x in rows.flags]
+    flags = one_flag_each({code: rows.flags[code] for code in codes}, tools)
     if not criteria.has_supercon:
         flags.pop("under_pressure", None)
     outside = {tool.name: values[f"outside {tool.name}"] for tool in tools}

@@ -68,4 +68,5 @@ class Tally:
             "mean": sign * (sums / np.maximum(counts, 1)).round(4),
             "best": sign * self._largest,
         }
-        return pd.DataFrame(columns)[counts > 0].reset_index(drop=True)
+        table = pd.DataFrame(columns)[counts > 0].reset_index(drop=True)
+        return table.drop(columns="mean") if self.criteria.spares_rows else table

@@ -29,7 +29,7 @@ EXAMPLE = (
 MOST_COMPARED = 50_000
 """Longer inputs are not searched for the closest known superconductors."""
 
-_FEW_REPORTS = 3
+_FEW_REPORTS, _UNLIKELY = 3, 0.1
 _BEST_SHOWN = 20
 _SHOWN = ("formula", "superconductor", "p_superconductor", "Tc_K", "Tc_low", "Tc_high")
 _RECORD_NUMBERS = ("Tc_known_K", "Tc_known_min", "Tc_known_max", "n_measured")
@@ -136,6 +136,7 @@ def _beside_records(
     found |= records.look_up(composition_keys(fractions))
     # A lone report on an insulator is of an interface or a gated film, as for LaAlO3.
     lone = (found["n_measured"] <= _FEW_REPORTS) & (found["basis"] == INSULATOR)
+    lone &= found["p_superconductor"] < _UNLIKELY
     pressed = found["under_pressure"] & (found["superconductor"] != False)  # noqa: E712
     pressed |= lone & ~found["under_pressure"]
     found["under_pressure"] |= lone

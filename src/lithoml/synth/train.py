@@ -93,8 +93,12 @@ def train_synth(
             for name, (rows, score) in tests.items()
             for measure, value in separation(held.made[score], rows[score]).items()
         }
-        auc = scores["held-out systems, against swaps: AUC"]
-        figures, headline = [held.figure()], f" In held-out systems, the score's AUC is {auc:.2f}."
+        aucs = [scores[f"held-out systems, against {name}: AUC"] for name in tests]
+        headline = (
+            f" In held-out systems the AUC is {aucs[0]:.2f} against your unlabeled rows, and "
+            f"{aucs[1]:.2f} against element swaps."
+        )
+        figures = [held.figure()]
     card = {
         "inputs": "atomic fractions; crystal structures",
         "outputs": "scores from 0 to 1; energy above the hull in eV/atom",

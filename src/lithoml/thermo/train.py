@@ -132,12 +132,17 @@ def train_thermo(
         "names_phases": True,
         "limits_from_experiments": True,
     }
+    table = pd.DataFrame(_scores(name, entry) for name, entry in card["methods"].items())
+    first = table.iloc[0].dropna()
+    units = {"P_rmse_kbar": "kbar", "T_rmse_C": "°C"}
+    errors = " and ".join(f"{first[x]:.3g} {unit}" for x, unit in units.items() if x in first)
     return Result(
         title="A thermobarometry model",
-        table=pd.DataFrame(_scores(name, entry) for name, entry in card["methods"].items()),
+        table=table,
         summary=[
-            f"Errors are for {'studies' if by_study else 'runs'} held out of training, with water "
-            "withheld; T_wet_rmse_C is for hydrous runs with their water given."
+            f"On {'studies' if by_study else 'runs'} held out of training, {first['method']} errs "
+            f"by {errors} (RMSE).",
+            "Water is withheld, but for the wet error, which is that of hydrous runs given theirs.",
         ],
         notes=notes,
         figures=[
