@@ -55,7 +55,11 @@ class Column:
         if self.decimals is not None:
             return pd.Series(np.asarray(values, dtype=float).round(self.decimals) + 0.0)
         column = pd.Series(np.asarray(values, dtype=object), dtype=object)
-        return column.fillna(self.gap) if self.dtype == "object" else column.astype(self.dtype)
+        if self.dtype != "object":
+            return column.astype(self.dtype)
+        # pandas 2 would narrow the type in `fillna`, and warn.
+        filled = np.where(column.isna(), np.array(self.gap, object), column)
+        return pd.Series(filled, dtype=object)
 
 
 def plain_column(name: object) -> Column:
