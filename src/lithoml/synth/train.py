@@ -93,11 +93,12 @@ def train_synth(
             for name, (rows, score) in tests.items()
             for measure, value in separation(held.made[score], rows[score]).items()
         }
-        aucs = [scores[f"held-out systems, against {name}: AUC"] for name in tests]
-        headline = (
-            f" In held-out systems the AUC is {aucs[0]:.2f} against your unlabeled rows, and "
-            f"{aucs[1]:.2f} against element swaps."
-        )
+        aucs = [
+            f"{scores[key]:.2f} against {words}"
+            for name, words in zip(tests, ("your unlabeled rows", "element swaps"), strict=True)
+            if (key := f"held-out systems, against {name}: AUC") in scores  # else none was held out
+        ]
+        headline = f" In held-out systems the AUC is {', and '.join(aucs)}." if aucs else ""
         figures = [held.figure()]
     card = {
         "inputs": "atomic fractions; crystal structures",
