@@ -24,8 +24,9 @@ MAP = "Zn{x}Cu{1-x}Ti{y}Zr{1-y}O3"
 def accuracy(folder: Path) -> None:
     table = predict_perovskite(folder).table
     table["id"] = [Path(name).stem for name in table["file"]]
-    read = table.groupby("file")["family"].count() > 0
+    read = table.groupby("file")["space_group"].count() > 0
     print(f"Read {read.sum():,} of {len(read):,} CIFs ({read.mean():.2%})")
+    print(f"With impossible bonds: {table['flags'].str.contains('impossible_bonds').sum()}")
     index = pd.read_csv(data_folder() / "perovskite" / "amcsd_index.csv")
     table = table.merge(index[["id", "label", "family"]], on="id", suffixes=("", "_label"))
     table = table[table["family_label"] != "A-deficient"]

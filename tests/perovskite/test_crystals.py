@@ -179,3 +179,16 @@ def test_impossible_bonds_get_no_verdict(edge, possible):
     row = predict_perovskite(proposal=Proposal("221", str(edge), ["Ca a", "Sn b", "O c"])).table
     assert row["flags"][0] == ("" if possible else "impossible_bonds")
     assert row[["is_perovskite", "p_network"]].notna().all(axis=None) == possible
+
+
+@pytest.mark.parametrize(
+    ("cell", "sites", "flagged"),
+    [
+        ("3.87", ["N 1a", "Cl 1b"], False),
+        ("3.84", ["Tl 1a", "Cl 1b"], False),
+        *((edge, ["Sr 1a", "Ti 1b", "O 3c"], True) for edge in ("6.4", "7.8", "12")),
+    ],
+)
+def test_a_swollen_cell_is_flagged_but_not_a_salt_of_large_ions(cell, sites, flagged):
+    table = predict_perovskite(proposal=Proposal("Pm-3m", cell, sites)).table
+    assert ("impossible_bonds" in table["flags"][0]) == flagged

@@ -9,8 +9,8 @@ from lithoml.perovskite.ions import ANIONS, radius
 
 _CRUSHED, _STRETCHED = 0.86, 1.17
 """The B-X bond, over the least and the largest sum of ionic radii. A megabar gives about 0.92."""
-_COLLAPSED, _UNBONDED = 0.72, 1.3
-"""The typical shortest bond of an anion, over the sum of covalent radii."""
+_COLLAPSED, _UNBONDED, _UNBONDED_SALT = 0.72, 1.3, 1.5
+"""The shortest bonds, over the sum of covalent radii. A binary salt's is longer."""
 _REACH = 12.0  # Å
 
 
@@ -35,6 +35,9 @@ def impossible_bonds(crystal: Crystal, verdict: Verdict) -> str:
     near = nearest(crystal.lattice, places[~anions], places[anions], 1, _REACH)
     radii = element_property("covalent_radius")[[INDEX[symbol] for symbol in elements]]
     ratios = near.distance[:, 0] / (radii[~anions] + radii[anions][near.point[:, 0]])
-    if np.median(ratios) < _COLLAPSED or ratios.min() > _UNBONDED:
+    # Ammonium, water and perchlorate stand far from the other atoms, and rightly.
+    has_molecules = bool({"H", "C", "N"} & {*crystal.main_elements}) or len({*elements[anions]}) > 1
+    longest = _UNBONDED if len({*elements}) > 2 else _UNBONDED_SALT
+    if np.median(ratios) < _COLLAPSED or (ratios.min() > longest and not has_molecules):
         return f"Its bonds are impossible: about {np.median(ratios):.1f} times what its atoms need."
     return ""

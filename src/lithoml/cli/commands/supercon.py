@@ -57,7 +57,7 @@ def train_command(published: bool, **given: Any) -> Result:
 @with_options(SEED, JOBS)
 @presents_result
 def validate_command(**given: Any) -> Result:
-    """Score the superconductor models on held-out data. Takes about 20 core-minutes."""
+    """Score the superconductor models on held-out data. Takes about 25 core-minutes."""
     from lithoml.supercon.validate import validate_supercon
 
     return validate_supercon(**given)
