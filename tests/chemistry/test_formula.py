@@ -87,6 +87,7 @@ EXACT = {
     "1. MgB2† [12],": "Mg1 B2",
 }
 ASSUMED = [
+    ("CsPbC13", "Cs1 Pb1 C13", "likely_misprint"),
     ("YBa2 Cu3O7", "Y1 Ba2 Cu3 O7", "words_joined"),
     ("Bi2(Sr0.9Ca0.1)2 CaCu2O8", "Bi2 Sr1.8 Ca1.2 Cu2 O8", "words_joined"),
     ("CH3NH3 PbI3", "C1 H6 N1 Pb1 I3", "words_joined"),
