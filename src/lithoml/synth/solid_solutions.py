@@ -23,6 +23,7 @@ _WITH_ANOTHER = (1, 0.45, 0.2, 0.08)
 _ALLOYS = 0.2
 _MOST_HOST_ELEMENTS = 5
 _MIXING_HULL_EV = 0.03
+_MOST_IMBALANCE = 0.05  # per atom
 _SIZE_MISMATCH, _LIKE_SIZE = 0.1, 0.85
 
 
@@ -41,7 +42,8 @@ class SolidSolutions:
         self._appeal = np.exp(present @ np.log1p(frequency) / counts / 2) * 3.0**-counts
         exchange = _exchange_likeness(made[plain])
         self._in_compounds = exchange**2 * np.sqrt(frequency)
-        self._in_salts = np.maximum(exchange**2, ionic_likeness()) * np.sqrt(frequency)
+        like_ions = ionic_likeness() * (np.outer(CHARGES, CHARGES) > 0)  # K is no stand-in for O.
+        self._in_salts = np.maximum(exchange**2, like_ions) * np.sqrt(frequency)
         self._mixes = _mixing_metals(table + further)
         size = np.log(property_table(("atomic_volume",))[:, 0]) / 3
         self._in_alloys = np.exp(-np.square((size[:, None] - size) / _SIZE_MISMATCH) / 2)
@@ -54,7 +56,7 @@ class SolidSolutions:
             rows = rng.choice(self._hosts, count, p=self._appeal / self._appeal.sum())
             for share in _WITH_ANOTHER:
                 rows[: round(share * count)] = self._substituted(rows[: round(share * count)], rng)
-            drawn.append(rows)
+            drawn.append(rows[~(np.abs(charge_imbalance(rows)) > _MOST_IMBALANCE)])
         if self._metal_appeal.any():
             count, chances = round(_ALLOYS * count), self._metal_appeal / self._metal_appeal.sum()
             rows = np.eye(len(SYMBOLS))[rng.choice(len(SYMBOLS), count, p=chances)]
