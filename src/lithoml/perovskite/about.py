@@ -26,7 +26,7 @@ COLUMNS = (
     *(Column(f"{site}_radius", f"Radius on {site}", "Å", 3) for site in "ABX"),
     Column("tilt_deg", "Tilt of the octahedra", "°", 1),
     Column("density_g_cm3", "Density", "g/cm³", 3),
-    Column("reason", "Reason"),
+    Column("reason", "For or against a perovskite"),
 )
 FLAGS = {
     "not_abx3": "no perovskite estimate: it cannot be written as ABX3 with two or more cations",
