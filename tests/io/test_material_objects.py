@@ -38,6 +38,11 @@ class Composition(Mapping):
     def __getitem__(self, key):
         return self._amounts[key]
 
+    def __contains__(self, key):
+        if isinstance(key, str) and key.islower():
+            raise TypeError(f"Invalid {key=} for Composition")
+        return key in self._amounts
+
     def __iter__(self):
         return iter(self._amounts)
 

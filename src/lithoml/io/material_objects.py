@@ -28,7 +28,8 @@ def as_material(given: Any) -> Structure | str:
         return given
     if isinstance(given, Formula):
         return written(given.amounts)
-    if isinstance(given, Mapping) and "sites" not in given:
+    # pymatgen's Composition raises when asked for a key that is no element.
+    if isinstance(given, Mapping) and "sites" not in map(str, given):
         return written(_amounts(given))
     try:
         crystal = given if isinstance(given, Crystal) else _crystal(given)
