@@ -1,6 +1,7 @@
 """The columns and flags of a thermobarometry result."""
 
 from lithoml.report.columns import Column, oxide_text
+from lithoml.tool.base import FLAGS_COLUMN
 
 
 def _with_interval(
@@ -16,7 +17,7 @@ _SHARED_SITES = "Al_T Al_M Ti_T Ti_M Fe3_T Fe3_M"
 _COMPONENTS = "CaTiAl2O6 CaTs Es CaCrTs NaCrSi2O6 Jd Ae Di Hd En Fs"
 _CHECKS = "Wo Fs Na total components Si T_site M_site charge"
 
-BEFORE_FLAGS = (
+COLUMNS = (
     *_with_interval("P_kbar", "Pressure", "kbar", 2, downward=True),
     *_with_interval("T_C", "Temperature", "°C", 1),
     *_with_interval("depth_km", "Depth", "km", 2, downward=True),
@@ -35,8 +36,7 @@ BEFORE_FLAGS = (
     *(Column(name, name.replace("_", " on site "), "apfu", 4) for name in _SHARED_SITES.split()),
     *(Column(name, oxide_text(name), "mole fraction", 4) for name in _COMPONENTS.split()),
     *(Column(f"check_{name}", f"GAIA's {name} check", dtype="boolean") for name in _CHECKS.split()),
-)
-AFTER_FLAGS = (
+    FLAGS_COLUMN,
     Column("phase", "Phase"),
     Column("p_phase", "Probability of the phase", "", 3),
     *_with_interval("H2O_wt", "H₂O of the melt", "wt%", 2),
@@ -56,7 +56,6 @@ AFTER_FLAGS = (
         )
     ),
 )
-COLUMNS = (*BEFORE_FLAGS, *AFTER_FLAGS)
 AVERAGE_COLUMNS = (
     Column("n_analyses", "Analyses averaged", dtype="Int64"),
     Column("P_scatter", "SD of the single pressures", "kbar", 2),

@@ -14,7 +14,7 @@ from lithoml.options import PLOT, Listed, Plots, takes
 from lithoml.progress import Progress, silent
 from lithoml.report.result import Result
 from lithoml.thermo import figures, options, summaries
-from lithoml.thermo.about import AFTER_FLAGS, AVERAGE_COLUMNS
+from lithoml.thermo.about import AVERAGE_COLUMNS
 from lithoml.thermo.answers import P_AND_T, Answered, Answerer, chosen_modes
 from lithoml.thermo.assemblage import MELT, PHASES, Assemblage, Mode
 from lithoml.thermo.averages import answer_averages, average
@@ -259,14 +259,12 @@ def _with_best_melts(assemblage: Assemblage, answered: Answered, melts: Melts | 
 
 
 def _tabulated(answered: Answered, crust: Crust) -> pd.DataFrame:
-    """Add depths and round. `flags` keeps its place, before the columns that came later."""
+    """Add depths and round."""
     columns = answered.answers.columns
     for end in ("low", "high"):
         columns[f"depth_{end}"] = crust.km(columns[f"P_{end}"])
     columns["depth_km"] = crust.km(columns["P_kbar"])
-    table = THERMO.tabulate(answered.answers)
-    later = [column.name for column in AFTER_FLAGS if column.name in table]
-    return table[[*table.columns.drop(later), *later]]
+    return THERMO.tabulate(answered.answers)
 
 
 def _shown(output: pd.DataFrame, rows: Rows, columns: pd.DataFrame) -> list[str]:
