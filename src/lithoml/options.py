@@ -226,6 +226,11 @@ def count(name: str, label: str, text: str, default: int | None, least: int, mos
     return Option(name, label, text, int, default, between=(least, most), metavar="N")
 
 
+def switch(name: str, label: str, text: str, default: bool = False) -> Option:
+    """Declare something that is on or off."""
+    return Option(name, label, text, bool, default)
+
+
 def file(name: str, label: str, text: str) -> Option:
     """Declare a file, which in Python may also be an object in memory."""
     return Option(name, label, text, Path, metavar="FILE")

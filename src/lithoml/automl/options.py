@@ -1,6 +1,6 @@
 """Every choice that the table tools offer. Light enough to import for `--help`."""
 
-from lithoml.options import JOBS, SCHEDULER, SEED, Option, column, count, file
+from lithoml.options import JOBS, SCHEDULER, SEED, Option, column, count, file, switch
 
 MODELS = ("knn", "tree", "svm", "linear", "mlp", "extratrees", "boosting")
 
@@ -14,21 +14,15 @@ def _one_of(name: str, label: str, text: str, **choices: str) -> Option:
     return Option(name, label, text, default=next(iter(choices)), choices=choices)
 
 
-def _switch(name: str, label: str, text: str, default: bool = False) -> Option:
-    return Option(name, label, text, bool, default)
-
-
 _FEATURES = _names("features", "Learn from", "Learn from these columns; by default, the analytes.")
-_ALL_NUMBERS = _switch(
-    "all_numbers", "All numbers", "Learn from other numbers beside the analytes."
-)
+_ALL_NUMBERS = switch("all_numbers", "All numbers", "Learn from other numbers beside the analytes.")
 _COLUMNS = (
     _names("exclude", "Leave out", "Leave out these columns."),
     column("column", "Formulas are in", "A column of formulas to learn from."),
     _names("coordinates", "Coordinates", "The columns that place the samples.").but(
         metavar="EAST,NORTH"
     ),
-    _switch(
+    switch(
         "close",
         "Close the majors",
         "Whether a whole major-element analysis is recast to 100% without volatiles.",
@@ -66,7 +60,7 @@ _HOLDOUT = (
         unit="km",
         metavar="KM",
     ),
-    _switch("learn_gaps", "Learn from gaps", "Also learn from which cells are empty."),
+    switch("learn_gaps", "Learn from gaps", "Also learn from which cells are empty."),
 )
 _SEARCH = (
     _FEATURES,
@@ -74,7 +68,7 @@ _SEARCH = (
     *_COLUMNS,
     *_PREPARATION,
     *_HOLDOUT,
-    _switch("ignore_gaps", "Ignore gaps", "Do not learn from which cells are empty; the default."),
+    switch("ignore_gaps", "Ignore gaps", "Do not learn from which cells are empty; the default."),
     _FOLDS,
     Option(
         "test_share",
@@ -197,5 +191,5 @@ PREDICT = (
     column(
         "by", "One answer for each", "Also give one answer for the rows that share this column."
     ),
-    _switch("allow_missing", "Allow missing columns", "Answer even without important columns."),
+    switch("allow_missing", "Allow missing columns", "Answer even without important columns."),
 )

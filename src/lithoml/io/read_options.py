@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from lithoml.options import Option, check_fields, column, count
+from lithoml.options import Option, check_fields, column, count, switch
 
 _DECIMAL_MARKS = {"point": ".", "comma": ",", ".": ".", ",": ","}
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
@@ -96,12 +96,10 @@ READING = (
         many=True,
         widget="lines",
     ),
-    Option(
+    switch(
         "keep_negatives",
         "Keep negative numbers",
         "Negative concentrations are not detection limits.",
-        bool,
-        False,
     ),
     Option(
         "decimal",

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from pathlib import Path
 
-from lithoml.options import COLUMN, JOBS, SCHEDULER, STEP, Option, count
+from lithoml.options import COLUMN, JOBS, SCHEDULER, STEP, Option, count, switch
 from lithoml.perovskite.options import NETWORK
 from lithoml.supercon.options import METHOD, PRIOR
 
@@ -35,10 +35,6 @@ def _bounds(signs: str, given: Mapping[str, float] | Iterable[str]) -> tuple[str
             raise ValueError(f"COLUMN=NUMBER, such as merit=0.5; not {text!r}.")
         bounds.append(f"{name}={value!r}")
     return tuple(bounds)
-
-
-def _switch(name: str, label: str, text: str) -> Option:
-    return Option(name, label, text, bool, False)
 
 
 def _bound(name: str, label: str, text: str, flag: str) -> Option:
@@ -87,11 +83,9 @@ SCREEN = (
         commas=True,
         metavar="A,B",
     ),
-    _switch(
-        "charge_balanced", "Charge-balanced only", "Keep only what can be neutral, and alloys."
-    ),
-    _switch("in_domain", "Familiar chemistry only", "Keep only what is like the training data."),
-    _switch(
+    switch("charge_balanced", "Charge-balanced only", "Keep only what can be neutral, and alloys."),
+    switch("in_domain", "Familiar chemistry only", "Keep only what is like the training data."),
+    switch(
         "new_only",
         "New compounds only",
         "Leave out known compounds; with supercon, only those that have a Tc on record.",
@@ -108,7 +102,7 @@ SCREEN = (
         default="merit",
         metavar="COLUMN",
     ),
-    _switch("every_row", "Every row", "List every row, not only the best of each host or series."),
+    switch("every_row", "Every row", "List every row, not only the best of each host or series."),
     *(PRIOR, COLUMN, MODELS, JOBS, SCHEDULER),
 )
 ASSESS = (TOOLS.but(default=tuple(QUESTIONS)), STEP, METHOD, PRIOR, NETWORK, COLUMN, MODELS)

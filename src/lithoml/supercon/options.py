@@ -14,6 +14,7 @@ from lithoml.options import (
     check_fields,
     column,
     count,
+    switch,
 )
 
 FOLDS = 5
@@ -37,7 +38,7 @@ METHOD = Option(
 )
 PREDICT = (
     METHOD,
-    Option("minerals", "Rank as minerals", "Rank the IMA list, or your export of it.", bool, False),
+    switch("minerals", "Rank as minerals", "Rank the IMA list, or your export of it."),
     PRIOR,
     MODEL,
     COLUMN,
@@ -55,9 +56,7 @@ SIZES = (
     count("epochs", "Epochs", "Passes over the superconductors.", None, 1, 10_000),
     count("trees", "Trees", "Trees in the forest; boosting grows with it.", None, 2, 2000),
 )
-PUBLISHED = Option(
-    "published", "The paper's sizes", "Use the paper's network sizes: many hours.", bool, False
-)
+PUBLISHED = switch("published", "The paper's sizes", "Use the paper's network sizes: many hours.")
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from lithoml.options import (
     count,
     file,
     one_of,
+    switch,
 )
 from lithoml.thermo.depth import Crust
 
@@ -82,7 +83,7 @@ PREDICT = (
         unit="wt%",
         metavar="WT",
     ),
-    Option("liquid", "Use the melt columns", "Whether to use the melt columns.", bool, True),
+    switch("liquid", "Use the melt columns", "Whether to use the melt columns.", True),
     file("melts", "Melts", "Match each crystal to these melts; it may be the crystals' own file."),
     Option(
         "melts_sheet",
@@ -161,12 +162,8 @@ TRAIN = (
     METHODS,
     count("trees", "Trees", "Trees of the forest method.", 201, 5, 2000),
     count("gaia_members", "GAIA's networks", "Networks of the gaia method.", 20, 2, 200),
-    Option(
-        "gaia_published_size",
-        "GAIA's published size",
-        "The paper's networks: takes many hours.",
-        bool,
-        False,
+    switch(
+        "gaia_published_size", "GAIA's published size", "The paper's networks: takes many hours."
     ),
     SEED,
     JOBS,
