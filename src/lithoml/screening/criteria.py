@@ -44,6 +44,11 @@ class Criteria:
         return next(column for column in number_columns(self.judges) if column.name == self.rank_by)
 
     @property
+    def ranks_by_tc(self) -> bool:
+        """Whether a Tc or one of its bounds ranks, which then counts times its probability."""
+        return self.rank_by in ("Tc_K", "Tc_low", "Tc_high")
+
+    @property
     def spares_rows(self) -> bool:
         """Whether a row that the first tool rules out of the top need not meet the others."""
         is_filtered = self.in_domain or self.minimum or self.maximum
@@ -55,7 +60,7 @@ class Criteria:
         A Tc counts only as far as the compound is likely to superconduct.
         """
         values = np.asarray(columns[self.rank_by], dtype=float)
-        if self.rank_by in ("Tc_K", "Tc_low", "Tc_high"):
+        if self.ranks_by_tc:
             return values * np.asarray(columns["p_superconductor"])
         return -values if self.ranked.low_is_best else values
 

@@ -85,7 +85,7 @@ def _funnel(tally: Tally, size: int) -> pd.DataFrame:
 
 def _ranking(criteria: Criteria) -> str:
     """What the rows are ordered by, in words."""
-    if criteria.rank_by in ("Tc_K", "Tc_low", "Tc_high"):
+    if criteria.ranks_by_tc:
         return "Tc times the probability of superconducting"
     return f"{'lowest ' * criteria.ranked.low_is_best}{_in_a_sentence(criteria.ranked)}"
 
