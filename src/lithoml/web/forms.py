@@ -134,9 +134,7 @@ class Form:
 
     def worded(self, text: str) -> Message:
         """Put a message in the form's terms, and files under the names that the user knows."""
-        for stored, name in self.uploads.items():
-            text = text.replace(str(self.store.uploads / stored), name).replace(stored, name)
-        return worded(self.tool, text)
+        return worded(self.tool, self.store.named(text, self.uploads))
 
     @property
     def steps(self) -> list[Step]:
@@ -172,10 +170,11 @@ class Form:
 
     def _check_columns(self) -> None:
         table = self.reading().table
-        for each in self.tool.fields if table is not None and len(self.tables) == 1 else ():
+        if table is None or len(self.tables) != 1:
+            return
+        for each in self.tool.fields:
             for name in commands.given(each, self.values) if each.widget in COLUMN_MENUS else ():
                 try:
-                    assert table is not None
                     table.column(name)
                 except InputError as error:
                     raise InputError(str(error), each.name) from None

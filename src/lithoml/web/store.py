@@ -141,6 +141,12 @@ class Store:
                 names[each] = str(read_json(note).get("name", each))
         return names
 
+    def named(self, text: str, names: dict[str, str]) -> str:
+        """Put these uploads' original names in place of their paths and ids in a text."""
+        for stored, name in names.items():
+            text = text.replace(str(self.uploads / stored), name).replace(stored, name)
+        return text
+
     def new_run(self, **description: Any) -> Run:
         """Make a run's folder."""
         folder = self.root / "runs" / secrets.token_hex(8)

@@ -45,9 +45,8 @@ def tools_for_files(jobs: TheJobs, values: TheValues) -> Response:
     if not (names := jobs.store.use(values.get("files", []))):
         raise NotFoundError
     words, fields = recognise([jobs.store.uploads / each for each in names])
-    for stored, name in names.items():
-        words = words.replace(str(jobs.store.uploads / stored), name).replace(stored, name)
-    return page("recognised.html", names=names, words=worded(None, words).text, fields=fields)
+    words = worded(None, jobs.store.named(words, names)).text
+    return page("recognised.html", names=names, words=words, fields=fields)
 
 
 @router.get("/tools/{tool_name}")
