@@ -2,10 +2,8 @@
 
 import errno
 import os
-import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
@@ -53,14 +51,34 @@ def test_an_old_console_gets_the_answer():
     )
 
 
-@pytest.mark.skipif(os.name == "nt", reason="Windows has no SIGTERM to catch")
-def test_a_stopped_screen_keeps_only_its_journal(tmp_path):
+STOPPED_AT_A_CHUNK = """
+import signal, sys
+from lithoml.cli.main import main
+from lithoml.screening.journal import Journal
+
+def append(journal, chunk, store=Journal.append):
+    if len(journal) == int(sys.argv[1]):
+        signal.raise_signal(signal.SIGTERM)
+    store(journal, chunk)
+
+Journal.append = append
+main(sys.argv[2:])
+"""
+
+
+@pytest.mark.parametrize(("finished", "kept"), [(0, []), (1, [".resume"])])
+def test_a_stopped_screen_keeps_only_its_finished_chunks(tmp_path, finished, kept):
     space = "{metals}{metals}{metals}{nonmetals}3"
-    command = [*PROGRAM, "screen", space, "--with", "perovskite", "--jobs", "1", "-o", "hits.csv"]
-    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as screen:
-        while screen.poll() is None and not any(tmp_path.glob("*.resume")):
-            time.sleep(0.05)
-        screen.send_signal(signal.SIGTERM)
-        message = screen.communicate()[1]
-    assert (screen.returncode, "Stopped" in message, "Traceback" in message) == (143, True, False)
-    assert [path.suffix for path in tmp_path.iterdir()] == [".resume"]
+    screen = ["screen", space, "--with", "perovskite", "--jobs", "1", "-o", "hits.csv"]
+    done = subprocess.run(
+        [sys.executable, "-c", STOPPED_AT_A_CHUNK, str(finished), *screen],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, "Stopped" in done.stderr, "Traceback" in done.stderr) == (
+        143,
+        True,
+        False,
+    )
+    assert [path.suffix for path in tmp_path.iterdir()] == kept

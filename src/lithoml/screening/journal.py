@@ -78,11 +78,12 @@ def journal_path(output: Path, job: object) -> Path:
 @contextmanager
 def open_journal(path: Path) -> Iterator[Journal]:
     """Open or start a journal. It is deleted if the block ends well, or if it holds nothing."""
-    is_spent = False
+    is_spent = not path.exists()
     try:
         with closing(sqlite3.connect(path, timeout=1)) as db:
             journal = Journal(db)
             try:
+                is_spent = False
                 yield journal
                 is_spent = True
             finally:
