@@ -50,7 +50,7 @@ def fit_deepset(
         output = rho.forward(pooling @ phi.forward(sets.inputs[places], True), True)
         error = (logistic(output) if classify else output) - wanted[batch]
         error = error if classify else error.clip(-_HUBER, _HUBER)
-        phi.backward(pooling.T @ rho.backward(error / len(batch)))
+        phi.backward(pooling.T @ rho.to_inputs(rho.backward(error / len(batch))))
         for optimiser in optimisers:
             optimiser.step(rate)
     unscale = () if classify else (scale.inverse(),)

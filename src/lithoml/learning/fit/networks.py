@@ -84,19 +84,27 @@ class Stack:
         return x
 
     def backward(self, error: np.ndarray) -> np.ndarray:
-        """Fill `gradient` from d(loss)/d(output) of a training pass; return d(loss)/d(input)."""
+        """Fill `gradient` from d(loss)/d(output) of a training pass.
+
+        Return d(loss)/d(the first layer's sums), which `to_inputs` can take further.
+        """
         for depth in reversed(range(len(self.layers))):
             gradient = self._gradients[depth]
             np.matmul(np.swapaxes(self._inputs[depth], -1, -2), error, out=gradient[:, :-1])
             error.sum(axis=1, out=gradient[:, -1])
-            error = error @ np.swapaxes(self.layers[depth][:, :-1], 1, 2)
+            if not depth:
+                break
+            error = self.to_inputs(error, depth)
             if self.batch_norm and depth == 1:
                 error *= self._mask
                 along = (error * self._normalised).mean(axis=1, keepdims=True)
                 error -= error.mean(axis=1, keepdims=True) + along * self._normalised
-            if depth:
-                error *= self._slopes[depth - 1]
+            error *= self._slopes[depth - 1]
         return error
+
+    def to_inputs(self, error: np.ndarray, depth: int = 0) -> np.ndarray:
+        """Turn d(loss)/d(a layer's sums) into d(loss)/d(its inputs)."""
+        return np.asarray(error @ np.swapaxes(self.layers[depth][:, :-1], 1, 2))
 
     def export(self, member: int, output: str = "identity") -> Pipeline:
         """Return one member as array steps, with `output` as its last activation."""
