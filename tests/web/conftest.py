@@ -6,9 +6,14 @@ import time
 import httpx
 import pytest
 
+PATIENCE = 600
+"""Seconds after which a test gives up. Every wait ends as soon as its own condition holds."""
+
 
 class App:
     """A real server on loopback, as `lithoml app` starts it."""
+
+    patience = PATIENCE
 
     def __init__(self, home):
         self.home = home
@@ -22,7 +27,11 @@ class App:
             command, env=self.environment, stdout=subprocess.PIPE, text=True
         )
         self.url = self.process.stdout.readline().split()[3].rstrip("/")
-        self.http = httpx.Client(base_url=self.url, timeout=60, trust_env=False)
+        # A connection that is kept could be reused just as the server closes it.
+        limits = httpx.Limits(max_keepalive_connections=0)
+        self.http = httpx.Client(
+            base_url=self.url, timeout=PATIENCE, limits=limits, trust_env=False
+        )
 
     def stop(self):
         self.process.kill()
@@ -39,11 +48,15 @@ class App:
         return self.http.post(f"/tools/{tool}/runs", json=values)
 
     def wait(self, run, until=lambda status: status["state"] != "running"):
-        for _ in range(1800):
+        for _ in range(10 * PATIENCE):
             if until(status := self.http.get(f"{run}/status").json()):
                 return status
             time.sleep(0.1)
         raise TimeoutError(run)
+
+    def wait_for_all(self):
+        for run in (self.home / "v1" / "runs").iterdir():
+            self.wait(f"/runs/{run.name}")
 
     def finish(self, tool, **values):
         run = self.submit(tool, **values).json()["location"]

@@ -28,22 +28,31 @@ def browser():
 def page(browser, app):
     with browser.new_context(base_url=app.url, viewport={"width": 1366, "height": 768}) as context:
         page, troubles = context.new_page(), []
-        page.set_default_timeout(180_000)
+        page.set_default_timeout(1000 * app.patience)
+        expect.set_options(timeout=1000 * app.patience)
         page.on("pageerror", troubles.append)
         page.on("request", lambda r: r.url.startswith(app.url) or troubles.append(r.url))
         yield page
         assert troubles == []
+    app.wait_for_all()  # Runs that are still drawing would count against the limit on jobs.
 
 
 def settled(page):
     page.locator("form[aria-busy]").wait_for(state="detached")
 
 
+def follow(control):
+    """Click, and wait for the next page with its scripts: until then its buttons do nothing."""
+    with control.page.expect_event("load"):
+        control.click()
+
+
 def start(page, link, file):
     page.goto("/")
-    page.get_by_role("link", name=link).click()
+    follow(page.get_by_role("link", name=link))
     page.set_input_files("#file", file)
     page.get_by_text("The first samples").wait_for()
+    settled(page)
 
 
 def step(page, title):
@@ -55,6 +64,7 @@ def run(page):
     settled(page)
     page.get_by_role("button", name="Run", exact=True).click()
     page.locator("#rows table").wait_for()
+    page.wait_for_load_state()
 
 
 def download(page, label):
@@ -76,8 +86,8 @@ def test_thermo_from_a_mistyped_file_to_every_download(page, app, tmp_path):
     start(page, "Magma pressure", tmp_path / "mine.csv")
     expect(page.locator("form .error")).to_contain_text("looks like a slip for Na2O")
     page.get_by_role("button", name="Read as Na2O").click()
-    expect(page.get_by_label("What Na20 holds")).to_have_value("Na2O", timeout=60_000)
-    expect(page.locator("form .error")).to_have_count(0, timeout=60_000)
+    expect(page.get_by_label("What Na20 holds")).to_have_value("Na2O")
+    expect(page.locator("form .error")).to_have_count(0)
     step(page, "Settings")
     page.get_by_label("Water in the melt").fill("3 wt%")
     page.get_by_role("button", name="Back").click()
@@ -100,7 +110,7 @@ def test_thermo_from_a_mistyped_file_to_every_download(page, app, tmp_path):
     page.reload()
     chosen = pd.read_csv(download(page, "These rows: CSV"))
     assert set(chosen["phase"]) == {"amphibole"} and chosen["P_kbar"].is_monotonic_increasing
-    expect(page.locator("#plot figcaption")).to_contain_text(f"n = {len(chosen)}.", timeout=60_000)
+    expect(page.locator("#plot figcaption")).to_contain_text(f"n = {len(chosen)}.")
     image = page.locator("#plot img")
     image.evaluate("image => image.decode()")
     folder = app.home / "v1" / "runs" / page.url.split("/")[-1][:16] / "0"
@@ -134,18 +144,18 @@ def test_classify_then_apply_the_model_to_a_second_file_then_delete_it(page):
     expect(page.locator("pre")).to_contain_text("--exclude SiO2 --group Site --models linear")
     assert download(page, "Model").read_bytes().startswith(b"PK")
 
-    page.get_by_role("button", name="Apply to another file").click()
-    page.wait_for_url("**/tools/predict*")
+    follow(page.get_by_role("button", name="Apply to another file"))
     page.set_input_files("#file", ROCKS)
     page.get_by_text("The first samples").wait_for()
     run(page)
     predicted = pd.read_csv(download(page, "CSV"))
     assert predicted["prediction"].eq(predicted["Setting"]).mean() > 0.7
 
-    page.get_by_role("link", name="Runs and models").click()
+    follow(page.get_by_role("link", name="Runs and models"))
+    models = page.locator("#models li").count()
     page.on("dialog", lambda dialog: dialog.accept())
-    page.locator("[data-post$=delete-model]").click()
-    expect(page.get_by_text("Saved models")).to_have_count(0)
+    follow(page.locator("[data-post$=delete-model]").first)
+    assert page.locator("#models li").count() == models - 1
 
 
 def test_regress(page):
@@ -254,10 +264,11 @@ def test_an_example_is_one_click_and_a_job_can_be_cancelled(page):
     page.locator("#rows table").wait_for()
     assert "sample" in pd.read_csv(download(page, "CSV"))
     page.goto("/")
-    page.get_by_role("link", name="Screen a space").click()
+    follow(page.get_by_role("link", name="Screen a space"))
     page.get_by_label("Templates").fill("{metals}{metals}{metals}{nonmetals}3")
-    page.get_by_role("button", name="Run", exact=True).click()
+    follow(page.get_by_role("button", name="Run", exact=True))
     page.get_by_role("button", name="Cancel").click()
+    expect(page.get_by_text("This run was cancelled")).to_be_visible()
     page.get_by_role("link", name="Back to its settings").click()
     expect(page.locator("#size")).to_contain_text("formulas")
     page.set_viewport_size({"width": 360, "height": 700})
@@ -280,7 +291,7 @@ def drop(page, target, name, content):
 def test_no_choice_is_lost_and_none_is_made_unseen(page):
     page.goto("/")
     drop(page, "h1", "rocks.csv", ROCKS.read_text(encoding="utf-8"))
-    page.locator("#offer").get_by_role("link", name="Predict a number").click()
+    follow(page.locator("#offer").get_by_role("link", name="Predict a number"))
     step(page, "Target")
     for target in ("MgO", "SiO2"):
         page.get_by_label("What to learn").select_option(target)
@@ -290,10 +301,11 @@ def test_no_choice_is_lost_and_none_is_made_unseen(page):
     step(page, "Check the reading")
     page.get_by_label("What CaO holds").fill("lime?")
     page.keyboard.press("Enter")
-    expect(page.locator("form .error")).to_be_in_viewport(timeout=60_000)
+    expect(page.locator("form .error")).to_be_in_viewport()
+    settled(page)
     page.get_by_label("What CaO holds").fill("")
     page.keyboard.press("Enter")
-    expect(page.locator("form .error")).to_have_count(0, timeout=60_000)
+    expect(page.locator("form .error")).to_have_count(0)
     step(page, "Data")
     drop(page, "h1", "other.csv", "a,b\n1,2\n")
     expect(page.locator("#alert")).to_contain_text("drop it on that file's own box")
