@@ -19,6 +19,21 @@ def test_csv_keeps_text_as_text_and_numbers_as_numbers(tmp_path):
     assert [row[0] for row in rows[3:]] == ["'-2+3", "'@SUM(A1)", "' =1", *TEXTS[5:]]
 
 
+def test_csv_spells_numbers_dates_and_gaps_as_pandas_does(tmp_path):
+    table = pd.DataFrame(
+        {
+            "double": [1e-7, None, 1e22],
+            "single": pd.Series([0.1, 2.5, None], dtype="float32"),
+            "whole": pd.array([1, None, 1], "Int64"),
+            "date": pd.to_datetime(["2020-01-01", None, "2021-01-02"]),
+            "mixed": pd.Series([1.5, pd.NA, 'a,"b"'], dtype=object),
+        }
+    )
+    write_csv(tmp_path / "a.csv", table)
+    expected = table.to_csv(index=False, lineterminator="\r\n").encode()
+    assert (tmp_path / "a.csv").read_bytes() == expected
+
+
 def test_xlsx_holds_no_formula(tmp_path):
     write_xlsx(tmp_path / "a.xlsx", {"a/b": TABLE})
     sheet = openpyxl.load_workbook(tmp_path / "a.xlsx")["a b"]

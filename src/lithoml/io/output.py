@@ -1,5 +1,6 @@
 """Writing result files: whole or not at all, never over an input, and text kept as text."""
 
+import csv
 import datetime
 import errno
 import io
@@ -8,7 +9,7 @@ import re
 import secrets
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -24,6 +25,7 @@ _ADVICE = {
     errno.ENAMETOOLONG: "Choose a shorter name.",
     errno.EACCES: "Close it if it is open in another program, or choose another place.",
 }
+_CSV_BLOCK_ROWS = 16_384
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _FORMULA_IN_LINES = re.compile(r"\n(?:[^\S\n]*[=+\-@]|[\t\r])")
 _HARMLESS = re.compile(r"\s*(?:[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?|-)\s*")
@@ -172,20 +174,21 @@ def beside_input(inputs: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
     return joined.set_axis(inputs.index) if len(inputs) == len(joined) else joined
 
 
-def _csv_ready(table: pd.DataFrame) -> pd.DataFrame:
+def _csv_column(column: pd.Series) -> list[Any]:
     """Spell booleans `true` and `false`, and put ' before text that a spreadsheet would run."""
-    ready = table.set_axis([_csv_cell(name) for name in table.columns], axis=1)
-    for position, dtype in enumerate(table.dtypes):
-        if dtype.kind == "b":
-            truths = table.iloc[:, position].to_numpy(float, na_value=2).astype(int)
-            ready.isetitem(position, np.array(["false", "true", ""], dtype=object)[truths])
-        elif dtype.kind not in "iufM":
-            cells = table.iloc[:, position].to_numpy(object)
-            is_text = pd.api.types.infer_dtype(cells, skipna=False) == "string"
-            # One search of a whole column of text is far quicker than one of each cell.
-            if not is_text or _FORMULA_IN_LINES.search("\n" + "\n".join(cells)):
-                ready.isetitem(position, pd.Series(map(_csv_cell, cells), table.index, object))
-    return ready
+    if column.dtype.kind in "biufM":  # Rounded numbers repeat, so each is spelt once.
+        codes, distinct = pd.factorize(column)
+        spelt = (
+            distinct.astype(str) if column.dtype.kind == "M" else distinct.to_numpy().astype(str)
+        )
+        texts = [*map(str.lower, spelt.tolist()), ""]
+        return list(np.array(texts, dtype=object)[codes].tolist())
+    cells = column.to_numpy(object)
+    is_text = pd.api.types.infer_dtype(cells, skipna=False) == "string"
+    # One search of a whole column of text is far quicker than one of each cell.
+    if is_text and not _FORMULA_IN_LINES.search("\n" + "\n".join(cells)):
+        return list(cells.tolist())
+    return list(map(_csv_cell, np.where(column.isna(), "", cells).tolist()))
 
 
 def _csv_cell(value: Any) -> Any:
@@ -196,9 +199,14 @@ def _csv_cell(value: Any) -> Any:
 
 def write_csv(target: Path | BinaryIO, table: pd.DataFrame, header: bool = True) -> None:
     """Write a table as UTF-8 CSV. Lines end in CRLF, so that any line break in a cell is quoted."""
-    _csv_ready(table).to_csv(
-        target, header=header, index=False, lineterminator="\r\n", errors="replace"
-    )
+    with target.open("wb") if isinstance(target, Path) else nullcontext(target) as file:
+        text = io.TextIOWrapper(file, "utf-8", "replace", newline="")
+        lines = csv.writer(text)
+        lines.writerows([map(_csv_cell, table.columns)] * header)
+        for start in range(0, len(table), _CSV_BLOCK_ROWS):
+            block = table.iloc[start : start + _CSV_BLOCK_ROWS]
+            lines.writerows(zip(*(_csv_column(column) for _, column in block.items()), strict=True))
+        text.detach()
 
 
 def write_xlsx(path: Path, sheets: Mapping[str, pd.DataFrame]) -> None:
