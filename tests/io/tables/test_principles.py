@@ -372,3 +372,62 @@ def test_a_wrong_option_is_refused_by_name(option):
     with pytest.raises(InputError) as caught:
         ReadOptions(**option)
     assert [caught.value.option] == list(option)
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        "SDEV:,.6,.1,.3,.4,0,.4,.4,.1,.1\nSERR:,.4,.1,.2,.3,0,.3,.3,.1,.1\n",
+        "Sigma,.6,.1,.3,.4,0,.4,.4,.1,.1\nSigmaMean,.4,.1,.2,.3,0,.3,.3,.1,.1\n",
+        "注：主量元素单位为%10\n",
+    ],
+)
+def test_an_instruments_statistics_and_a_note_in_any_script_are_no_samples(read, other):
+    assert read(f"Sample,{OXIDES}\n{BASALTS}{other}").ids == ["A1", "A2"]
+
+
+def test_a_templates_row_of_instructions_is_no_sample(read):
+    table = read("""
+        Sample,IGSN,Material,Rb,Sr,Zr
+        ,,Unit,ppm,ppm,ppm
+        must match a sample on the first of 2 tabs,if there is one,e.g. glass,,,
+        A1,IE001,glass,20,300,110
+        A2,IE002,glass,25,340,130
+    """)
+    assert table.ids == ["A1", "A2"]
+
+
+def test_statistics_under_a_turned_table_do_not_take_its_place(read):
+    table = read("""
+        Spectrum Label,Spectrum 1,Spectrum 2,
+        O,44.1,44.5,
+        Si,19.2,19.0,
+        Mg,28.0,27.1,
+
+        Statistics,O,Si,Mg
+        Max,44.5,19.2,28.0
+        Min,44.1,19.0,27.1
+    """)
+    assert table.ids == ["Spectrum 1", "Spectrum 2"] and len(table.columns) == 4
+    assert "Skipped the rows from 6 on" in " ".join(table.notes)
+
+
+def test_an_element_under_its_oxide_is_no_unit(read):
+    table = read(f"Sample,{OXIDES}\n,Si,Ti,Al,Fe,Mn,Mg,Ca,Na,K\n,{'(%),' * 8}(%)\n{BASALTS}")
+    assert_holds(first(table), {"MgO": 7.2, "K2O": 0.4})
+
+
+def test_co_beside_carbon_dioxide_is_cobalt_among_any_trace_metals(read):
+    table = read("SAMPLE,CO2(WT%),CO(PPM),SR(PPM)\nA1,0.1,41,300\nA2,0.2,44,340\n")
+    assert first(table)["Co"] == 41
+
+
+def test_masses_over_a_row_of_quantities(read):
+    table = read("""
+        Sample,,85  Rb  [ He ],,88  Sr  [ He ],,115  In ( ISTD )  [ He ]
+        Rjct,Sample Name,Conc. [ ppb ],Conc. RSD,Conc. [ ppb ],Conc. RSD,CPS
+        False,A1,8400,1.1,312000,0.8,812000
+        False,A2,9100,1.4,298000,0.9,809000
+    """)
+    assert_holds(first(table), {"sample": "A1", "Rb": 8.4, "Sr": 312})
+    assert table.analyte("In") is None

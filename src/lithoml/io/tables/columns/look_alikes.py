@@ -15,6 +15,7 @@ from lithoml.io.tables.words.species import ELEMENTS
 UNLIKE_ISOTOPES = "the isotopes disagree, so none stands for the element"
 NO_CHEMISTRY = "nothing else in the table is chemistry"
 _VOLATILES = {"F", "Cl", "S"}
+_TRACE_METALS = ELEMENTS - _VOLATILES - {"H", "He", "C", "N", "O", "Ne", "Ar", "Kr", "Xe", "Co"}
 _FRAMEWORK = {"Si", "Al", "Mg", "Ca", "Fe"}
 _IN_FORMULA_UNITS = _FRAMEWORK | {"Ti", "Cr", "Mn", "Ni", "Na", "K", "P", "O"}
 _MOST_ATOMS = 25
@@ -110,7 +111,7 @@ def _resolve_carbon_monoxide(fields: list[Field]) -> None:
     analytes = analytes_of(fields)
     has_dioxide = any(field.column.analyte == "CO2" for field in analytes)
     has_cobalt = any(field.header.spelling == "Co" for field in analytes)
-    has_metals = any(field.column.analyte in ("Ni", "Cr", "Cu", "Zn") for field in analytes)
+    has_metals = any(field.column.analyte in _TRACE_METALS for field in analytes)
     for field in analytes:
         if field.header.spelling == "CO" and not field.settled:
             among_gases = has_dioxide and (field.column.unit == "wt%" or not has_metals)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from lithoml.chemistry.oxides import element_of
 from lithoml.errors import InputError
 from lithoml.io.read_options import ReadOptions
 from lithoml.io.tables.columns.fields import Field, analytes_of, find_column, unique_names
@@ -23,7 +24,7 @@ from lithoml.io.tables.words.vocabulary import is_unit, phase_named, unit_named
 
 _CODE = re.compile(r"0\d+|\d{16,}")
 # The first cell of a header may be blank, or describe its own row instead of the names below it.
-_CORNER = re.compile(r"|analytes?(?: symbol)?|elements?|oxides?", re.IGNORECASE)
+_CORNER = re.compile(r"|analytes?(?: symbol)?|elem(?:ents?|:)|oxides?", re.IGNORECASE)
 
 
 def make_fields(body: Body, options: ReadOptions) -> list[Field]:
@@ -71,13 +72,16 @@ def _header_of(label: Label) -> Header:
     """Read a name together with a word under it, as in "SiO2" over "1σ" or over "mol%"."""
     header = read_header(label.text)
     if header.role is Role.ANALYTE:
-        for text in label.below:
+        # Under MgO and K2O, "Mg" and "K" are their elements: no milligrams, and no kelvins.
+        for text in (text for text in label.below if text != element_of(header.analyte or "")):
             joined = read_header(f"{label.text} {text}")
             is_other_unit = is_words(text) and is_unit(text) and joined.role is None
             if text == "nA" or (is_words(text) and quantity_named(text) is Role.NUMBER):
                 return Header()
             if joined.role in (Role.UNCERTAINTY, Role.DETECTION_LIMIT) or is_other_unit:
                 return joined
+            if joined.unit and not header.unit and quantity_named(text) is Role.ANALYTE:
+                header = replace(header, unit=joined.unit)
     return header
 
 

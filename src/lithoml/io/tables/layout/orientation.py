@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from lithoml.chemistry.oxides import MAJOR_OXIDES
 from lithoml.io.tables.files.grid import HEAD_ROWS, Cell, Grid, TextRows, cell_text
 from lithoml.io.tables.files.limits import check_shape
+from lithoml.io.tables.guesses import Guess
 from lithoml.io.tables.layout.header_row import count_analytes
 from lithoml.io.tables.words.cell_values import is_value, is_words
 from lithoml.io.tables.words.headers import names_analyte, read_header
@@ -20,9 +21,15 @@ _LABEL_COLUMNS = 8
 
 def has_samples_in_columns(head: TextRows) -> bool:
     """Whether a column near the left lists more analytes, with values beside it, than any row."""
+    head = head[: _start_of_statistics(head)]
     width = min(len(head[0]), _LABEL_COLUMNS)
     down = max((_analytes_down(head, place) for place in range(width)), default=0)
     return down >= 3 and down > max(map(count_analytes, head))
+
+
+def _start_of_statistics(rows: Sequence[Sequence[Cell]]) -> int:
+    """A table of statistics may stand under the analyses, whichever way they run."""
+    return next((i for i, row in enumerate(rows) if i and "Statistics" in row[:1]), len(rows))
 
 
 def _analytes_down(head: TextRows, place: int) -> int:
@@ -51,7 +58,10 @@ class TurnedGrid(Grid):
     """A grid's columns as rows. A table that is continued further down gives further rows."""
 
     def __init__(self, grid: Grid) -> None:
-        rows = grid.rows()
+        rows, guesses = grid.rows(), grid.guesses
+        if (end := _start_of_statistics(rows)) < len(rows):
+            left_out = Guess(f"Skipped the rows from {end + 1} on", "they are statistics", "")
+            rows, guesses = rows[:end], [*guesses, left_out]
         width = max(map(len, rows), default=1)
         check_shape(width, len(rows))
         padded = [[*row, *[""] * (width - len(row))] for row in rows]
@@ -63,7 +73,7 @@ class TurnedGrid(Grid):
             lines += [columns[place] for place in order]
             self._positions += [place + 1 for place in order]
         super().__init__(lines, grid.sheet)
-        self.guesses = grid.guesses
+        self.guesses = guesses
 
     def positions(self, indexes: ArrayLike) -> NDArray[np.intp]:
         return np.array(self._positions or [1])[np.asarray(indexes, dtype=np.intp)]

@@ -28,7 +28,7 @@ ROW_EVIDENCE = {
 
 _STARTS_A_NOTE = re.compile(
     r"(?:foot)?notes?\b|references?\b|abbreviations?\b|sources?:|legend\b|key:|end of\b|```"
-    r"|[*†‡#§]+(?: |[a-z]{3})|[^:=]{1,30}(?:: | = )|[-=_]{3,}",
+    r"|[*†‡#§]+(?: |[a-z]{3})|[^:=]{1,30}(?:: |：| = )|[-=_]{3,}",
     re.IGNORECASE,
 )
 _WORDS_IN_PROSE = 4
@@ -151,12 +151,15 @@ class _Rows:
         if self._is_described(cells) or self._is_unmeasured(index):
             return None
         name = next((text for field, text in cells if field is self.id), "")
-        is_prose = any(len(text.split()) > self._most_words(field) + 3 for field, text in cells)
+        is_prose = any(self._is_prose(*cell) for cell in cells)
         if self.id and name:
             is_sample = self._is_lone_sample(self.id, name) or self._likeness[index] >= 2
             return None if is_sample and not (is_prose and index > self.last_full) else HEADING
         has_label = any(field.values.kinds[index] == Kind.WORDS for field in self.numeric)
         return None if self._likeness[index] >= 2 and not (has_label or is_prose) else HEADING
+
+    def _is_prose(self, field: Field, text: str) -> bool:
+        return len(text.split()) > self._most_words(field) + 3
 
     def _most_words(self, field: Field) -> int:
         if field not in self._words:
@@ -185,8 +188,9 @@ class _Rows:
 
     def _is_described(self, cells: list[tuple[Field, str]]) -> bool:
         """Whether the text columns are filled in as they are for samples."""
-        texts = [field for field, _ in cells if not field.column.is_numeric]
-        return len(texts) >= 3 and (self.id is None or self.id in texts)
+        texts = {field: text for field, text in cells if not field.column.is_numeric}
+        is_named = not self.id or (self.id in texts and not self._is_prose(self.id, texts[self.id]))
+        return len(texts) >= 3 and is_named
 
     def _is_lone_sample(self, field: Field, text: str) -> bool:
         """Whether the only cell of a row is the name of a sample that has no values."""

@@ -21,8 +21,9 @@ _NAMES = {
     "max": "max maximum",
     "sum": "total totals sum subtotal",
     "count": "n count",
-    "spread": "sd stdev stddev std dev deviation sigma σ s se sem esd rsd error err variance "
-    "unc uncertainty uncertainties ± stabw standardabweichung écart desviación desvío",
+    "spread": "sd sdev stdev stddev std dev deviation sigma σ s se sem esd rsd error err serr "
+    "stderr sigmamean variance unc uncertainty uncertainties ± stabw standardabweichung écart "
+    "desviación desvío",
     "range": "range",
     "limit": "lod loq dl mdl lld detection",
     "comparison": "recovery recoveries accuracy bias difference diff offset precision rpd cv",

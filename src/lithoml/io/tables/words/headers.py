@@ -51,7 +51,7 @@ _RESPELLINGS = [
     for pattern, replacement in [
         (r"^l\.o\.i\.?|^loss on ignition|^loi(?=\d)|^烧失量|^glühverlust|^perte au feu", "LOI "),
         (r"^[wω] ?\((\w+)\)$", r"\1"),
-        (r"^(\d{1,3}) +([a-z]{1,2})\b(?=.*\bconc)", r"\1\2"),
+        (r"^(\d{1,3}) +([a-z]{1,2})\b(?=.*\bconc| \[)", r"\1\2"),
         (r"[\[(] ?(?:he|h2|no ?gas|ked|[lmh]r) ?[\])]", " "),
         (r"h2o ?\(?\+\)?(?! ?[a-z]+\d)", "H2Op "),
         (r"h2o ?\(?-\)?(?![a-z\d])", "H2Om "),

@@ -77,8 +77,8 @@ def find_id_column(columns: Mapping[str, Cells]) -> str | None:
             continue
         if rank <= _LAST_SURE_RANK or (filled >= 0.5 and _is_varied(name, cells)):
             # An "ID" that is the same in every row names nothing.
-            is_constant = rank > 0 and len(cells) > 1 and bool((cells == cells[0]).all())
-            ranked.append((is_constant, filled < 0.5, rank, place, name))
+            is_constant = len(cells) > 1 and bool((cells == cells[0]).all())
+            ranked.append((is_constant and rank > 0, filled < 0.5, rank, is_constant, place, name))
     if ranked and not min(ranked)[0]:
         return min(ranked)[-1]
     for name, cells in columns.items():
