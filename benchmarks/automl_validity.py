@@ -16,7 +16,6 @@ from lithoml.automl.classify import classify
 from lithoml.automl.cluster import cluster
 from lithoml.automl.predict import predict
 from lithoml.learning.splits import group_folds
-from lithoml.learning.strata import bootstrap
 
 TRAINING_ROWS = 4000
 
@@ -46,16 +45,30 @@ def clusters(jobs: int) -> None:
 
 
 def groups(jobs: int) -> None:
-    """Train on whole groups that hold about 4,000 rows, and test on all the other groups."""
+    """Cut a table by groups into parts of about 4,000 rows. Train on each, and test on the rest.
+
+    The parts differ much in their mix of classes, which moves accuracy but not balanced accuracy.
+    """
     for name in ("andes_tephra", "georoc_settings"):
         frame, group = load(name)
-        seen = group_folds(group, len(frame) // TRAINING_ROWS, seed=0) == 0
-        result = classify(frame.assign(group=group)[seen], TARGET, group="group", jobs=jobs)
-        answers = predict(result.model, frame[~seen]).table
-        print(f"{name}: {result.summary[0]}")
-        print(f"  random split {result.card['random_split']['accuracy']:.3f}")
-        right = answers["prediction"] == answers[TARGET]
-        print(f"  groups never seen {accuracy(right, group[~seen])}", flush=True)
+        parts, figures = group_folds(group, len(frame) // TRAINING_ROWS, seed=0), []
+        for seen in (parts == part for part in np.unique(parts)):
+            result = classify(frame.assign(group=group)[seen], TARGET, group="group", jobs=jobs)
+            answers, card = predict(result.model, frame[~seen]).table, result.card
+            right = answers["prediction"] == answers[TARGET]
+            figures.append(
+                {
+                    "reported": card["accuracy"],
+                    **dict(zip(("low", "high"), card["intervals"]["accuracy"], strict=True)),
+                    "never seen": right.mean(),
+                    "balanced": card["macro_recall"],
+                    "balanced, never seen": right.groupby(answers[TARGET]).mean().mean(),
+                    "random split": card["random_split"]["accuracy"],
+                }
+            )
+        table = pd.DataFrame(figures)
+        table.loc["mean"] = table.mean()
+        print(name, table.round(3).to_string(), sep="\n", flush=True)
 
 
 def unknowns(jobs: int) -> None:
@@ -85,11 +98,6 @@ def unknowns(jobs: int) -> None:
         print(
             name, pd.DataFrame(figures).agg(["mean", "min", "max"]).round(3), sep="\n", flush=True
         )
-
-
-def accuracy(right: pd.Series, group: pd.Series) -> str:
-    hits = right.to_numpy(float)
-    return str(bootstrap(lambda w: np.array([np.average(hits, weights=w)]), group.to_numpy(), 0)[0])
 
 
 if __name__ == "__main__":

@@ -25,6 +25,7 @@ from lithoml.report.result import Figure, Result
 SMALLEST_CLASS = 5
 SURE_CANDIDATE = 1 / 3
 """A class this likely, relative to the likeliest, is never ruled out."""
+_UNEVEN_RECALL = 0.25
 
 
 @takes(*options.CLASSIFY, PLOT)
@@ -119,7 +120,7 @@ def _result(evaluation: Evaluation, warnings: list[str]) -> Result:
     )
     true_classes = pd.DataFrame({"true class": classes})
     return evaluation.result(
-        [*_summary(evaluation), *warnings],
+        [*_summary(evaluation), *_class_mix(evaluation, by_class), *warnings],
         {
             "classes": list(classes),
             "by_class": by_class.to_dict("records"),
@@ -187,6 +188,18 @@ def _scorer(
         return {"accuracy": counts.trace() / counts.sum(), **means}
 
     return scores
+
+
+def _class_mix(evaluation: Evaluation, by_class: pd.DataFrame) -> list[str]:
+    """Where some classes are much harder than others, accuracy holds only for the table's mix."""
+    recalls = by_class.query("rows > 0").set_index("class")["recall"]
+    if recalls.max() - recalls.min() < _UNEVEN_RECALL:
+        return []
+    return [
+        f"The score holds for this mix of classes: the model finds {recalls.max():.0%} of "
+        f"{recalls.idxmax()!r} but {recalls.min():.0%} of {recalls.idxmin()!r}. With all classes "
+        f"equally common, accuracy would be {evaluation.scores['macro_recall']}."
+    ]
 
 
 def _summary(evaluation: Evaluation) -> list[str]:

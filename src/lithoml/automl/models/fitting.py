@@ -14,6 +14,7 @@ from lithoml.automl.settings import Settings
 from lithoml.learning.model.steps import Dense, Pipeline, Scale, Step
 
 _MOST_GROWTH = 5  # upsampling makes a table at most about this many times larger
+_LARGE_TABLE = 5000
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,14 @@ class Problem:
     @property
     def has_classes(self) -> bool:
         return self.y.shape[1] > 1
+
+    @property
+    def is_tested_lightly(self) -> bool:
+        """Whether validation fits fewer trees and networks than the final model has.
+
+        Not for numbers, whose intervals are scaled by how far the final models disagree.
+        """
+        return self.has_classes and len(self.x) > _LARGE_TABLE
 
     @property
     def strata(self) -> np.ndarray:
@@ -72,8 +81,11 @@ class Trainer:
             self._z, self._y = self.preparation.gap_blind(x, y, settings.seed, may_copy=not quick)
         self._views = fit_views(self._z, self._y, x.shape[1], settings.seed)
 
-    def fit(self, name: str, setting: Mapping[str, Any]) -> Pipeline:
-        """Fit one model, as a pipeline from prepared values to probabilities or numbers."""
+    def fit(self, name: str, setting: Mapping[str, Any], light: bool = False) -> Pipeline:
+        """Fit one model, as a pipeline from prepared values to probabilities or numbers.
+
+        If `light`, it has as few trees or networks as in a trial.
+        """
         problem, family, width = self.problem, FAMILIES[name], self._z.shape[1]
         if not self._y.var():  # one class, or one value, is all that these rows hold
             return Pipeline(width, (Dense(np.zeros((width, problem.y.shape[1])), self._mean()),))
@@ -85,7 +97,7 @@ class Trainer:
         )
         rows = picked[repeats]
         data = TrainingSet(
-            view(self._z[rows]), self._y[rows], weights, problem.settings.seed, self.quick
+            view(self._z[rows]), self._y[rows], weights, problem.settings.seed, self.quick or light
         )
         return Pipeline(width, (view, family.fit(data, **options), self._to_answers))
 

@@ -124,9 +124,10 @@ def _fit_and_test(problem: Problem, plan: Plan, test: np.ndarray, full: bool) ->
     Unless `full`, only the ensemble is wanted.
     """
     trainer = Trainer(problem, np.flatnonzero(~test), quick=not full)
-    used = plan.members
+    used, light = plan.members, problem.is_tested_lightly and bool(test.any())
     models = {
-        name: trainer.fit(name, plan.settings[name]) for name in (plan.weights if full else used)
+        name: trainer.fit(name, plan.settings[name], light)
+        for name in (plan.weights if full else used)
     }
     members = Members(tuple(models[name] for name in used))
     ensemble = Pipeline(problem.x.shape[1], (trainer.prepare, members, plan.pool))

@@ -113,6 +113,8 @@ def methods(samples: Samples, problem: Problem, validation: Validation, headline
     others = (
         " Scores under other splits refit the final settings, without the networks and boosting."
         * bool(validation.others)
+        + " The folds were fitted with a third of the final ExtraTrees and one of its two networks."
+        * (problem.is_tested_lightly and not {"mlp", "extratrees"}.isdisjoint(tried))
     )
     near = (
         f"mean distance to {NEIGHBOURS} training rows"
