@@ -224,3 +224,12 @@ def test_classes_that_look_like_decimals_stay_apart(rocks, quick, tmp_path):
     units = dict(zip(sorted(set(rocks["Setting"])), ["1.1", "1.10", "1.2"], strict=True))
     rocks.assign(Setting=rocks["Setting"].map(units)).to_csv(tmp_path / "units.csv", index=False)
     assert classify(tmp_path / "units.csv", "Setting", **quick).card["classes"] == [*units.values()]
+
+
+def test_accuracy_that_rests_on_the_mix_of_classes_says_so(quick):
+    kinds = np.repeat(["easy", "hard", "harder"], [200, 30, 20])
+    values = np.random.default_rng(0).lognormal(3, 0.2, (250, 3)) * (1 + (kinds == "easy"))[:, None]
+    table = pd.DataFrame(values, columns=["Sr", "Zr", "Nb"]).assign(kind=kinds)
+    result = classify(table, "kind", **quick)
+    assert result.card["accuracy"] > 0.85 and result.card["macro_recall"] < 0.75
+    assert f"accuracy would be {result.card['macro_recall']:.3f}" in result.summary[-1]

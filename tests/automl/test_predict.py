@@ -9,6 +9,7 @@ import pytest
 
 from lithoml.automl.classify import classify
 from lithoml.automl.predict import predict
+from lithoml.automl.regress import regress
 from lithoml.errors import InputError, ModelFileError
 from lithoml.learning.model.file import load_model
 
@@ -95,3 +96,13 @@ def test_predicting_imports_no_training_code():
     subprocess.run(
         [sys.executable, "-c", program, CLASSIFIER, SAMPLES / "new_rows.csv"], check=True
     )
+
+
+def test_a_table_that_holds_the_target_is_drawn_against_it_with_units(rocks, quick):
+    result = predict(regress(rocks[::2], "Sr", **quick).model, rocks[1::2])
+    spread, agreement = (figure.to_matplotlib().axes[0] for figure in result.figures)
+    assert spread.get_xlabel() == agreement.get_ylabel() == "Predicted Sr (ppm)"
+    assert result.summary[0].endswith(" ppm.") and " ppm; " in result.summary[1]
+    confusion = predict(CLASSIFIER, rocks).figures[1]
+    cells = confusion.to_matplotlib().axes[0].texts
+    assert sum(int(cell.get_text()) for cell in cells) == len(rocks)

@@ -10,7 +10,8 @@ from lithoml.automl import options
 from lithoml.automl.data.samples import Samples, gather_samples
 from lithoml.automl.data.targets import class_target, read_with_classes
 from lithoml.automl.models.typicality import NONE_OF_THESE, calibration_set, evidence
-from lithoml.automl.results import drawn_by, narrative
+from lithoml.automl.results import narrative
+from lithoml.automl.results.figures import confusion_figure
 from lithoml.automl.results.supervised import Evaluation
 from lithoml.automl.settings import Grid, Settings
 from lithoml.errors import InputError
@@ -20,7 +21,7 @@ from lithoml.learning.intervals import conformal_quantile
 from lithoml.learning.parallel import on_cluster
 from lithoml.options import PLOT, Listed, Plots, takes
 from lithoml.progress import Progress, silent
-from lithoml.report.result import Figure, Result
+from lithoml.report.result import Result
 
 SMALLEST_CLASS = 5
 SURE_CANDIDATE = 1 / 3
@@ -112,12 +113,6 @@ def _result(evaluation: Evaluation, warnings: list[str]) -> Result:
     counts = _confusion(truth[held_out.rows], held_out.ensemble)(None).astype(int)
     matrix = pd.DataFrame(counts, index=classes, columns=classes)
     by_class = pd.DataFrame({"class": classes, "rows": counts.sum(axis=1), **_by_class(counts)})
-    figure = Figure(
-        "confusion",
-        "Held-out rows by true and predicted class. Shades give the share of each true class.",
-        drawn_by("confusion", counts=matrix),
-        (min(3.2 + 0.2 * len(classes), 7.5), min(2.8 + 0.2 * len(classes), 7.2)),
-    )
     true_classes = pd.DataFrame({"true class": classes})
     return evaluation.result(
         [*_summary(evaluation), *_class_mix(evaluation, by_class), *warnings],
@@ -130,7 +125,7 @@ def _result(evaluation: Evaluation, warnings: list[str]) -> Result:
             "none_below": NONE_OF_THESE,
         },
         {"By class": by_class, "Confusion matrix": beside_input(true_classes, matrix)},
-        lambda _: figure,
+        lambda _: confusion_figure(matrix, "Held-out rows"),
         {"calibration": calibration_set(seen)},
     )
 

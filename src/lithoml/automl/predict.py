@@ -23,6 +23,7 @@ from lithoml.automl.data.features import (
 )
 from lithoml.automl.data.targets import labels_of, with_classes
 from lithoml.automl.results import answers, new_data
+from lithoml.automl.results.figures import drawn_by
 from lithoml.errors import InputError
 from lithoml.io.output import beside_input
 from lithoml.io.tables import (
@@ -39,7 +40,6 @@ from lithoml.learning.model.file import Model
 from lithoml.learning.model.steps import squared_distances
 from lithoml.options import PLOT, Plots, takes
 from lithoml.progress import Progress, silent
-from lithoml.report.columns import plain_column
 from lithoml.report.references import cite
 from lithoml.report.result import Figure, Result
 from lithoml.tool.recipe import model_files
@@ -100,10 +100,15 @@ def predict(
     columns = answers.answer_columns(trained, values, answers.Estimates.of(trained, values.x))
     progress("Predicting", 1, 1)
     predictions = columns["prediction"].dropna()
-    summary, tables, scores = [_overview(predictions, columns["flags"])], {}, dict[str, float]()
+    described = answers.result_columns(trained.tool, card["target"], card.get("target_unit"))
+    overview = partial(_overview, unit=described[0].unit)
+    summary, tables, scores = [overview(predictions, columns["flags"])], {}, dict[str, float]()
+    figures = [_figure(columns, card, described[0].label)]
     if truth := _target_in(table, card["target"]):
         labelled = with_classes(table, truth, source, reading) if "classes" in card else table
-        lines, scores = new_data.own_score(trained, labelled, labelled.column(truth.name), columns)
+        truths = labelled.column(truth.name)
+        lines, scores, against_truth = new_data.own_score(trained, labelled, truths, columns)
+        figures += against_truth
         summary += lines + _repeats_of_training(trained, values) * bool(scores)
     if by:
         labelled = with_classes(table, table.column(by), source, reading)
@@ -116,7 +121,7 @@ def predict(
         ):
             columns[f"by_{each}"] = labels.map(pooled[each])
         summary.insert(
-            1, f"By {name!r}: {_overview(pooled['prediction'], pooled['flags'], 'group')}"
+            1, f"By {name!r}: {overview(pooled['prediction'], pooled['flags'], 'group')}"
         )
     output = beside_input(table.frame, columns)
     shown = answers.shown_columns(output, table, *([truth.name] if truth else []))
@@ -132,13 +137,13 @@ def predict(
             *([answers.ROWS_INSIDE] if card["contains_training_rows"] else []),
         ],
         tables=tables,
-        figures=[_figure(columns, card)],
+        figures=figures,
         flags=answers.FLAGS,
         methods=card["methods"] + (_BY_METHODS[trained.tool].format(by) if by else ""),
         citations=card.get("citations") or cite("pedregosa2011"),
         card={**card, "on_this_table": scores} if scores else card,
         inputs=[*model_files(model), *([table.path] if table.path else [])],
-        columns=answers.result_columns(trained.tool, card["target"], card.get("target_unit") or ""),
+        columns=described,
     ).with_plots(plot)
 
 
@@ -212,9 +217,9 @@ def _check_missing(
     return [f"{lacks}. They were filled in, so the model's score and intervals may not hold."]
 
 
-def _overview(predictions: pd.Series, flags: pd.Series, noun: str = "row") -> str:
+def _overview(predictions: pd.Series, flags: pd.Series, noun: str = "row", *, unit: str) -> str:
     if predictions.dtype.kind == "f":
-        found = f"from {predictions.min():.4g} to {predictions.max():.4g}"
+        found = f"from {predictions.min():.4g} to {predictions.max():.4g} {unit}".rstrip()
     else:
         found = listing(
             (f"{n:,} {name}" for name, n in predictions.value_counts().items()), most=12
@@ -224,24 +229,17 @@ def _overview(predictions: pd.Series, flags: pd.Series, noun: str = "row") -> st
     return line + f" {strange:,} of them may be none of these." * bool(strange)
 
 
-def _figure(columns: pd.DataFrame, card: Mapping[str, Any]) -> Figure:
-    answered, target = columns.dropna(subset="prediction"), card["target"]
-    predictions, is_number = answered["prediction"], "interval" in card
-    flag = "none_of_these" if "typicality" in answered else "out_of_domain"
-    flagged = answered["flags"].str.contains(flag)
-
-    def draw(canvas: Any) -> None:
-        from lithoml.automl.results import plots
-
-        words = flag.replace("_", " ").capitalize()
-        if is_number:
-            sets = {
-                "Rows": predictions[~flagged].to_numpy(),
-                words: predictions[flagged].to_numpy(),
-            }
-            plots.histogram(canvas, sets, f"Predicted {plain_column(target).label}", stacked=True)
-        else:
-            plots.counts(canvas, predictions, flagged, words)
-
-    height = 3.2 if is_number else 1.4 + 0.22 * min(predictions.nunique(), 30)
-    return Figure("predictions", f"The predicted values of {target}.", draw, (4.5, height))
+def _figure(columns: pd.DataFrame, card: Mapping[str, Any], label: str) -> Figure:
+    """Count the classes that were predicted, or else draw the numbers or scores."""
+    answered, flag = columns.dropna(subset="prediction"), "out_of_domain"
+    flag = "none_of_these" if "typicality" in answered else flag
+    flagged, words = answered["flags"].str.contains(flag), flag.replace("_", " ").capitalize()
+    values = answered["score" if "score" in answered else "prediction"]
+    if values.dtype.kind == "f":
+        sets = {"In domain": values[~flagged].to_numpy(), words: values[flagged].to_numpy()}
+        label = "Score" if "score" in answered else label
+        draw, height = drawn_by("histogram", sets=sets, label=label, stacked=True), 3.0
+    else:
+        draw = drawn_by("counts", labels=values, flagged=flagged, flag=words)
+        height = 1.4 + 0.22 * min(values.nunique(), 30)
+    return Figure("predictions", f"The predictions of {card['target']}.", draw, (4, height))

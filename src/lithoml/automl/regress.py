@@ -4,14 +4,14 @@ from collections.abc import Callable, Mapping
 from functools import partial
 
 import numpy as np
-import pandas as pd
 from scipy.stats import skew
 
 from lithoml.automl import options
 from lithoml.automl.data.samples import gather_samples
 from lithoml.automl.data.targets import number_target, read_with_target
-from lithoml.automl.results import drawn_by, narrative
-from lithoml.automl.results.answers import bounds
+from lithoml.automl.results import narrative
+from lithoml.automl.results.answers import bounds, quantity_of, unit_after
+from lithoml.automl.results.figures import agreement_figure
 from lithoml.automl.results.supervised import Evaluation
 from lithoml.automl.settings import Grid, Settings
 from lithoml.errors import InputError
@@ -22,8 +22,7 @@ from lithoml.learning.splits import train_test_rows
 from lithoml.learning.strata import stratified_folds
 from lithoml.options import PLOT, Listed, Plots, takes
 from lithoml.progress import Progress, silent
-from lithoml.report.columns import plain_column
-from lithoml.report.result import Figure, Result
+from lithoml.report.result import Result
 
 _VERY_SKEWED = 2.0
 
@@ -110,27 +109,16 @@ def _result(evaluation: Evaluation, log: bool) -> Result:
     never_negative = bool(column.unit and truth.min() >= 0)
     interval = {"log": log, "never_negative": never_negative, **_calibrated(y[rows, 0], outputs)}
     covered = _coverage(y[rows, 0], outputs, samples.grouping.codes[rows], samples.settings.seed)
-    quantity = plain_column(column.name).label
-    if column.unit and column.analyte:
-        quantity = f"{plain_column(column.analyte).words} ({column.unit})"
-
-    def figure(flags: pd.Series) -> Figure:
-        return Figure(
-            "predicted",
-            "Held-out predictions against the measured values, and their residuals.",
-            drawn_by(
-                "agreement",
-                measured=truth[rows],
-                predicted=bounds(outputs, interval)[:, 0],
-                names=np.array(samples.table.ids)[samples.rows[rows]],
-                quantity=quantity,
-                log=log,
-                rows=samples.rows[rows],
-                flagged=flags.str.contains("out_of_domain").to_numpy(bool),
-            ),
-            (4, 5),
-        )
-
+    figure = partial(
+        agreement_figure,
+        "Held-out predictions",
+        measured=truth[rows],
+        predicted=bounds(outputs, interval)[:, 0],
+        names=np.array(samples.table.ids)[samples.rows[rows]],
+        quantity=quantity_of(column.name, column.unit).label,
+        log=log,
+        rows=samples.rows[rows],
+    )
     card = {"coverage": covered, "interval": interval, "target_unit": column.unit}
     return evaluation.result(_summary(evaluation, covered), card, {}, figure, {})
 
@@ -188,19 +176,20 @@ def _scorer(
 
 def _summary(evaluation: Evaluation, covered: float) -> list[str]:
     scores, ranked_by = evaluation.scores, evaluation.ranked_by
+    unit = unit_after(evaluation.samples.target.column.name, evaluation.samples.target.column.unit)
     headline = (
-        f"R² is {scores['r2']} and the RMSE {scores['rmse']}, "
+        f"R² is {scores['r2']} and the RMSE {scores['rmse']}{unit}, "
         f"{narrative.split(evaluation.samples, evaluation.validation)}."
     )
 
     def words(other: Mapping[str, float]) -> str:
-        return f"R² is {other['r2']:.3f} and the RMSE {other['rmse']:.4g}"
+        return f"R² is {other['r2']:.3f} and the RMSE {other['rmse']:.4g}{unit}"
 
     lines = [
         narrative.opening(evaluation.samples, headline),
         *evaluation.other_lines(words),
         f"The 90% intervals held {covered:.0%} of the held-out rows.",
-        f"Always answering the mean gives an RMSE of {evaluation.baseline['rmse']:.4g}."
+        f"Always answering the mean gives an RMSE of {evaluation.baseline['rmse']:.4g}{unit}."
         + (" The model is not clearly better." if scores[ranked_by].low <= 0 else ""),
     ]
     if ranked_by != "r2":

@@ -11,6 +11,8 @@ import pandas as pd
 from lithoml.chemistry.elements import INDEX
 
 _SUBSCRIPTS = str.maketrans("0123456789+-xy()", "₀₁₂₃₄₅₆₇₈₉₊₋ₓᵧ₍₎")
+_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+_ISOTOPE_RATIO = re.compile(r"\b\d{1,3}[A-Z][a-z]?/\d{1,3}[A-Z][a-z]?\b")
 _OXIDE = re.compile(r"(?<![A-Za-z\d])(?:([A-Z][a-z]?)(\d?)O(\d?))(?=[tT]?(?![A-Za-z\d]))")
 
 
@@ -82,11 +84,12 @@ def _is_oxide(words: str) -> bool:
 
 
 def oxide_text(text: str) -> str:
-    """Lower the counts of the oxides in a text, and leave its other digits alone.
+    """Lower the counts of oxides and raise the masses of isotope ratios; leave other digits alone.
 
-    >>> oxide_text("Al2O3 of S1")
-    'Al₂O₃ of S1'
+    >>> oxide_text("Al2O3 of S1"), oxide_text("87Sr/86Sr")
+    ('Al₂O₃ of S1', '⁸⁷Sr/⁸⁶Sr')
     """
+    text = _ISOTOPE_RATIO.sub(lambda match: match[0].translate(_SUPERSCRIPTS), text)
     return _OXIDE.sub(lambda m: m[0].translate(_SUBSCRIPTS) if m[1] in INDEX else m[0], text)
 
 

@@ -145,16 +145,16 @@ def label_points(axes: Axes, x: ArrayLike, y: ArrayLike, labels: Iterable[str]) 
     """
     axes.figure.canvas.figure.draw_without_rendering()
     points, inside = np.column_stack([x, y]).astype(float), axes.get_window_extent()
-    taken = [Bbox([at - 4, at + 4]) for at in axes.transData.transform(points)]
+    taken = [Bbox([at - 3, at + 3]) for at in axes.transData.transform(points)]
     for point, label in zip(points, labels, strict=True):
         text = axes.annotate(label, point, (0, 0), textcoords="offset points", fontsize=7.5)
         text.set(in_layout=False, zorder=5, bbox={"fc": "white", "lw": 0, "pad": 0.6, "alpha": 0.7})
         for across, up in _LABEL_PLACES:
-            text.set(position=(5 * across, 4 * up), ha=_SIDES[across], va=_HEIGHTS[up])
+            text.set(position=(3 * across, 2.5 * up), ha=_SIDES[across], va=_HEIGHTS[up])
             box = text.get_window_extent()
             fits = inside.contains(box.x0, box.y0) and inside.contains(box.x1, box.y1)
             if fits and not box.count_overlaps(taken):
-                taken.append(box)
+                taken.append(box.padded(2))
                 break
         else:
             text.remove()

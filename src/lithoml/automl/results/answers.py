@@ -12,8 +12,9 @@ from lithoml.automl.data.features import Feature, Values
 from lithoml.automl.models.typicality import evidence, typicality
 from lithoml.io import materials
 from lithoml.io.tables import Table
+from lithoml.io.tables.words.vocabulary import split_unit, split_words
 from lithoml.learning.model.file import Model
-from lithoml.report.columns import Column
+from lithoml.report.columns import Column, plain_column
 from lithoml.report.flags import join_flags
 
 FLAGS = {
@@ -80,9 +81,22 @@ def answer_columns(
     return columns.assign(flags=join_flags(len(x), flags | raised))
 
 
-def result_columns(tool: str, target: str, unit: str = "") -> list[Column]:
+def quantity_of(target: str, unit: str | None) -> Column:
+    """Return a numeric target's words, and the unit that the reader or else its header gives."""
+    plain = plain_column(target)
+    words = " ".join(split_words(split_unit(plain.words)[1])) if unit else plain.words
+    return Column(target, words, unit or plain.unit)
+
+
+def unit_after(target: str, unit: str | None) -> str:
+    """Return what follows a value of a numeric target in a sentence."""
+    return f" {quantity_of(target, unit).unit}".rstrip()
+
+
+def result_columns(tool: str, target: str, unit: str | None = None) -> list[Column]:
     """The words for the result's columns, on the axes of a plot."""
-    predicted = Column("prediction", f"Predicted {target}", unit if tool == "regress" else "")
+    quantity = quantity_of(target, unit) if tool == "regress" else Column(target, target)
+    predicted = Column("prediction", f"Predicted {quantity.words}", quantity.unit)
     return [
         predicted,
         replace(predicted, name="by_prediction", words=f"{predicted.words}, by group"),

@@ -7,15 +7,17 @@ import numpy as np
 import pandas as pd
 
 from lithoml.automl.data import targets
-from lithoml.automl.results.answers import candidates, rounded
+from lithoml.automl.results.answers import candidates, quantity_of, rounded, unit_after
+from lithoml.automl.results.figures import agreement_figure, confusion_figure
 from lithoml.chemistry.oxides import unit_factor
 from lithoml.errors import InputError
 from lithoml.io.tables import Column, Table, counted, listing
 from lithoml.learning.intervals import coverage, rmse
 from lithoml.learning.model.file import Model
 from lithoml.learning.strata import Estimate
+from lithoml.report.figure import Figure
 
-Scores = tuple[list[str], dict[str, float]]
+Scores = tuple[list[str], dict[str, float], list[Figure]]
 
 
 def by_group(model: Model, answers: pd.DataFrame, labels: pd.Series) -> pd.DataFrame:
@@ -57,7 +59,7 @@ def own_score(model: Model, table: Table, column: Column, answers: pd.DataFrame)
     try:
         return scoring(model.card, table, column, answers)
     except InputError:
-        return [], {}
+        return [], {}, []
 
 
 def _classes(
@@ -69,7 +71,7 @@ def _classes(
     truth = labels.map(lambda label: spelled.get(label) or spelled.get(label.casefold()))
     known = truth.notna() & predicted.notna()
     foreign = truth.isna() & predicted.notna() & ~labels.map(targets.means_no_class)
-    lines, scores = [], {}
+    lines, scores, figures = [], {}, []
     if count := int(known.sum()):
         right = (truth == predicted)[known]
         hits, true = right.groupby(truth[known]).sum(), truth[known].value_counts()
@@ -80,6 +82,9 @@ def _classes(
             f"On the {counted(count, 'row')} of this table whose {column.name!r} is one of its "
             f"classes, accuracy is {accuracy} and the macro F-score {scores['macro_f1']:.3f}."
         )
+        classes, counts = card["classes"], pd.crosstab(truth[known], predicted[known])
+        counts = counts.reindex(index=classes, columns=classes, fill_value=0)
+        figures.append(confusion_figure(counts, "This table's rows"))
         if "candidates" in answers:
             pairs = zip(truth[known], answers["candidates"][known], strict=True)
             scores["coverage"] = np.mean([f"; {one}; " in f"; {some}; " for one, some in pairs])
@@ -88,10 +93,9 @@ def _classes(
         names = listing(map(repr, labels[foreign].value_counts().index))
         line = f"Of classes that the model does not know ({names}): {counted(foreign.sum(), 'row')}"
         flagged = answers["flags"][foreign].str.contains("none_of_these").mean()
-        lines.append(
-            line + (f", {flagged:.0%} flagged none_of_these." if "typicality" in answers else ".")
-        )
-    return lines, scores
+        told = f", {flagged:.0%} flagged as none of these" * ("typicality" in answers)
+        lines.append(f"{line}{told}.")
+    return lines, scores, figures
 
 
 def _numbers(
@@ -103,17 +107,29 @@ def _numbers(
     known = ~np.isnan(truth) & answers["prediction"].notna().to_numpy()
     truth, given = truth[known], answers[known]
     if len(truth) < 2 or not truth.var():
-        return [], {}
+        return [], {}, []
     error = rmse(given["prediction"].to_numpy() - truth)
     inside = coverage(
         truth, given["prediction_low"].to_numpy(), given["prediction_high"].to_numpy()
     )
     scores = {"r2": 1 - error**2 / truth.var(), "rmse": error, "coverage": inside}
+    target = card["target"], card.get("target_unit")
     line = (
         f"On the {counted(len(truth), 'row')} of this table that have a {column.name!r}, R² is "
-        f"{scores['r2']:.3f} and the RMSE {error:.4g}; the 90% intervals hold {inside:.0%}."
+        f"{scores['r2']:.3f} and the RMSE {error:.4g}{unit_after(*target)}; the 90% intervals hold "
+        f"{inside:.0%}."
     )
-    return [line], scores
+    figure = agreement_figure(
+        "This table's predictions",
+        given["flags"],
+        measured=truth,
+        predicted=given["prediction"].to_numpy(),
+        names=np.array(table.ids)[known],
+        quantity=quantity_of(*target).label,
+        log=card["interval"]["log"] and truth.min() > 0,
+        rows=np.flatnonzero(known),
+    )
+    return [line], scores, [figure]
 
 
 def _positives(
@@ -123,7 +139,7 @@ def _positives(
     positive = targets.pu_target(table, column, card.get("positive", ())).values[known] == 1
     score, count = answers["score"][known], int(positive.sum())
     if count in (0, len(score)):
-        return [], {}
+        return [], {}, []
     called = (score > card["threshold"]).to_numpy()
     auc = (score.rank()[positive].mean() - (count + 1) / 2) / (len(score) - count)
     scores = {"tpr": called[positive].mean(), "u_plus": called[~positive].mean(), "auc": auc}
@@ -131,4 +147,4 @@ def _positives(
         f"On this table's {counted(count, 'positive row')}, TPR is {scores['tpr']:.3f} while "
         f"{scores['u_plus']:.3f} of the unlabeled rows are called positive; the AUC is {auc:.3f}."
     )
-    return [line], scores
+    return [line], scores, []

@@ -38,10 +38,12 @@ def bars(canvas: Canvas, heights: pd.Series, label: str, errors: pd.Series | Non
     axes, heights = canvas.subplots(), heights.head(_MOST_BARS)
     places = np.arange(len(heights))
     spread = None if errors is None else errors.head(_MOST_BARS).fillna(0)
-    drawn = axes.barh(places, heights, xerr=spread, error_kw={"linewidth": 0.8})
+    axes.barh(places, heights, xerr=spread, error_kw={"linewidth": 0.8})
     if errors is None:
-        axes.bar_label(drawn, fmt=lambda x: f"{x:,.0f}" if x == round(x) else f"{x:.3f}", padding=3)
-        axes.margins(x=0.1)
+        for place, height in enumerate(heights):  # Right of the bar, or of zero.
+            text, at = f"{height:.3f}".replace("-", "−"), (max(height, 0), place)
+            axes.annotate(text, at, (3, 0), textcoords="offset points", va="center", size=8.5)
+    axes.locator_params(axis="x", nbins=5)
     axes.set_yticks(places, [short(name) for name in heights.index])
     axes.set(xlabel=label, ylim=(len(places) - 0.4, -0.6))
 
@@ -86,7 +88,8 @@ def confusion(canvas: Canvas, counts: pd.DataFrame) -> None:
     shares = cells / np.maximum(cells.sum(axis=1, keepdims=True), 1)
     image = axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
     canvas.colorbar(image, label="Share of the true class", shrink=0.6)
-    size = _name_cells(axes, counts.index)
+    _name_cells(axes, counts.index)
+    size = np.clip(150 / len(cells), 4.5, 8.5)
     for row, column in np.argwhere(cells * (len(cells) <= _MOST_BARS)):
         colour = "white" if shares[row, column] > 0.55 else "#222222"
         axes.text(column, row, cells[row, column], ha="center", va="center", c=colour, size=size)
@@ -101,13 +104,13 @@ def correlations(canvas: Canvas, values: pd.DataFrame) -> None:
     canvas.colorbar(image, label="Rank correlation", shrink=0.7)
 
 
-def _name_cells(axes: Axes, names: Sequence[str]) -> float:
-    """Label the sides of a matrix, and return a size of type that fits its cells."""
-    size, labels = float(np.clip(150 / len(names), 4, 8.5)), [short(name, 22) for name in names]
-    axes.set_xticks(range(len(names)), labels, rotation=45, ha="right", rotation_mode="anchor")
-    axes.set_yticks(range(len(names)), labels)
-    axes.tick_params(labelsize=size)
-    return size
+def _name_cells(axes: Axes, names: Sequence[str]) -> None:
+    """Label the sides of a matrix. Upright names need the least room."""
+    labels, places = [short(name, 22) for name in names], range(len(names))
+    slant: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
+    axes.set_xticks(places, labels, **({"rotation": 90} if len(names) > 12 else slant))
+    axes.set_yticks(places, labels)
+    axes.tick_params(labelsize=np.clip(320 / len(names), 3.5, 8.5))
 
 
 def agreement(
@@ -126,9 +129,10 @@ def agreement(
         quantity = "log₁₀ " + quantity.replace("(", "[").replace(")", "]")
     axes = parity_with_residuals(canvas, measured, predicted, short(quantity, 36))
     if flagged.any():
-        look: dict[str, Any] = {"facecolors": "none", "edgecolors": PALETTE[1], "linewidths": 0.7}
-        axes.scatter(measured[flagged], predicted[flagged], 30, label="Out of domain", **look)
-        axes.legend(loc="lower right")
+        look: dict[str, Any] = {"facecolors": "none", "edgecolors": PALETTE[1], "linewidths": 1.2}
+        label = f"Out of domain (n = {flagged.sum():,})"
+        axes.scatter(measured[flagged], predicted[flagged], 40, label=label, **look)
+        canvas.legend(loc="outside upper right")  # Within the axes, it would pass for a point.
     canvas.name_points(axes, measured, predicted, names, rows)
 
 

@@ -11,12 +11,14 @@ import pandas as pd
 from lithoml.automl.card import with_reference
 from lithoml.automl.data.grouping import Grouping
 from lithoml.automl.data.samples import Samples
+from lithoml.automl.data.targets import Target
 from lithoml.automl.models.families import title
 from lithoml.automl.models.fitting import Problem
 from lithoml.automl.models.reference import keeps_rows
 from lithoml.automl.models.validation import Validation, validate
-from lithoml.automl.results import answers, drawn_by, narrative, tree_rules
+from lithoml.automl.results import answers, narrative, tree_rules
 from lithoml.automl.results.answers import Estimates
+from lithoml.automl.results.figures import drawn_by
 from lithoml.automl.results.packing import packed
 from lithoml.io.output import beside_input
 from lithoml.learning.model.file import Model
@@ -125,8 +127,9 @@ class Evaluation:
         return ranked.reset_index(drop=True)
 
     def importances(self) -> pd.DataFrame:
-        """How far shuffling each feature raises the squared error, with its SD."""
-        importance = pd.DataFrame(self.validation.held_out.importance)
+        """How far shuffling each feature raises the Brier score or lowers R², with its SD."""
+        scale = 1 if self.problem.has_classes else self.problem.y.var()
+        importance = pd.DataFrame(self.validation.held_out.importance / scale)
         columns = {
             "feature": self.samples.names,
             "importance": importance.mean(),
@@ -189,14 +192,14 @@ class Evaluation:
             summary=summary,
             notes=[*samples.notes, *([narrative.KEEPS_ROWS] if has_rows else [])],
             tables={name: answers.rounded(each) for name, each in tables.items()},
-            figures=[*drawn, *([_tree_figure(tree, samples.target.classes)] if tree else [])],
+            figures=[*drawn, *([_tree_figure(tree, samples.target)] if tree else [])],
             flags=answers.FLAGS,
             methods=methods,
             citations=narrative.citations(samples.settings),
             card=model.card,
             model=model,
             inputs=samples.inputs,
-            columns=answers.result_columns(tool, column.name, column.unit or ""),
+            columns=answers.result_columns(tool, column.name, column.unit),
         )
 
     def _estimates(self, model: Model) -> tuple[Estimates, np.ndarray]:
@@ -213,30 +216,32 @@ class Evaluation:
     def _figures(self, leaderboard: pd.DataFrame, importances: pd.DataFrame) -> list[Figure]:
         ranking = leaderboard.set_index("model")[self.ranked_by]
         top = importances.set_index("feature").head(_SHOWN_FEATURES).rename(oxide_text)
+        loss = "Rise in Brier score" if self.problem.has_classes else "Fall in R²"
         return [
             Figure(
                 "leaderboard",
                 "Each model's score on held-out rows. The ensemble is what is saved.",
                 drawn_by("bars", heights=ranking, label=narrative.SCORE_NAMES[self.ranked_by]),
-                (4.5, 1 + 0.25 * len(ranking)),
+                (3.6, 1 + 0.25 * len(ranking)),
             ),
             Figure(
                 "importances",
-                "Permutation importance, with its SD over the folds. Features that move together "
-                "share their importance.",
+                "Permutation importance on held-out rows, with its SD over the folds. Features "
+                "that move together share their importance.",
                 drawn_by(
                     "bars",
                     heights=top["importance"],
-                    label="Rise in held-out squared error when shuffled",
+                    label=f"{loss} when shuffled",
                     errors=top["sd"],
                 ),
-                (4.5, 1 + 0.18 * len(top)),
+                (3.6, 1 + 0.18 * len(top)),
             ),
         ]
 
 
-def _tree_figure(root: tree_rules.Branch, classes: Sequence[str]) -> Figure:
+def _tree_figure(root: tree_rules.Branch, target: Target) -> Figure:
     opened, depth = tree_rules.opened_splits(root)
+    unit = answers.unit_after(target.column.name, target.column.unit)
     caption = (
         "The decision tree, with the training rows that reach each end. Yes goes up. The numbers "
         'are those of the leaves in the table "Decision tree", which gives every rule in full.'
@@ -245,6 +250,6 @@ def _tree_figure(root: tree_rules.Branch, classes: Sequence[str]) -> Figure:
     def draw(canvas: Any) -> None:
         from lithoml.automl.results.tree_plot import draw_tree
 
-        draw_tree(canvas, root, classes)
+        draw_tree(canvas, root, target.classes, unit)
 
     return Figure("tree", caption, draw, (min(7.5, 3 + depth), 0.8 + 0.36 * (len(opened) + 1)))

@@ -14,10 +14,10 @@ from lithoml.report.columns import oxide_text
 from lithoml.report.style import GREY, PALETTE, Canvas, short
 
 
-def draw_tree(canvas: Canvas, root: Branch, classes: Sequence[str]) -> None:
+def draw_tree(canvas: Canvas, root: Branch, classes: Sequence[str], unit: str) -> None:
     """Draw the splits that `opened_splits` chooses, from left to right."""
     axes, (opened, depth) = canvas.subplots(), opened_splits(root)
-    _Drawing(axes, classes, opened, depth).branch(root, 0, 1)
+    _Drawing(axes, classes, unit, opened, depth).branch(root, 0, 1)
     axes.set(xlim=(-0.5, depth + 1.5), ylim=(len(opened) + 0.6, -0.6))
     axes.set_axis_off()
 
@@ -26,6 +26,7 @@ def draw_tree(canvas: Canvas, root: Branch, classes: Sequence[str]) -> None:
 class _Drawing:
     axes: Axes
     classes: Sequence[str]
+    unit: str
     opened: set[int]
     depth: int
     places: Iterator[int] = field(default_factory=count)
@@ -53,7 +54,7 @@ class _Drawing:
         leaves = (
             f"leaves {first}-{first + branch.leaves - 1}" if branch.children else f"leaf {first}"
         )
-        text, colour = f"Mean {branch.targets.mean():.4g}\n{rows}; {leaves}", "#EEF3F8"
+        text, colour = f"Mean {branch.targets.mean():.4g}{self.unit}\n{rows}; {leaves}", "#EEF3F8"
         if self.classes:
             share = np.mean(branch.targets == branch.majority)
             text = f"{short(self.classes[branch.majority], 26)}\n{share:.0%} of {rows}; {leaves}"
