@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 from lithoml import predict_thermo
+from lithoml.datasets.download import fetch_dataset
 from lithoml.errors import InputError
 
 RESULTS = ["P_kbar", "P_low", "P_high", "T_C", "T_low", "T_high"]
@@ -95,3 +96,11 @@ def test_samples_without_a_melt_are_named(mixed):
     assert "'Synthetic middle'" in predict_thermo(slipped, within="Population").notes[-1]
     with pytest.raises(InputError, match="No melt has a value in Site"):
         predict_thermo(mixed.assign(Site=""), within="Site")
+
+
+@pytest.mark.real_data
+def test_of_many_melts_the_best_fits_every_test_well():
+    result = predict_thermo(fetch_dataset("galapagos_cpx_and_melts"), melts_sheet="Melts", h2o=0.5)
+    best = result.tables["Matched pairs"].groupby("crystal").first()
+    assert len(best) == 78
+    assert best["delta_Kd"].abs().max() < 0.08

@@ -16,6 +16,7 @@ TEXTBOOK = [
     ("amphibole", (48.2, 1.3, 6.8, 13.6, 14.7, 11.3, 1.4, np.nan)),
     ("amphibole", (43.6, 2.7, 12.7, 12.1, 14.7, 11.7, 2.5, np.nan)),  # normalised to 100
     ("amphibole", (57.9, 0, 0.5, 2.1, 23.3, 13.3, 0.1, 0)),  # tremolite
+    ("amphibole", (54.5, 0.2, 1.5, 16.9, 22.0, 1.5, 0.3, 0)),  # cummingtonite
     ("orthopyroxene", (53.8, 0.2, 1.4, 17.5, 25.3, 1.5, 0.02, 0)),
     ("clinopyroxene", (52.0, 0.3, 1.2, 18.0, 22.0, 5.8, 0.1, 0)),  # pigeonite
     ("clinopyroxene", (55.5, 0.2, 10.0, 4.0, 9.5, 15.0, 5.6, 0)),  # omphacite
@@ -31,6 +32,7 @@ TEXTBOOK = [
     ("quartz", (99.6, 0, 0.1, 0, 0, 0, 0, 0)),
     ("other", (51.4, 0, 0.1, 0.2, 0.1, 48.0, 0, 0)),  # wollastonite
     ("other", (27.0, 0, 20.5, 22.0, 17.5, 0, 0, 0)),  # chlorite
+    ("other", (46.0, 0, 25.5, 0, 0, 9.5, 4.8, 0)),  # a zeolite
     ("other", (48.5, 0, 33.0, 7.5, 8.8, 0, 0.2, 0)),  # cordierite
     ("other", (45.3, 0, 15.3, 7.9, 22.3, 7.0, 1.8, 0.1)),  # half olivine, half plagioclase
     ("other", (31.0, 4.9, 3.1, 36.0, 10.3, 12.6, 0.2, 0)),  # augite with magnetite
@@ -64,6 +66,36 @@ def test_textbook_analyses_get_their_names_and_only_known_ones_an_estimate():
 )
 def test_amphibole_and_pyroxene_are_told_apart(cases, file, phases):
     assert predict_thermo(cases / file).table["phase"].tolist() == phases
+
+
+def basanites():
+    """A synthetic trend from an alkali basalt to a basanite with a kaersutite's composition."""
+    basalt = np.array([48.0, 2.4, 15.5, 10.8, 7.0, 9.8, 3.7, 1.6])
+    basanite = np.array([43.0, 2.9, 12.5, 12.1, 12.5, 11.5, 3.2, 1.3])
+    return pd.DataFrame(np.linspace(basalt, basanite, 40), columns=NAMES)
+
+
+def test_a_rock_like_an_amphibole_is_named_by_the_trend_that_it_lies_on():
+    rocks = basanites()
+    assert table(rocks.tail(1))["phase"].tolist() == ["amphibole"]
+    for ordered in (rocks, rocks[::-1]):
+        found = table(ordered)
+        assert set(found["phase"]) == {"glass"}
+        assert found["P_kbar"].isna().all()
+
+
+def test_an_amphibole_stays_one_among_melts():
+    kaersutite = basanites().tail(1)
+    rhyolites = pd.DataFrame([(75.5, 0.1, 12.8, 1.2, 0.1, 0.8, 3.8, 4.7)] * 40, columns=NAMES)
+    for rows in ([kaersutite * 0.98, basanites()], [kaersutite, rhyolites]):
+        assert table(pd.concat(rows))["phase"].tolist() == ["amphibole", *["glass"] * 40]
+
+
+def test_an_estimate_from_a_doubtful_phase_is_flagged():
+    found = pd.concat([table(basanites().iloc[[row]]) for row in range(27, 40, 2)])
+    flagged = found["flags"].str.contains("uncertain_phase")
+    assert flagged.equals(found["p_phase"] < 0.8)
+    assert 0 < flagged.sum() < len(found)
 
 
 def test_normalising_changes_no_estimate_and_missing_minor_oxides_little(mixed):

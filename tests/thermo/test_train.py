@@ -10,6 +10,7 @@ from lithoml.thermo.assemblage import MODES
 from lithoml.thermo.calibration import calibrate
 from lithoml.thermo.data import published, read_experiments, thermo_experiments
 from lithoml.thermo.experiments import TrainingData
+from lithoml.thermo.fit_process import Process
 from lithoml.thermo.methods import METHODS
 from lithoml.thermo.thermobarometer import Prediction, with_intervals
 from lithoml.thermo.validate import cross_validate
@@ -88,6 +89,18 @@ def test_intervals_cover_new_studies_when_errors_follow_the_spread(experiments):
     found = with_intervals(prediction(), calibrate(data, MODES["cpx"], first, first))
     covered = ((found.low <= data.truth) & (data.truth <= found.high)).mean(axis=0)[:2]
     assert covered == pytest.approx([0.9, 0.9], abs=0.02)
+
+
+def test_a_process_does_not_learn_a_studys_offset_as_chemistry():
+    rng, study = np.random.default_rng(0), np.arange(600) // 30
+    z = rng.normal(size=(20, 3))[study] + rng.normal(0, 0.5, (600, 3))
+    y, new = z[:, :1] + rng.normal(0, 1, (20, 1))[study], rng.normal(size=(500, 3))
+    process = Process(length=1.2, noise=0.2)
+    plain, by_study = (
+        (process.fit(z, y, np.ones(600), 0, groups)(new) - new[:, :1]).std()
+        for groups in (None, study)
+    )
+    assert by_study < 0.7 * plain
 
 
 def test_shuffled_conditions_score_at_chance_on_held_out_studies(experiments):

@@ -96,6 +96,8 @@ FLAGS = {
     "pairs of the experiments.",
     "pair_rejected": "The pair is further from equilibrium than about 99% of experiments, so it "
     "was not used. Any estimate is from the mode that the row names.",
+    "uncertain_phase": "The phase's probability is under 0.8. If it is another, the estimate "
+    "means nothing; a header such as SiO2_Cpx or SiO2_Liq says which is meant.",
     "bad_water": "H2O is unreadable or over 20 wt%, and was taken as unknown.",
     "pressure_at_zero": "The method gave zero or less; the pressure is reported as zero.",
     "wide_iqr": "The trees disagree: their pressure IQR is over 7 kbar, or over `max_iqr=`.",

@@ -18,7 +18,7 @@ from lithoml.thermo.features import OFTEN_UNMEASURED
 from lithoml.thermo.melts import Melts, match_melts, water_of_pairs
 from lithoml.thermo.methods import METHODS
 from lithoml.thermo.methods.forest import WIDE_IQR
-from lithoml.thermo.phases import GROUP_OF
+from lithoml.thermo.phases import DOUBTFUL, GROUP_OF
 from lithoml.thermo.spots import GLASS, Spots
 from lithoml.tool.base import Answers
 
@@ -228,6 +228,7 @@ class Answerer:
         flags["out_of_domain"] = columns.pop("outside", np.zeros(len(spots))) >= 0.5
         for code, rows in _cautions(analyses, columns["phase"], self.model.without).items():
             flags[code] = used & rows
+        flags["uncertain_phase"] = used & (columns["p_phase"] < DOUBTFUL)
         flags["pressure_at_zero"] = (columns["P_kbar"] == 0) & (self.method != "forest")
         method = METHODS[self.method]
         if method.is_published:

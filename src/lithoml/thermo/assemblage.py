@@ -58,6 +58,11 @@ class Mode:
         return [i for i, given in enumerate((self.gives_pressure, True, self.gives_water)) if given]
 
     @property
+    def conditions(self) -> list[int]:
+        """Its targets without water."""
+        return self.targets[: 1 + self.gives_pressure]
+
+    @property
     def subjects(self) -> tuple[str, ...]:
         """Its phases, without a melt that only stands beside a crystal."""
         return self.phases[:1] if self.has_melt else self.phases

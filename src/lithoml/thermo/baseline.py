@@ -24,7 +24,7 @@ def baseline_errors(
     One is ExtraTrees; the other is its mean with a ridge whose residuals an SVR has learned.
     """
     x, errors = _inputs(data.assemblage, mode), {}
-    for target in mode.targets[: 1 + mode.gives_pressure]:
+    for target in mode.conditions:
         y, (trees, smooth) = data.measured[:, target], np.empty((2, len(data)))
         for trained, held in train_test_rows(folds):
             z = StandardScaler().fit(x[trained]).transform(x)

@@ -10,7 +10,14 @@ from scipy.optimize import minimize_scalar, nnls
 
 from lithoml.learning.intervals import LEVEL
 from lithoml.thermo.assemblage import TARGETS, WET, Mode
-from lithoml.thermo.contrasts import CONTRAST_TERMS, FEW_SPOTS, Groups, contrast_terms, grouped
+from lithoml.thermo.contrasts import (
+    CONTRAST_TERMS,
+    FEW_SPOTS,
+    UNLIKE_TERMS,
+    Groups,
+    contrast_terms,
+    grouped,
+)
 from lithoml.thermo.experiments import Experiments
 from lithoml.thermo.features import features
 from lithoml.thermo.thermobarometer import ERROR_TERMS, Estimates, Prediction, with_intervals
@@ -47,6 +54,11 @@ def calibrate(
         rows = with_water.answered & (given.water_case == case)
         if rows.sum() >= 3 * _FEWEST_ROWS:
             widths[1, case] = with_water.widths(rows)
+            # Water narrows an interval, but does not make strange chemistry any better known.
+            for reason, strange in enumerate((given.distance > 1, given.untrained)):
+                if (rows & strange).sum() >= 3 * _FEWEST_ROWS:
+                    needed = with_water.widening(widths[1, case], rows & strange)
+                    widening[1, reason] = max(widening[1, reason], needed)
     arrays = {"widths": widths, "widening": widening}
     estimates = [with_intervals(each, arrays) for each in (withheld, given)]
     return arrays | _calibrate_contrasts(held_out, mode, estimates)
@@ -146,29 +158,41 @@ def _pairs(
     )
 
 
+class _Compared(NamedTuple):
+    """Pairs of groups in one target. Both groups of a full pair have `FEW_SPOTS` or more runs."""
+
+    delta: np.ndarray
+    terms: np.ndarray
+    truth: np.ndarray
+    weights: np.ndarray
+    study: np.ndarray
+    is_within: np.ndarray
+    is_full: np.ndarray
+
+    def factor(self, widths: np.ndarray, rows: np.ndarray) -> float:
+        """Return by how much to scale `widths` to cover these rows; more, if of few studies."""
+        scores = np.abs(self.delta - self.truth)[rows] / (self.terms[rows] @ widths)
+        level = min(LEVEL * (1 + 0.5 / len(set(self.study[rows]))), 0.98)
+        return _quantile(scores, level, self.weights[rows])
+
+
 def _calibrate_contrasts(
     data: Experiments, mode: Mode, estimates: list[Estimates]
 ) -> dict[str, np.ndarray]:
     x = features(data.assemblage, mode)
     feature_sd, contrast = np.maximum(x.std(axis=0), 1e-6), np.ones((2, CONTRAST_TERMS + 1))
-    for target in mode.targets[: 1 + mode.gives_pressure]:
+    for target in mode.conditions:
         # Water changes the temperature alone, whose differences are learned with and without it.
         sets = [
-            p for each in estimates for p in pairs_of_groups(data, each, x / feature_sd, target)
+            _compared(found, target)
+            for each in estimates
+            for found in pairs_of_groups(data, each, x / feature_sd, target)
         ]
-        columns = zip(*(_weighted(each, target) for each in sets), strict=True)
-        delta, terms, truth, weights, is_full = (np.concatenate(each) for each in columns)
-        errors = np.abs(delta - truth)
-        typical = _typical(terms, errors, weights)
-        typical[0] = max(typical[0], 0.4 * np.average(errors / terms[:, 0], weights=weights), 0.05)
-        rows = is_full if is_full.sum() >= 3 * _FEWEST_ROWS else np.ones(len(errors), dtype=bool)
-        typical *= _quantile((errors / (terms @ typical))[rows], LEVEL, weights[rows])
-        agreement = (np.sign(truth) * delta / (terms @ typical))[rows]
-        contrast[target] = *typical, _logistic_slope(agreement, weights[rows])
+        contrast[target] = _contrast(_Compared(*map(np.concatenate, zip(*sets, strict=True))))
     return {"contrast": contrast, "feature_sd": feature_sd}
 
 
-def _weighted(found: GroupPairs, target: int) -> tuple[np.ndarray, ...]:
+def _compared(found: GroupPairs, target: int) -> _Compared:
     """Weigh pairs so that those of a large study, and those across studies, count for less."""
     first, second = found.study.T
     within = first == second
@@ -178,7 +202,32 @@ def _weighted(found: GroupPairs, target: int) -> tuple[np.ndarray, ...]:
         for some in (rows & is_full, rows & ~is_full):
             weights[some] *= share / max(weights[some].sum(), 1e-9)
     delta, terms = contrast_terms(found.groups, found.pairs, target)
-    return delta, terms, found.truth[:, target], weights, is_full
+    return _Compared(delta, terms, found.truth[:, target], weights, first, within, is_full)
+
+
+def _contrast(pairs: _Compared) -> np.ndarray:
+    """Return the weights of the terms of a half-width, and then the slope of the probability.
+
+    Pairs from one study set the scale. The terms for unlike compositions then grow until pairs
+    from two studies are covered as well.
+    """
+    errors, terms, weights = np.abs(pairs.delta - pairs.truth), pairs.terms, pairs.weights
+    widths = _typical(terms, errors, weights)
+    widths[0] = max(widths[0], 0.4 * np.average(errors / terms[:, 0], weights=weights), 0.05)
+    widths[1] = max(widths[1], 0.05 * widths[0])
+    rows = pairs.is_full | (pairs.is_full.sum() < 3 * _FEWEST_ROWS)
+    near, far = (
+        rows & x if (rows & x).sum() >= _FEWEST_ROWS else rows
+        for x in (pairs.is_within, ~pairs.is_within)
+    )
+    for _ in range(8):
+        widths *= pairs.factor(widths, near)
+        if (short := pairs.factor(widths, far)) <= 1.005:
+            break
+        widths[UNLIKE_TERMS] *= short**3
+    widths *= max(short, 1) ** 0.5
+    agreement = (np.sign(pairs.truth) * pairs.delta / (terms @ widths))[rows]
+    return np.append(widths, _logistic_slope(agreement, weights[rows]))
 
 
 def _logistic_slope(agreement: np.ndarray, weights: np.ndarray) -> float:

@@ -103,7 +103,7 @@ def from_recipe_1(model: Model) -> Model:
     arrays |= {
         "equilibrium/cpx-liquid/limits": limits,
         "equilibrium/cpx-liquid/least_wo": np.zeros(1),
-        "equilibrium/cpx-liquid/window": np.ones(1),
+        "equilibrium/cpx-liquid/ranking": np.array([1, np.inf]),
     }
     new = {"methods": entries, "names_phases": False, "limits_from_experiments": False}
     return replace(model, card=model.card | new, parts=parts, arrays=arrays)

@@ -13,6 +13,8 @@ import pandas as pd
 from lithoml.learning.model.steps import logistic
 
 CONTRAST_TERMS = 5
+UNLIKE_TERMS = slice(1, 3)
+"""The terms that grow with how unlike the compositions of two groups are."""
 FEW_SPOTS = 3
 """A group of fewer analyses has a wider interval. More than this do not narrow it."""
 

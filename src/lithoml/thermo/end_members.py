@@ -10,6 +10,7 @@ SERIES = {
         (97.5, "Na2Mg3Al2Si8 Na2Fe3Al2Si8 Na2Fe5Si8 Na2Mg3Fe2Si8 NaCaMg4AlSi8"),  # sodic
         (97.5, "Na3Fe5Si8 Na2CaFe5Si8 Na2CaMg5Si8 Na2CaFe4Al2Si7 KNa2Fe5Si8 KNaCaMg5Si8"),
         (97.5, "NaCa2Mg4Al3Si6 NaCa2Fe5Al2Si6 NaCa2Mg3TiAl3Si6 Ca2Fe4Al2Si7 KCa2Fe5Al2Si6"),
+        (97.5, "Mg7Si8 Fe7Si8 Mg5Fe2Si8 Mg4Fe3Si8 Mg4Fe2CaAlSi8 CaMg3Fe2Al2Si7"),  # cummingtonite
     ),
     "pyroxene": (
         (98.5, "NaFeSi2 CaFeSi2 CaMgSi2 NaFeSi2"),
@@ -47,12 +48,13 @@ SERIES = {
         (100, "Al2Si"),  # kyanite and its polymorphs
         (95, "Ca2Al2Si3"),  # prehnite
         (91, "NaAlSi2"),  # analcime
+        (85, "CaAl2Si3 Na2Al2Si3 CaAl2Si4 CaAl2Si7 NaCa2Al5Si5"),  # zeolites
         (88, "Na4Al3Si3 Na3CaAl3Si3"),  # sodalite and haüyne
         (55, "Ca CaMg"),  # carbonates
     ),
 }
 """For each class, solid solutions: a microprobe's total, and the cations of the end-members."""
-_A_SERIES = 300
+_A_SERIES = 1200
 
 
 def synthetic_analyses(group: str, rng: np.random.Generator) -> np.ndarray:

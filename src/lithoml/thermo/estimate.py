@@ -72,7 +72,7 @@ def _check_equilibrium(mode: Mode, model: Model) -> None:
     name = f"equilibrium/{mode.name}"
     need_array(model, f"{name}/limits", None, 5)
     need_array(model, f"{name}/least_wo", 1)
-    need_array(model, f"{name}/window", 1)
+    need_array(model, f"{name}/ranking", 2)
     if "partition" in TESTS_OF[mode.name][: len(model.arrays[f"{name}/limits"])]:
         held = [partitioned(NOTHING[tag], tag).shape[1] for tag in mode.phases]
         for tag, foretold in zip(mode.phases, held[::-1], strict=True):

@@ -12,8 +12,9 @@ from lithoml.thermo.assemblage import MELT, PHASES, Assemblage, Mode
 OFTEN_UNMEASURED = ("Cr2O3", "MnO")
 _OXYGENS = {"cpx": 6, "opx": 6, "amp": 23, "plag": 8, "ol": 4, MELT: None}
 
-MINOR_OXIDES = {"amp": ("K2O", "MnO"), "opx": ("MnO", "Cr2O3")}
-"""The further oxides that lower a mineral's error, where they were measured."""
+MINOR_OXIDES = {"amp": ("K2O", "MnO"), "opx": ("MnO", "Cr2O3"), "ol": ("CaO", "MnO")}
+"""The further oxides that lower a mineral's error, where they were measured. Plagioclase's iron
+would too, but as a mark of how a run was made: it would make natural crystals read too hot."""
 
 Columns = list[np.ndarray]
 

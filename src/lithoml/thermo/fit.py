@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from sklearn.ensemble import ExtraTreesRegressor
@@ -14,7 +15,7 @@ from lithoml.learning.model.steps import Dense, Impute, Members, Mend, Pipeline,
 from lithoml.thermo.assemblage import MELT, TARGETS, WET, Mode
 from lithoml.thermo.experiments import Experiments, TrainingData
 from lithoml.thermo.features import features, phase_features
-from lithoml.thermo.fit_process import gaussian_process
+from lithoml.thermo.fit_process import Process
 from lithoml.thermo.methods import METHODS
 from lithoml.thermo.methods.base import NOTHING, Fitted
 from lithoml.thermo.methods.ensemble import WITH_WATER
@@ -38,9 +39,13 @@ _GAIA = Recipe(
 _GAIA_AS_PUBLISHED = replace(_GAIA, epochs=500, batch=50, rate=5e-5, anneal=False)
 _NETWORKS = Recipe((48, 48), 5, 50, rate=6e-3, decay=0.2, noise=0.2)
 _NETWORK_STEPS = 1000
-_TREES = 48
+_TREES = 36
 _REACH_IN_SD = 3.5
-_SHARES = (0.38, 0.28, 0.34)  # of the trees, the networks and the Gaussian process
+_PROCESS = Process(length=1.2, noise=0.2, stretch=0.3)
+_PROCESS_OF_WATER = Process(length=1.2, noise=0.4, robust=False)
+_SHARES = (0.25, 0.17, 0.58)  # of the trees, the networks and the Gaussian processes
+_WATER_COUNTS = 2
+"""Where water is an input, it is stretched by this much beside the others."""
 _HYDROUS_WEIGHTS = (1.4, 1.8)
 """Most volcanoes are wetter than most experiments, so hydrous runs count more, for P and for T."""
 _INFERRED_WEIGHT = 0.2
@@ -85,7 +90,7 @@ def fit_thermobarometer(
 def _silicic_chance(data: Experiments, mode: Mode, seed: int) -> Pipeline:
     x = features(data.assemblage, mode)
     scale, y = Scale.standardising(x), data.is_silicic[:, None].astype(float)
-    process = gaussian_process(scale(x), y, data.weights, seed, centres=100, robust=False)
+    process = Process(100, robust=False).fit(scale(x), y, data.weights, seed)
     return Pipeline(x.shape[1], (scale, process))
 
 
@@ -118,6 +123,17 @@ def _lengthened(recipe: Recipe, rows: int, steps: int, fewest: int) -> Recipe:
     return replace(recipe, epochs=int(np.clip(steps // max(1, rows // recipe.batch), fewest, 400)))
 
 
+class _Lesson(NamedTuple):
+    """What one part learns: the first column of `y`. The others steady its networks."""
+
+    x: np.ndarray
+    y: np.ndarray
+    weights: np.ndarray
+    studies: np.ndarray
+    last_counts: float = 1
+    hidden_water: np.ndarray | None = None
+
+
 def _fit_ensemble(data: Experiments, mode: Mode, settings: Settings) -> Fitted:
     x, seed = METHODS["ensemble"].inputs(data.assemblage, mode), settings.seed
     optional = range(features(NOTHING, mode).shape[1], x.shape[1])
@@ -129,35 +145,29 @@ def _fit_ensemble(data: Experiments, mode: Mode, settings: Settings) -> Fitted:
     y = np.column_stack([data.measured, filled]) ** EXPONENTS
     trust = data.weights * np.where(np.isfinite(data.known_water), 1, _INFERRED_WEIGHT)
     weights = (*(data.weights * np.where(hydrous, each, 1) for each in _HYDROUS_WEIGHTS), trust)
-    parts = {
-        TARGETS[t]: _blend(x, np.roll(y, -t, axis=1), weights[t], optional, seed)
-        for t in mode.targets
+    lessons = {
+        TARGETS[t]: _Lesson(x, np.roll(y, -t, axis=1), weights[t], data.study) for t in mode.targets
     }
     if given.any():
-        wet = np.column_stack([x, y[:, 2]])[given]
-        parts[WITH_WATER] = _blend(
-            wet, y[given, 1::-1], trust[given], optional, seed, last_counts=2
-        )
-    counts = np.array([_TREES, _NETWORKS.members, 1])
-    arrays = {f"weights_{part}": np.repeat(_SHARES / counts, counts) for part in parts}
-    return Fitted(parts, arrays | {"exponents": EXPONENTS})
+        lessons["T"] = lessons["T"]._replace(hidden_water=y[:, 2:])
+        wet, studies = np.column_stack([x, y[:, 2]])[given], data.study[given]
+        lessons[WITH_WATER] = _Lesson(wet, y[given, 1::-1], trust[given], studies, _WATER_COUNTS)
+    parts, arrays = {}, {"exponents": EXPONENTS}
+    for name, lesson in lessons.items():
+        parts[name] = _blend(lesson, optional, seed)
+        counts = np.array([_TREES, _NETWORKS.members, 1 + (lesson.hidden_water is not None)])
+        arrays[f"weights_{name}"] = np.repeat(_SHARES / counts, counts)
+    return Fitted(parts, arrays)
 
 
-def _blend(
-    x: np.ndarray,
-    y: np.ndarray,
-    weights: np.ndarray,
-    optional: range,
-    seed: int,
-    last_counts: float = 1,
-) -> Pipeline:
-    """Fit trees, networks and a Gaussian process to the first column of `y`, and give their votes.
+def _blend(lesson: _Lesson, optional: range, seed: int) -> Pipeline:
+    """Fit trees, networks and Gaussian processes, and give their votes.
 
-    The networks learn the other columns as well, which steadies them. The trees also see a linear
-    fit, along which they can follow a trend. The last input is stretched by `last_counts`.
+    The trees also see a linear fit, along which they can follow a trend.
     """
-    inputs, outputs, width = _prepared(x, optional, last_counts), Scale.standardising(y), x.shape[1]
-    z, weights = inputs(x), weights / weights.mean()
+    x, y, weights = lesson.x, lesson.y, lesson.weights / lesson.weights.mean()
+    inputs, outputs = _prepared(x, optional, lesson.last_counts), Scale.standardising(y)
+    z, width = inputs(x), x.shape[1]
     line = Ridge(10).fit(z, y[:, 0], weights)
     with_line = Dense(
         np.column_stack([np.eye(width), line.coef_]), np.append(np.zeros(width), line.intercept_)
@@ -167,12 +177,18 @@ def _blend(
     recipe = _lengthened(_NETWORKS, len(x), _NETWORK_STEPS, 12)
     networks = fit_networks(z, outputs(y), recipe, seed, weights)
     first = (outputs.inverse(), Select(np.array([0])))
-    members: tuple[Step, ...] = (
+    members: list[Step] = [
         Pipeline(width, (with_line, from_forest(trees, with_line(z), "votes"))),
         *(Pipeline(width, (network, *first)) for network in networks.members),
-        gaussian_process(z, y[:, :1], weights, seed),
-    )
-    return Pipeline(width, (inputs, Members(members)))
+        _PROCESS.fit(z, y[:, :1], weights, seed, lesson.studies),
+    ]
+    if lesson.hidden_water is not None:
+        # In two stages: water is guessed from the chemistry, for a thermometer that takes it.
+        water = _WATER_COUNTS * Scale.standardising(lesson.hidden_water)(lesson.hidden_water)
+        guess = Members((Select(np.arange(width)), _PROCESS_OF_WATER.fit(z, water, weights, seed)))
+        wet = _PROCESS.fit(np.hstack([z, water]), y[:, :1], weights, seed, lesson.studies)
+        members.append(Pipeline(width, (guess, wet)))
+    return Pipeline(width, (inputs, Members(tuple(members))))
 
 
 def _prepared(x: np.ndarray, optional: range, last_counts: float) -> Pipeline:
@@ -211,7 +227,7 @@ def _completed_water(data: Experiments, seed: int) -> np.ndarray:
         melt = phase_features(data.assemblage[MELT], MELT)
         x = np.column_stack([melt, data.measured, np.sqrt(data.measured[:, 0])])
         z, root = Scale.standardising(x[known])(x), np.sqrt(water[known, None])
-        hygrometer = gaussian_process(z[known], root, data.weights[known], seed, 200, 6, 0.003)
+        hygrometer = Process(200, 6, 0.003).fit(z[known], root, data.weights[known], seed)
         water[wanted] = np.clip(hygrometer(z[wanted])[:, 0], 0, 4) ** 2
     return water
 

@@ -8,22 +8,23 @@ from lithoml.thermo.assemblage import Mode
 from lithoml.thermo.equilibrium import TESTS, TESTS_OF, Equilibrium, partitioned
 from lithoml.thermo.experiments import Experiments
 from lithoml.thermo.features import phase_features
-from lithoml.thermo.fit_process import gaussian_process
+from lithoml.thermo.fit_process import Process
+from lithoml.thermo.holdout import FOLDS
 from lithoml.thermo.methods.base import Fitted
 
 _LEAST_WO = 20.0
 """The predicted DiHd and EnFs are those of an augite, so pigeonite is not held to them."""
 _REJECTED_BY_A_SOLE_TEST = 0.01
 _LEAST_REACH = {"partition": 0.5}  # from the median to a limit; 0.02 for the others
-_WINDOW = 0.3
-"""A melt is used only if its misfit, as a share of the limit, is this near the best melt's."""
-_FOLDS = 5
+_RANKING = (0.3, 2)
+"""A melt is used only if its misfit is this near the best melt's; and the misfit is this norm of
+its tests, each as a share of the limit."""
 
 
 def fit_equilibrium(data: Experiments, mode: Mode, without: tuple[str, ...], seed: int) -> Fitted:
     """Fit a mode's tests. The limits are quantiles of their values on held-out studies."""
     tests, held_out = TESTS_OF[mode.name], []
-    for trained, held in train_test_rows(group_folds(data.study, _FOLDS, seed)):
+    for trained, held in train_test_rows(group_folds(data.study, FOLDS, seed)):
         equilibrium, runs = _unlimited(data[trained], mode, without, seed), data[held]
         first, second = (equilibrium.terms(runs.assemblage, side) for side in (0, 1))
         values = equilibrium.values(first, second, *runs.measured.T)
@@ -35,7 +36,7 @@ def fit_equilibrium(data: Experiments, mode: Mode, without: tuple[str, ...], see
         for test in tests
     ]
     parts, arrays = _unlimited(data, mode, without, seed).fitted
-    return Fitted(parts, {**arrays, "limits": np.array(limits), "window": np.array([_WINDOW])})
+    return Fitted(parts, {**arrays, "limits": np.array(limits), "ranking": np.array(_RANKING)})
 
 
 def _limits(test: str, values: np.ndarray, is_sole: bool) -> np.ndarray:
@@ -74,8 +75,8 @@ def _unlimited(data: Experiments, mode: Mode, without: tuple[str, ...], seed: in
 def _mean_and_log_scale(x: np.ndarray, y: np.ndarray, seed: int) -> Pipeline:
     inputs = Scale.standardising(x)
     z = inputs(x)
-    mean = gaussian_process(z, y, np.ones(len(z)), seed, centres=60)
+    mean = Process(60).fit(z, y, np.ones(len(z)), seed)
     errors = np.abs(y - mean(z))
     log_errors = np.log(errors + 0.1 * errors.mean(axis=0) + 1e-4)
-    scale = gaussian_process(z, log_errors, np.ones(len(z)), seed, 60, noise=1, robust=False)
+    scale = Process(60, noise=1, robust=False).fit(z, log_errors, np.ones(len(z)), seed)
     return Pipeline(x.shape[1], (inputs, Members((mean, scale))))

@@ -23,9 +23,17 @@ _LEPR_NAMES = {
 _MANTLE_POLYMORPHS = ("ringwoodite", "wadsleyite", "bridgmanite", "hollandite", "caal2sio6")
 """These have the formulas of common minerals, and no volcano erupts them."""
 _GEOROC = ("feldspar", "garnet", "mica", "pyroxene", "spinel")
-DATASETS = ("lepr_phases", "petdb_amphibole", "glasses", *(f"georoc_{name}" for name in _GEOROC))
-_NETWORKS = Recipe((96, 96), 3, 24, batch=128, rate=8e-3, decay=0.02, output="softmax")
-_MOST_A_CLASS, _FEWEST_A_CLASS = 16_000, 800
+ROCKS = {"ueki2018": "class", "vermeesch_train": "affinity"}
+"""The sets of whole rocks, which name no papers, each with its column of tectonic settings."""
+DATASETS = (
+    *("lepr_phases", "petdb_amphibole", "glasses"),
+    *(f"georoc_{name}" for name in _GEOROC),
+    *ROCKS,
+)
+WHOLE_ROCK = "whole rock"
+_NETWORKS = Recipe((96, 96), 3, 10, batch=256, rate=8e-3, decay=0.02, output="softmax")
+_DRAWS, _MOST_A_CLASS, _FEWEST_A_CLASS = 8, 64_000, 3200
+"""How often an analysis is drawn, to be varied anew each time, within limits for its class."""
 _MIXED = (
     *(("pyroxene", other) for other in ("feldspar", "spinel", "ilmenite", "olivine", "glass")),
     *(("olivine", other) for other in ("feldspar", "spinel", "glass")),
@@ -46,7 +54,7 @@ class Labelled(NamedTuple):
     @property
     def group(self) -> np.ndarray:
         """The class of the learned model."""
-        groups = pd.Series(self.phase).replace(GROUP_OF)
+        groups = pd.Series(self.phase).replace(GROUP_OF | {WHOLE_ROCK: "glass"})
         return groups.where(groups.isin(GROUPS), OTHER).to_numpy()
 
     def take(self, rows: np.ndarray) -> "Labelled":
@@ -55,7 +63,7 @@ class Labelled(NamedTuple):
 
 
 def labelled_analyses(runs: Experiments) -> Labelled:
-    """Return the public analyses of minerals and glasses, and the phases of the experiments."""
+    """Return the public analyses of minerals, glasses and rocks, and the phases of the runs."""
     parts = [_from_file(name) for name in DATASETS]
     for tag, phase in PHASES.items():
         held = runs[runs.assemblage.has(tag)]
@@ -77,6 +85,9 @@ def _from_file(name: str) -> Labelled:
     numbers["feot"] = numbers["feot"].fillna(pd.Series(total_iron(numbers.feo, numbers.fe2o3)))
     analyses = oxide_array({each: numbers[each.lower()] for each in PROBE_OXIDES})
     analyses = np.maximum(np.nan_to_num(analyses), 0)
+    if name in ROCKS:
+        settings = (f"{name} " + raw[ROCKS[name]]).to_numpy(object)
+        return Labelled(analyses, np.full(len(raw), WHOLE_ROCK, object), settings)
     phase, source = raw["mineral"].str.lower().to_numpy(object), np.full(len(raw), name, object)
     if name == "lepr_phases":
         phase = np.array([_LEPR_NAMES.get(each, each) for each in phase])
@@ -110,7 +121,7 @@ def fit_classifier(labelled: Labelled, seed: int) -> Pipeline:
         rows, pools[group] = np.flatnonzero(groups == group), synthetic_analyses(group, rng)
         if len(rows):  # Papers with many analyses count for less, and so do the commonest phases.
             chance = pd.Series(rows).groupby(labelled.source[rows]).transform("size") ** -0.3
-            count = int(np.clip(2 * len(rows), _FEWEST_A_CLASS, _MOST_A_CLASS))
+            count = int(np.clip(_DRAWS * len(rows), _FEWEST_A_CLASS, _MOST_A_CLASS))
             drawn = rng.choice(rows, count, p=chance / chance.sum())
             pools[group] = np.vstack([pools[group], labelled.analyses[drawn]])
     pools[OTHER] = np.vstack([pools[OTHER], _mixed_spots(pools, rng), _made_up(rng)])
@@ -128,7 +139,7 @@ def _mixed_spots(pools: dict[str, np.ndarray], rng: np.random.Generator) -> np.n
     for pair in _MIXED:
         if not all(len(pools[each]) for each in pair):
             continue
-        first, second = (pools[each][rng.integers(len(pools[each]), size=250)] for each in pair)
+        first, second = (pools[each][rng.integers(len(pools[each]), size=1000)] for each in pair)
         # Glass with a little of a crystal is just another glass.
         share = rng.uniform(0.5 if "glass" in pair else 0.25, 0.78, (len(first), 1))
         mixed.append(share * first + (1 - share) * second)
@@ -138,18 +149,20 @@ def _mixed_spots(pools: dict[str, np.ndarray], rng: np.random.Generator) -> np.n
 def _made_up(rng: np.random.Generator) -> np.ndarray:
     """Compositions of no phase, so that an unknown mineral is not given the nearest name."""
     usual = {"SiO2": 3, "Al2O3": 0.9, "FeOt": 0.6, "MgO": 0.6, "CaO": 0.5, "Na2O": 0.2, "K2O": 0.15}
-    shares = rng.dirichlet([usual.get(name, 0.04) for name in PROBE_OXIDES], 6000)
+    shares = rng.dirichlet([usual.get(name, 0.04) for name in PROBE_OXIDES], 24_000)
     return shares * rng.uniform(85, 101, (len(shares), 1))
 
 
 def _as_reported(analyses: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Vary analyses as laboratories do: noise, minor oxides left out, totals off or normalised."""
-    rows = len(analyses)
-    varied = analyses * rng.normal(1, 0.004, analyses.shape)
-    often = {"K2O": 0.3, "MnO": 0.3, "Cr2O3": 0.4, "P2O5": 0.5, "NiO": 0.5}
-    chances = np.array([often.get(name, 0.08) for name in PROBE_OXIDES])
+    varied, kind = analyses * rng.normal(1, 0.004, analyses.shape), rng.random(len(analyses))
+    often = {"K2O": 0.25, "MnO": 0.3, "Cr2O3": 0.4, "P2O5": 0.5, "NiO": 0.5}
+    chances = np.array([often.get(name, 0.05) for name in PROBE_OXIDES])
     is_minor = varied < np.where(np.array(PROBE_OXIDES) == "K2O", 2 * _MINOR_WT, _MINOR_WT)
-    varied[is_minor & (rng.random(varied.shape) < chances)] = 0
-    kind = rng.random((rows, 1))
-    varied = np.where(kind < 0.15, varied * rng.normal(0.985, 0.025, (rows, 1)), varied)
-    return np.where(kind > 0.65, normalised(varied), varied)
+    left_out = is_minor & (rng.random(varied.shape) < chances)
+    off, before, after = kind < 0.1, kind > 0.92, (kind > 0.68) & (kind <= 0.92)
+    varied[off] *= rng.normal(0.98, 0.02, (off.sum(), 1))
+    varied[before] = normalised(varied[before])  # with oxides that the table then omits
+    varied[left_out] = 0
+    varied[after] = normalised(varied[after]) * rng.normal(1, 0.0005, (after.sum(), 1))  # rounded
+    return varied

@@ -58,7 +58,7 @@ def match_melts(
     rows, limits, done = len(crystals), np.array(list(equilibrium.limits.values())), 0
     crystal_of, melt_of = [np.empty(0, dtype=int)], [np.empty(0, dtype=int)]
     counts, nearest, worst = np.zeros(rows, dtype=int), np.full(rows, -1), np.zeros(rows, dtype=int)
-    beyond, window = np.full(rows, np.nan), equilibrium.fitted.arrays["window"][0]
+    beyond, (window, norm) = np.full(rows, np.nan), equilibrium.fitted.arrays["ranking"]
     for block, offered in _blocks(sample, melts.sample):
         c = {name: x[block, None] for name, x in of_crystals.items()}
         x = {name: x[offered] for name, x in of_melts.items()}
@@ -69,14 +69,17 @@ def match_melts(
             celsius = np.where(kelvin > 700, kelvin - KELVIN, celsius)
         judged = equilibrium.judged(equilibrium.values(c, x, kbar, celsius), c)
         misfits = np.nan_to_num(equilibrium.misfits(judged), nan=np.inf)
-        misfit = misfits.max(axis=0)
+        passes = (misfits <= 1).all(axis=0)
+        # Those that pass come first, by all their tests together; the rest, by their worst.
+        overall = np.linalg.norm(misfits, norm, axis=0)
+        misfit = np.where(passes, overall, len(misfits) + misfits.max(axis=0))
         best = np.argsort(misfit, axis=1, kind="stable")[:, :BEST_MELTS]
         ranked = np.take_along_axis(misfit, best, axis=1)
-        kept, ranks = np.nonzero(ranked <= np.minimum(ranked[:, :1] + window, 1))
+        kept, ranks = np.nonzero(ranked <= np.minimum(ranked[:, :1] + window, len(misfits)))
         crystal_of.append(block[kept])
         melt_of.append(offered[best[kept, ranks]])
         at_best = np.arange(len(block)), best[:, 0]
-        counts[block], nearest[block] = (misfit <= 1).sum(axis=1), offered[best[:, 0]]
+        counts[block], nearest[block] = passes.sum(axis=1), offered[best[:, 0]]
         worst[block] = misfits[:, *at_best].argmax(axis=0)
         value = np.array(list(judged.values()))[worst[block], *at_best]
         beyond[block] = value - np.clip(value, *limits[worst[block]][:, [1, 3]].T)

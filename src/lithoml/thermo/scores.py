@@ -22,7 +22,8 @@ _FEWEST_ROWS = 20
 class CrossValidated(NamedTuple):
     """Runs, with estimates by models that neither learned nor were calibrated on their studies.
 
-    `contrasts` has a row for each pair of groups within a fold.
+    `contrasts` has a row for each pair of groups within a fold, and `baseline` the RMSE of the
+    simple models by target.
     """
 
     mode: Mode
@@ -30,6 +31,7 @@ class CrossValidated(NamedTuple):
     withheld: Estimates
     given: Estimates
     contrasts: pd.DataFrame
+    baseline: dict[int, float]
 
     def errors(self, target: int, rows: np.ndarray | bool = True, given: bool = False) -> "Errors":
         """Return the errors in one target, among the `rows` that have an answer."""
@@ -56,9 +58,9 @@ def overall(found: CrossValidated) -> Iterator[Row]:
     p, t, measured = found.errors(0), found.errors(1), found.runs.measured
     slopes = {
         f"{TARGETS[i]}_slope": score(measured[:, i], found.withheld.value[:, i])["slope"]
-        for i in (0, 1)
-        if i in found.mode.targets
+        for i in found.mode.conditions
     }
+    baseline = {f"{TARGETS[target]}_baseline": error for target, error in found.baseline.items()}
     yield {
         "answered": np.isfinite(found.withheld.value[:, 1]).sum(),
         "P_rmse": p.rmse,
@@ -67,8 +69,8 @@ def overall(found: CrossValidated) -> Iterator[Row]:
         "P_coverage": p.coverage,
         "T_coverage": t.coverage,
         "T_coverage_given": found.errors(1, np.isfinite(found.runs.known_water), True).coverage,
-        "P_slope": np.nan,
-    } | slopes
+        **{"P_slope": np.nan, **slopes, **baseline},
+    }
 
 
 def wet_arc(found: CrossValidated) -> Iterator[Row]:

@@ -135,16 +135,18 @@ def _named(analyses: np.ndarray, tag: str | None, model: ThermoModel) -> Named:
     filled = np.nansum(analyses, axis=1) > 0
     phase, probability = np.full(len(analyses), "", dtype=object), np.full(len(analyses), np.nan)
     phase[filled], probability[filled] = name_phases(analyses[filled], model.classifier, tag)
-    is_short = filled & (np.nansum(analyses, axis=1) < _LEAST_TOTAL)
-    is_part = is_short & np.isnan(analyses[:, positions(MAIN_OXIDES)]).any(axis=1)
-    phase[is_part], probability[is_part] = (
-        OTHER,
-        np.nan,
-    )  # a part can look like anything
+    is_part = filled & _is_part(analyses)  # which can look like anything
+    phase[is_part], probability[is_part] = OTHER, np.nan
     if tag == MELT:
         is_rock = (phase == OTHER) & ~is_part & FORMULAS[GLASS].fits(analyses)
         phase[is_rock], probability[is_rock] = GLASS, np.nan
     return Named(phase, probability)
+
+
+def _is_part(analyses: np.ndarray) -> np.ndarray:
+    """Say which analyses fall short for want of a main oxide."""
+    is_short = np.nansum(analyses, axis=1) < _LEAST_TOTAL
+    return is_short & np.isnan(analyses[:, positions(MAIN_OXIDES)]).any(axis=1)
 
 
 def _sorted(
@@ -162,9 +164,7 @@ def _sorted(
         is_first = (named.phase == "") & (phase != "")
         first[is_first] = analyses[is_first]
         named.phase[is_first], named.probability[is_first] = phase[is_first], chance[is_first]
-        is_short = np.nansum(analyses, axis=1) < _LEAST_TOTAL
-        lacks = is_short & np.isnan(analyses[:, positions(MAIN_OXIDES)]).any(axis=1)
-        is_off = ~has_fair_total(analyses, MELT)
+        lacks, is_off = _is_part(analyses), ~has_fair_total(analyses, MELT)
         for tag, each in PHASES.items():
             is_it = phase == each.name
             lacks[is_it] = ~is_complete(analyses[is_it], tag, without)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lithoml.chemistry.minerals import cations, ratio, zeroed
+from lithoml.chemistry.minerals import cations, mg_number, zeroed
 from lithoml.learning.model.steps import logistic
 from lithoml.thermo.assemblage import MELT, TARGETS, WET, Assemblage, Mode
 from lithoml.thermo.features import OFTEN_UNMEASURED, features
@@ -148,6 +148,6 @@ class Thermobarometer:
 def _is_silicic_cpx(cpx: np.ndarray) -> np.ndarray:
     """Where no melts taught the signs of a silicic magma: a crystal poor in Al and rich in Fe."""
     c = cations(zeroed(cpx, OFTEN_UNMEASURED), oxygens=6)
-    magnesian = ratio(c["Mg"], c["Mg"] + c["Fe"])
+    magnesian = mg_number(cpx) / 100
     poor = ((c["Al"] < 0.06) & (magnesian < 0.75)) | ((c["Al"] < 0.11) & (magnesian < 0.58))
     return poor & (c["Si"] > 0)

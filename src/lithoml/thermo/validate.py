@@ -26,6 +26,7 @@ from lithoml.thermo.experiments import Experiments, TrainingData
 from lithoml.thermo.features import features
 from lithoml.thermo.fit import Settings
 from lithoml.thermo.fit_equilibrium import fit_equilibrium
+from lithoml.thermo.fit_phases import WHOLE_ROCK
 from lithoml.thermo.holdout import FOLDS, HeldOut, gathered, hold_out, score
 from lithoml.thermo.methods import METHODS
 from lithoml.thermo.paragraph import data_references
@@ -79,14 +80,9 @@ def validate_thermo(
         for mode in METHODS[method].modes
         for repeat in range(repeats)
     ]
-    done = run_jobs(_with_baseline, tasks, jobs=jobs, progress=progress, task="Folds by study")
-    found = [(task[1], each) for task, (each, _) in zip(tasks, done, strict=True)]
-    baselines = {id(each): errors for each, errors in done}
-
-    def overall(each: CrossValidated) -> Iterator[Row]:
-        return (row | baselines[id(each)] for row in scores.overall(each))
-
-    table = _mean_over_repeats(found, overall)
+    done = run_jobs(cross_validate, tasks, jobs=jobs, progress=progress, task="Folds by study")
+    found = [(task[1], each) for task, each in zip(tasks, done, strict=True)]
+    table = _mean_over_repeats(found, scores.overall)
     tables = {title: _mean_over_repeats(found, rows) for title, rows in _TABLES.items()}
     tables["Random splits"] = _random_splits(data, methods, seed, jobs, progress)
     if "ensemble" in methods:
@@ -135,30 +131,21 @@ def cross_validate(data: TrainingData, method: str, mode: Mode, seed: int) -> Cr
         given.append(with_intervals(outer.given, arrays))
         contrasts += _contrasts(runs[outer.rows], mode, withheld[-1], arrays)
     joined = Estimates.joined(withheld), Estimates.joined(given), pd.concat(contrasts)
-    return CrossValidated(mode, runs[np.concatenate(rows)], *joined)
+    baseline = {} if METHODS[method].is_published else baseline_errors(runs, mode, folds, seed)
+    return CrossValidated(mode, runs[np.concatenate(rows)], *joined, baseline)
 
 
 def _contrasts(
     runs: Experiments, mode: Mode, estimates: Estimates, arrays: dict[str, np.ndarray]
 ) -> Iterator[pd.DataFrame]:
     z = features(runs.assemblage, mode) / arrays["feature_sd"]
-    for target in mode.targets[: 1 + mode.gives_pressure]:
+    for target in mode.conditions:
         for groups, pairs, truth, study in pairs_of_groups(runs, estimates, z, target):
             table = pd.DataFrame(differences(groups, pairs, target, arrays)._asdict())
             table = table.assign(target=TARGETS[target], truth=truth[:, target])
             table["is_within"] = study[:, 0] == study[:, 1]
             is_new = ~pd.DataFrame(np.sort(pairs)).duplicated()
             yield table[(groups.size[pairs] >= FEW_SPOTS).all(axis=1) & is_new]
-
-
-def _with_baseline(
-    data: TrainingData, method: str, mode: Mode, seed: int
-) -> tuple[CrossValidated, Row]:
-    errors = {}
-    if not METHODS[method].is_published:
-        errors = baseline_errors(data.runs, mode, group_folds(data.runs.study, FOLDS, seed), seed)
-    baseline: Row = {f"{TARGETS[target]}_baseline": error for target, error in errors.items()}
-    return cross_validate(data, method, mode, seed), baseline
 
 
 def _mean_over_repeats(
@@ -252,18 +239,22 @@ def _phases(runs: Experiments, seed: int, jobs: int | None, progress: Progress) 
     """The percentage named as their authors name them, with whole papers or sources held out.
 
     Analyses that do not have the formula of their label are errors of the source, and not scored.
-    "Sparse" is normalised and without K2O.
+    Each is named by itself, but for "in_table", among the rows of its paper or source. "Sparse" is
+    normalised and without K2O.
     """
     labelled = fit_phases.labelled_analyses(runs)
     labelled = labelled.take(fit_phases.obeys_its_formula(labelled))
     splits = list(train_test_rows(group_folds(labelled.source.astype(str), FOLDS, seed)))
     tasks = [(labelled.take(trained), seed) for trained, _ in splits]
     models = run_jobs(fit_phases.fit_classifier, tasks, jobs=jobs, progress=progress, task="Phases")
-    named, sparse = np.empty((2, len(labelled.phase)), dtype=object)
+    named, sparse, in_table = np.empty((3, len(labelled.phase)), dtype=object)
     for (_, held), classifier in zip(splits, models, strict=True):
         analyses = labelled.analyses[held]
-        named[held] = name_phases(analyses, classifier).phase
-        sparse[held] = name_phases(normalised(zeroed(analyses, ["K2O"])), classifier).phase
+        named[held] = name_phases(analyses, classifier, together=False).phase
+        bare = normalised(zeroed(analyses, ["K2O"]))
+        sparse[held] = name_phases(bare, classifier, together=False).phase
+        for rows in pd.Series(held).groupby(labelled.source[held]).indices.values():
+            in_table[held[rows]] = name_phases(analyses[rows], classifier).phase
     is_run, pyroxenes = np.isin(labelled.source, np.unique(runs.study)), _MAIN_PHASES[:2]
 
     def share(hits: np.ndarray) -> float:
@@ -273,12 +264,14 @@ def _phases(runs: Experiments, seed: int, jobs: int | None, progress: Progress) 
         {
             "phase": phase,
             "analyses": rows.sum(),
-            "right": share(named[rows] == phase),
-            "right_among_runs": share(named[rows & is_run] == phase),
+            "right": share(named[rows] == right),
+            "right_among_runs": share(named[rows & is_run] == right),
+            "right_in_table": share(in_table[rows] == right),
             "other": share(named[rows] == "other"),
+            "as_amphibole_in_table": share(in_table[rows] == "amphibole"),
             "as_pyroxene": share(np.isin(named[rows], pyroxenes)),
             "sparse_as_pyroxene": share(np.isin(sparse[rows], pyroxenes)),
         }
-        for phase in _MAIN_PHASES
+        for phase, right in [*zip(_MAIN_PHASES, _MAIN_PHASES, strict=True), (WHOLE_ROCK, "glass")]
         for rows in [labelled.phase == phase]
     )

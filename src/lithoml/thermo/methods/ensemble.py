@@ -1,4 +1,4 @@
-"""The default method: trees, networks and a Gaussian process, in every mode."""
+"""The default method: trees, networks and Gaussian processes, in every mode."""
 
 import numpy as np
 
@@ -20,7 +20,7 @@ class Ensemble(Method):
     name = "ensemble"
     words = (
         "a weighted mean of extremely randomised trees (Geurts et al. 2006), neural networks and "
-        "a Gaussian process, which take cation proportions"
+        "Gaussian processes, which take cation proportions"
     )
     references = ("geurts2006",)
     modes = tuple(MODES)
