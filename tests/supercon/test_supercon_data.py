@@ -39,6 +39,12 @@ def test_values_that_need_pressure_are_caught():
     assert caught(cleaning.is_parent_compound, good, bad)
 
 
+def test_hosts_that_superconduct_only_when_doped_are_caught():
+    good = {"Li0.16ZrNCl": 14, "SrTiO3": 0.4, "ZrN": 10, "InBi": 1.9, "MoAs2": 0.4, "LiTi2O4": 12}
+    bad = {"ZrNCl": 13, "LaAlO3": 0.3, "KCa2Nb3O10": 1, "BiTeI": 5, "Bi2Te2Se": 5, "MoS2": 12}
+    assert caught(cleaning.is_parent_compound, good, bad)
+
+
 def test_a_lone_spike_in_a_series_is_caught():
     good = {f"Nb{100 - n}Ti{100 + n}": 9 for n in range(12) if n != 6}
     assert caught(cleaning.is_lone_spike, good, {"Nb94Ti106": 25})

@@ -75,6 +75,15 @@ def test_no_needs_evidence():
     assert table["basis"].tolist()[2:4] == ["likely an insulator", "likely a magnet"]
 
 
+def test_iron_layers_and_doped_hosts_are_no_evidence():
+    """Whatever their probability: these kinds of compound gave most of the recent discoveries."""
+    open_cases = ["Ca0.8La0.2FeAs2", "Rb0.8Fe1.7Se2", "LaO0.7F0.3BiS2", "Ca0.9La0.1TiO3"]
+    closed = ["FePO4", "FeCr2S4", "Fe3P", "LaOBiS2", "LaAlO3", "Al0.3Ga0.7As"]
+    basis = predict_supercon(open_cases + closed, prior=1e-4).table["basis"].tolist()
+    assert {"likely a magnet", "likely an insulator"}.isdisjoint(basis[: len(open_cases)])
+    assert basis[len(open_cases) :] == ["likely a magnet"] * 3 + ["likely an insulator"] * 3
+
+
 def test_a_well_made_sample_is_aimed_at():
     table = predict_supercon(["Nb3Ge", "Nb3Ga", "V3Si"]).table
     assert (table["Tc_K"] > 15).all()

@@ -63,11 +63,15 @@ def climbed(
 
 
 class Valences(NamedTuple):
-    """The (rows, symbols) mean `charges` of the `balanced` rows; 0 for an absent element."""
+    """The (rows, symbols) mean `charges` of the `balanced` rows; 0 for an absent element.
+
+    A row may be balanced only nearly, as a doped one is. Then it is not `neutral`.
+    """
 
     symbols: list[str]
     charges: np.ndarray
     balanced: np.ndarray
+    neutral: np.ndarray
 
     @classmethod
     def of(cls, fractions: np.ndarray) -> "Valences":
@@ -90,7 +94,7 @@ class Valences(NamedTuple):
             better = (net < miss[rows]) & ((tried != 0) == (amounts[rows] > 0)).all(axis=1)
             rows = rows[better]
             charges[rows], balanced[rows], miss[rows] = tried[better], True, net[better]
-        return cls(symbols, charges.round(6), balanced)
+        return cls(symbols, charges.round(6), balanced, miss < 1e-5)
 
     def are_rare(self) -> np.ndarray:
         """Which rows balance only with a valence that is seldom met beside such anions."""
@@ -106,6 +110,11 @@ class Valences(NamedTuple):
         most = np.where(oxidising[:, None], most, np.minimum(most, most_elsewhere))
         odd = (self.charges < least - 0.25) | (self.charges > most + 0.25)
         return (odd & (self.charges > 0)).any(axis=1)
+
+    def are_doped(self) -> np.ndarray:
+        """Which rows have carriers: a charge left over, or an ion between two valences."""
+        mixed = (abs(self.charges - self.charges.round()) > 0.005).any(axis=1)
+        return self.balanced & (mixed | ~self.neutral)
 
     def texts(self) -> np.ndarray:
         """Write each row's states: "Li+1 Mn+3.5 O-2"; "" where there are none."""

@@ -25,7 +25,7 @@ FLAGS = {
     "out_of_domain": "the chemistry is far from the training data, so trust neither answer",
     "tc_extrapolated": "no training superconductor is like it, so Tc is a guess",
     "undecided": "it is unlike the known superconductors, but nothing measured speaks against it",
-    "under_pressure": "its Tc on record was probably measured under pressure, or on a film",
+    "under_pressure": "its Tc on record is probably of a sample under pressure, or doped or gated",
     "unsupported_element": "the models know no element beyond curium",
 }
 REFERENCES = (

@@ -3,16 +3,21 @@
 import numpy as np
 import pandas as pd
 
-from lithoml.chemistry.balance import Anions
 from lithoml.chemistry.charges import usual_charge
 from lithoml.chemistry.composition import chemical_systems
-from lithoml.chemistry.element_sets import SETS
-from lithoml.chemistry.elements import SYMBOLS, oxidation_states
+from lithoml.chemistry.elements import SYMBOLS
 from lithoml.chemistry.formula import RARE_EARTHS
 from lithoml.chemistry.keys import composition_keys
+from lithoml.chemistry.valences import Valences
 from lithoml.datasets.known import plain_fractions
 from lithoml.supercon.compounds import Compounds
-from lithoml.supercon.families import is_cuprate, is_iron_based, is_polyhydride, share
+from lithoml.supercon.families import (
+    is_cuprate,
+    is_iron_based,
+    is_polyhydride,
+    is_valence_compound,
+    share,
+)
 
 # The records at ambient pressure, with a little room.
 _CEILING_K = {"cuprate": 140, "iron-based": 58, "other": 42}
@@ -26,19 +31,16 @@ _IN_PARENT_ARSENIDES = ("Fe", "As", "O", "F", "Ca", "Sr", "Ba", *sorted(RARE_EAR
 _PARENT_CHARGES = _CHARGES + np.select(
     [np.isin(SYMBOLS, ("Fe", "Ce", "Eu")), np.isin(SYMBOLS, "As")], [-1, -8]
 )
-# Magnets, and metals with a density wave, whose order pressure must first suppress. Model-labelled.
-_ORDERED_AT_AMBIENT_PRESSURE = """
+# Magnets, metals with a density wave, and insulators with open shells. Model-labelled.
+_PARENTS = """
     CrAs MnP MnSe CeIn3 CeRhIn5 CePd2Si2 CeRh2Si2 CeCu2Ge2 CeAu2Si2 CeRhSi3 CeIrSi3 CeCoGe3
     CeIrGe3 CeRhGe3 Ce2RhIn8 CePt2In7 CeNiGe3 Ce2Ni3Ge5 CePd5Al2 UGe2 UIr BaFe2S3 BaFe2Se3 FeTe
-    La3Ni2O7 La4Ni3O10 WTe2 ZrTe5 HfTe5 TiSe2 VSe2 Cd3As2 TaAs TaP NbAs2 LaBi YBi LaAgSb2 CeTe3
-    TbTe3 GdTe3 DyTe3 NbSe3 GaTa4Se8 GaNb4Se8 GaNb4S8
+    La3Ni2O7 La4Ni3O10 WTe2 ZrTe5 HfTe5 TiSe2 TiTe2 VSe2 Cd3As2 TaAs TaP NbAs2 LaBi YBi LaAgSb2
+    CeTe3 TbTe3 GdTe3 DyTe3 NbSe3 GaTa4Se8 GaNb4Se8 GaNb4S8
+    MoS2 MoSe2 WS2 WSe2 PdS2 PdSe2 PrBa2Cu3O7
 """
-_D_AND_F_BLOCKS = {*SETS["transition_metals"], *RARE_EARTHS, *SETS["actinides"]} - {
-    "Zn",
-    "Cd",
-    "Hg",
-}
-_SELF_DOPED_K = 1.5  # Vacancies alone make SnTe and GeTe superconduct below this.
+# Vacancies alone make SnTe and SrTiO3 superconduct below this, as these ions take up the charge.
+_SELF_DOPED_K, _SELF_DOPING = 1.5, ("Ti", "In", "Tl", "Ge", "Sn", "Pb", "Bi")
 _END_OF_DOME = 0.285  # holes for each copper
 _LEAST_NEIGHBOURS, _LEAST_SERIES = 4, 8
 
@@ -74,9 +76,10 @@ def needs_pressure(rows: Compounds) -> np.ndarray:
 
 
 def is_parent_compound(rows: Compounds) -> np.ndarray:
-    """Which are magnets, semiconductors or the like until pressure is applied."""
-    listed = composition_keys(plain_fractions(_ORDERED_AT_AMBIENT_PRESSURE.split()))
-    semiconductor = _is_valence_compound(rows.fractions) & (rows.tc > _SELF_DOPED_K)
+    """Which are magnets, semiconductors or the like until they are pressed, doped or gated."""
+    listed = composition_keys(plain_fractions(_PARENTS.split()))
+    self_doped = (rows.tc <= _SELF_DOPED_K) & (share(rows.fractions, *_SELF_DOPING) > 0)
+    semiconductor = is_valence_compound(rows.fractions, Valences.of(rows.fractions)) & ~self_doped
     return _is_parent_arsenide(rows.fractions) | semiconductor | np.isin(rows.keys, listed)
 
 
@@ -86,16 +89,6 @@ def _is_parent_arsenide(fractions: np.ndarray) -> np.ndarray:
     undoped = np.abs(fractions @ _PARENT_CHARGES) < 1e-4
     one_cation = np.count_nonzero(fractions, axis=1) <= 3 + (share(fractions, "O", "F") > 0)
     return is_iron_based(fractions) & plain & undoped & one_cation
-
-
-def _is_valence_compound(fractions: np.ndarray) -> np.ndarray:
-    """As GaAs and Bi2Te3: of main-group elements, with every shell closed."""
-    anions = Anions.of(fractions)
-    common = [[q for q in oxidation_states(symbol) if q > 0] or [0] for symbol in SYMBOLS]
-    valences = np.array([(states[0], states[-1]) for states in common], dtype=float)
-    neutral = (np.abs(anions.net_charge(fractions, valences)) < 1e-5).any(axis=1)
-    has_anion = (anions.charge >= -3) & (anions.charge < 0) & (anions.share < 1)
-    return neutral & has_anion & (share(fractions, *_D_AND_F_BLOCKS) == 0)
 
 
 def is_lone_spike(rows: Compounds) -> np.ndarray:

@@ -7,18 +7,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lithoml.chemistry.valences import Valences
 from lithoml.errors import InputError
 from lithoml.learning.model.file import Model
 from lithoml.learning.model.steps import Pipeline, logistic
 from lithoml.supercon import about
 from lithoml.supercon.deepset import Sets, member_outputs
-from lithoml.supercon.families import is_polyhydride
+from lithoml.supercon.families import is_polyhydride, is_valence_compound, may_have_iron_layers
 from lithoml.supercon.features import DOMAIN_COLUMNS, ELEMENTS, tree_features
 from lithoml.supercon.recipe import RECIPE
 from lithoml.tool.materials import Arrays, MaterialsTool, Wanted, in_blocks, wants
 
 Parts = Mapping[str, Pipeline]
-INSULATOR = "likely an insulator"
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,9 +121,11 @@ def verdicts(model: Model, batch: Batch, p: np.ndarray) -> Arrays:
             model.parts["evidence"](batch.features) > model.arrays["evidence_cuts"]
         ).T
         magnet, salt = model.arrays["evidence_shares"] @ batch.fractions.T >= 1 - 1e-6
+        ions = Valences.of(batch.fractions)
         grounds |= {
-            "likely a magnet": magnet,
-            INSULATOR: gapped,
+            "likely a magnet": magnet & ~may_have_iron_layers(batch.fractions),
+            "likely an insulator": (gapped & ~ions.are_doped())
+            | is_valence_compound(batch.fractions, ions),
             "its measured relatives are not": relatives,
             "unlike any superconducting oxide or halide": salt,
         }

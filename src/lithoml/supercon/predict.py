@@ -16,7 +16,7 @@ from lithoml.progress import Progress, silent
 from lithoml.report.result import Result
 from lithoml.supercon import about, figures, options
 from lithoml.supercon.data import SUPERCON_SETS
-from lithoml.supercon.estimate import INSULATOR, SUPERCON, estimate
+from lithoml.supercon.estimate import SUPERCON, estimate
 from lithoml.supercon.known import Records, supercon_records
 from lithoml.supercon.minerals import published_candidates, ranks
 from lithoml.tool.materials import Arrays
@@ -29,7 +29,6 @@ EXAMPLE = (
 MOST_COMPARED = 50_000
 """Longer inputs are not searched for the closest known superconductors."""
 
-_FEW_REPORTS, _UNLIKELY = 3, 0.1
 _BEST_SHOWN = 20
 _SHOWN = ("formula", "superconductor", "p_superconductor", "Tc_K", "Tc_low", "Tc_high")
 _RECORD_NUMBERS = ("Tc_known_K", "Tc_known_min", "Tc_known_max", "n_measured")
@@ -134,12 +133,7 @@ def _beside_records(
     if records is None:
         return found | dict.fromkeys(_RECORD_NUMBERS, np.full(len(fractions), np.nan))
     found |= records.look_up(composition_keys(fractions))
-    # A lone report on an insulator is of an interface or a gated film, as for LaAlO3.
-    lone = (found["n_measured"] <= _FEW_REPORTS) & (found["basis"] == INSULATOR)
-    lone &= found["p_superconductor"] < _UNLIKELY
     pressed = found["under_pressure"] & (found["superconductor"] != False)  # noqa: E712
-    pressed |= lone & ~found["under_pressure"]
-    found["under_pressure"] |= lone
     ambient = np.isfinite(found["Tc_known_K"]) & ~found["under_pressure"]
     for rows, verdict, basis in ((ambient, True, "on record"), (pressed, None, "")):
         found["superconductor"][rows], found["basis"][rows] = verdict, basis
