@@ -51,6 +51,18 @@ def test_well_known_solid_solutions_are_likely():
     assert predict_perovskite(known).table["p_perovskite"].min() > 0.5
 
 
+def test_a_ferrite_or_cobaltite_is_judged_with_the_oxygen_that_it_keeps():
+    cathodes = ["Ba0.5Sr0.5Co0.8Fe0.2O3-δ", "SrCo0.8Fe0.2O3", "BaCo0.4Fe0.4Zr0.1Y0.1O3"]
+    table = predict_perovskite([*cathodes, "BaCoO3", "SrNiO3"]).table
+    assert (table["p_perovskite"] > 0.5).tolist() == [True, True, True, False, False]
+    assert "lost some oxygen" in table["reason"][0]
+
+
+def test_many_vacancies_may_leave_a_perovskite_or_order_into_a_bronze():
+    table = predict_perovskite(["Li0.1La0.3NbO3", "La0.5Ti0.5Nb0.5O3", "K2LaNb5O15"]).table
+    assert (table["p_perovskite"] > 0.5).tolist() == [True, True, False]
+
+
 def test_textbook_cases():
     yes = [
         "BaZrS3",

@@ -72,7 +72,7 @@ class Abx3:
         size, charge = np.maximum(a / b, 1.001), self.charges[:, 0]
         return x / b - charge * (charge - size / np.log(size))
 
-    @property
+    @cached_property
     def features(self) -> np.ndarray:
         """What the formability model sees. Saved models depend on this definition."""
         a, b, x = np.maximum(self.radii.T, 0.01)

@@ -27,6 +27,12 @@ TABLES = {
 }
 """Each table's column of formulas, and its column of labels or its one label."""
 
+# Perovskites whose many A-site vacancies are disordered, which no list here holds. Model-labelled.
+_A_DEFICIENT = (
+    *(f"{a}Nb3O9" for a in ("La", "Ce", "Pr", "Nd")),
+    *(f"{a}Ta3O9" for a in ("La", "Ce", "Pr", "Nd", "Sm", "Gd", "Tb", "Dy", "Ho", "Er", "Y")),
+    *("LiLaNb4O12", "NaLaNb4O12", "LiLaTa4O12"),
+)
 _DENSER = 1.03
 _BLOCK_ROWS = 4096
 
@@ -69,13 +75,14 @@ def public_compositions(pack: Pack | None) -> Compositions:
     1. A perovskite with silicon on B, or with a cation as small as Mg or Sc on A, needs pressure,
        as do bismuth's oxides but BiFeO3, and lead's with V to Ni, Ru or Sn.
     2. So does one that is denser by 3% than another polymorph which is, or may be, the lowest.
-    3. Otherwise the structures decide, where one of them is a perovskite.
+    3. Otherwise it is a perovskite if one of its structures is, or it is a known A-deficient one.
     4. Otherwise the tables and the structures vote, and a tie is dropped.
     """
     tables = [_table(name) for name in TABLES]
     structures, needs_pressure = (
         _from_structures(pack) if pack else (tables[0][np.arange(0)], np.zeros(0))
     )
+    structures += Compositions(plain_fractions(_A_DEFICIENT), np.ones(len(_A_DEFICIENT), bool))
     votes = sum(tables, structures).usable()
     keys, first, group = np.unique(votes.keys, return_index=True, return_inverse=True)
     share = np.bincount(group, votes.label) / np.bincount(group)

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from lithoml.chemistry.elements import SYMBOLS
+from lithoml.chemistry.elements import INDEX, SYMBOLS
+from lithoml.chemistry.valences import Valences
 from lithoml.learning.model.file import Model
 from lithoml.perovskite import about
 from lithoml.perovskite.abx3 import T_RANGE, TAU_LIMIT, Abx3, assign_sites
@@ -13,6 +14,7 @@ from lithoml.tool.materials import Arrays, MaterialsTool, Wanted, in_blocks, wan
 
 _SMALL_B = 0.38  # rB/rX; an octahedron's hole is 0.414
 _TINY_B = 0.45  # Å: silicon, and smaller
+_SHED_OXYGEN = ("Fe", "Co")  # when their charge is above 3
 
 
 def network_output(model: Model, network: str, sites: Sites) -> np.ndarray:
@@ -20,11 +22,30 @@ def network_output(model: Model, network: str, sites: Sites) -> np.ndarray:
     return model.parts[f"network/{network}"](features_of(sites.ordered()))[:, 0]
 
 
-def formability(model: Model, abx3: Abx3, x: np.ndarray) -> np.ndarray:
-    """The probability of a perovskite: 0 where charges or sizes rule one out."""
-    p, ratios = np.zeros(len(x)), abx3.radii[:, :2] / np.maximum(abx3.radii[:, 2:], 1e-9)
+def formability(model: Model, fractions: np.ndarray, abx3: Abx3) -> tuple[np.ndarray, np.ndarray]:
+    """The probability of a perovskite, and whether it is that high only with some oxygen lost.
+
+    Ferrites and cobaltites are named by a nominal O3, which few of them keep when fired.
+    """
+    written = _as_written(model, abx3)
+    shedding = abx3.site_means(np.isin(IONS, _SHED_OXYGEN))[:, 1] * abx3.families[:, 0]
+    rows, p = np.flatnonzero(abx3.balanced & (shedding > 0)), written.copy()
+    if len(rows) and (loss := model.arrays["oxygen_loss"][0]):
+        ions, fired = Valences.of(fractions[rows]), fractions[rows]
+        amounts = fired[:, [INDEX[symbol] for symbol in ions.symbols]]
+        excess = ((ions.charges - 3).clip(0) * amounts) @ np.isin(ions.symbols, _SHED_OXYGEN)
+        rows, fired, excess = (each[excess > 0] for each in (rows, fired, excess))
+        fired[:, INDEX["O"]] -= np.minimum(loss * excess / 2, fired[:, INDEX["O"]])
+        reduced = assign_sites(fired / fired.sum(axis=1, keepdims=True))
+        p[rows] = np.maximum(p[rows], _as_written(model, reduced))
+    return p, (p.round(3) > 0.5) & (written.round(3) <= 0.5)
+
+
+def _as_written(model: Model, abx3: Abx3) -> np.ndarray:
+    """The model's probability; 0 where charges or sizes rule a perovskite out."""
+    p, ratios = np.zeros(len(abx3.fits)), abx3.radii[:, :2] / np.maximum(abx3.radii[:, 2:], 1e-9)
     possible = abx3.balanced & (ratios >= model.arrays["least_radius_ratios"]).all(axis=1)
-    p[possible] = model.parts["formability"](x[possible])[:, 0]
+    p[possible] = model.parts["formability"](abx3.features[possible])[:, 0]
     return p
 
 
@@ -54,18 +75,19 @@ def _answer(fractions: np.ndarray, model: Model, network: str, wanted: Wanted) -
         "out_of_domain": balanced & (unfamiliar | molecular),
     }
     if wants(wanted, "p_perovskite", "reason"):
-        found["p_perovskite"] = np.where(fits, formability(model, abx3, x), np.nan)
+        p, needs_firing = formability(model, fractions, abx3)
+        found["p_perovskite"] = np.where(fits, p, np.nan)
     if wants(wanted, "p_network"):
         output = network_output(model, network, sites_of_ideal_cubes(abx3))
         found["p_network"] = np.where(fits & ~molecular, output, np.nan)
     if wants(wanted, "reason"):
         for place, site in enumerate("ABX"):
             found[f"{site}_site"] = np.where(fits, np.array(abx3.site_texts(place), object), np.nan)
-        found["reason"] = _reasons(abx3, found["p_perovskite"].round(3) > 0.5)
+        found["reason"] = _reasons(abx3, p.round(3) > 0.5, needs_firing)
     return found
 
 
-def _reasons(abx3: Abx3, is_likely: np.ndarray) -> np.ndarray:
+def _reasons(abx3: Abx3, is_likely: np.ndarray, needs_firing: np.ndarray) -> np.ndarray:
     """What speaks most plainly for or against each composition."""
     octahedral = abx3.radii[:, 1] / np.maximum(abx3.radii[:, 2], 1e-9)
     is_loose, is_mixed = octahedral < _SMALL_B, np.count_nonzero(abx3.amounts[:, 0], axis=1) > 1
@@ -73,6 +95,9 @@ def _reasons(abx3: Abx3, is_likely: np.ndarray) -> np.ndarray:
     reasons = {
         "It does not have two cations, of two or more elements, to three anions.": ~abx3.fits,
         "No known oxidation states balance its anions.": ~abx3.balanced,
+        "Its sizes suit a perovskite once it has lost some oxygen, as it does when fired.": (
+            needs_firing
+        ),
         "Its ions are of sizes that suit a perovskite.": is_likely & usual,
         "Its sizes are unusual, but like compounds are perovskites.": is_likely,
         "Its B cation is too small for an octahedron.": is_loose & (abx3.radii[:, 1] < _TINY_B),
@@ -84,6 +109,7 @@ def _reasons(abx3: Abx3, is_likely: np.ndarray) -> np.ndarray:
         ),
         "Its B cation is small for its anions, which favours other structures.": is_loose,
         "Its cations are too alike in size.": (abx3.tau >= TAU_LIMIT) & (octahedral > 0.5),
+        "So many vacancies usually order into another structure.": abx3.vacant.any(axis=1),
         "Its sizes are possible, but like compounds take other structures.": abx3.fits,
     }
     return np.array([*reasons], dtype=object)[np.argmax([*reasons.values()], axis=0)]

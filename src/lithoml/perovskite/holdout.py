@@ -11,7 +11,7 @@ from lithoml.perovskite.abx3 import T_RANGE, TAU_LIMIT, assign_sites
 from lithoml.perovskite.data import Compositions
 from lithoml.perovskite.estimate import formability
 from lithoml.perovskite.fit import fit_formability
-from lithoml.perovskite.recipe import LEAST_RADIUS_RATIOS, MEAN_FEATURES, RECIPE
+from lithoml.perovskite.recipe import LEAST_RADIUS_RATIOS, MEAN_FEATURES, OXYGEN_LOSS, RECIPE
 from lithoml.progress import Progress
 
 FOLDS = 5
@@ -26,7 +26,7 @@ def fit_compositions(rows: Compositions, seed: int, with_domain: bool = True) ->
     # A user's own perovskites may lie beyond the usual limits.
     ratios = abx3.radii[rows.label, :2] / abx3.radii[rows.label, 2:]
     limits = np.minimum(LEAST_RADIUS_RATIOS, np.quantile(ratios, 0.02, axis=0) - 0.05)
-    return RECIPE.model({}, parts, {"least_radius_ratios": limits})
+    return RECIPE.model({}, parts, {"least_radius_ratios": limits, "oxygen_loss": [OXYGEN_LOSS]})
 
 
 def held_out_probabilities(
@@ -50,8 +50,8 @@ def held_out_probabilities(
 
 
 def _held_out(train: Compositions, fractions: np.ndarray, seed: int) -> np.ndarray:
-    new = assign_sites(fractions)
-    return formability(fit_compositions(train, seed, with_domain=False), new, new.features)
+    model = fit_compositions(train, seed, with_domain=False)
+    return formability(model, fractions, assign_sites(fractions))[0]
 
 
 def scores(rows: Compositions, repeats: np.ndarray) -> dict[str, float]:
