@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from lithoml.chemistry.balance import Anions, charge_imbalance
+from lithoml.chemistry.balance import Anions
 from lithoml.learning.fit.networks import Adam, Stack
 from lithoml.learning.model.steps import BLOCK_ROWS, Members, Pipeline, Scale, logistic
 from lithoml.learning.parallel import Run
+from lithoml.synth.cleaning import are_doubtful
 from lithoml.synth.compounds import Compounds
 from lithoml.synth.decoys import Decoys, decoys, draw
 from lithoml.synth.features import AMOUNT_COLUMNS, HULL_SCALE, features, is_stoichiometric
-from lithoml.synth.hosts import OXYGEN, is_ceramic, moved
+from lithoml.synth.hosts import is_ceramic, moved
 from lithoml.synth.options import Settings
 from lithoml.synth.smooth_features import smooth_features
 from lithoml.synth.solid_solutions import SolidSolutions
@@ -23,10 +25,13 @@ _RATE, _DECAY, _WARM_UP = 0.004, 0.1, 0.05
 _BATCH_ROWS, _LEAST_BATCHES = 384, 20
 _SOLUTIONS_PER_MADE, _DECOYS_PER_SOLUTION = 0.6, 0.5
 _DECOY_WEIGHT = 0.5  # Many a decoy could be made, and refusing a real compound is the worse error.
-_LARGEST_STEP, _STEP_PENALTY = 0.04, 150
-_MISSING_CHARGE, _NEAR_HULL_EV = 0.3, 0.05
+_LARGEST_STEP, _STEP_PENALTY = 0.04, 400
+_ONE_DILUTE_IN = 8
 _HIGHEST_HULL_EV = 1
-_LEAST_AMOUNT_SPREAD = 0.3  # Standardising would blow up the amounts of rare elements.
+# Standardising would blow up the amounts of rare elements. Kept small, they leave more of the
+# answer to the elements' properties, which carry over to new systems.
+PU_AMOUNT_SPREAD, _PLAUSIBILITY_AMOUNT_SPREAD = 0.3, 1.2
+_PLAUSIBILITY_WIDTH = 0.6  # Wider networks only learn the made compounds by heart.
 
 
 class Rows(NamedTuple):
@@ -62,9 +67,11 @@ class Rows(NamedTuple):
 def fit_plausibility(table: Compounds, further: Compounds, run: Run[Settings]) -> Pipeline:
     """From smooth features to the log-odds of being real, and the root of the hull energy."""
     rng, known = np.random.default_rng(run.seed), (table + further).keys
-    table, further = (rows[~_lacks_hydrogen(rows)] for rows in (table, further))
+    trusted = np.split(~are_doubtful(table + further), [len(table)])
+    table, further = table[trusted[0]], further[trusted[1]]
     made = np.concatenate([table.fractions[table.made], further.fractions])
-    hull = HULL_SCALE * np.sqrt(table.hull.clip(0, _HIGHEST_HULL_EV))
+    is_element = table.fractions.max(axis=1) == 1  # On the hull by definition, though not listed.
+    hull = HULL_SCALE * np.sqrt(np.where(is_element, 0, table.hull).clip(0, _HIGHEST_HULL_EV))
     useful = table.made | np.isfinite(hull)
     is_made = np.where(table.made, 1, np.nan)
     weight = 2 * _emphasis(table.fractions[useful])
@@ -78,7 +85,7 @@ def fit_plausibility(table: Compounds, further: Compounds, run: Run[Settings]) -
         mixed = solutions.sample(round(_SOLUTIONS_PER_MADE * len(made)), rng)
         some = mixed[rng.random(len(mixed)) < _DECOYS_PER_SOLUTION]
         wrong = decoys(np.concatenate([made, table.fractions[table.made], some]), known, rng)
-        kept = ~solutions.are_alloys(wrong.fractions)
+        kept = ~solutions.could_be(wrong.fractions)
         wrong = Decoys(wrong.fractions[kept], wrong.belief[kept])
         rows = Rows.joined(
             fixed,
@@ -88,14 +95,9 @@ def fit_plausibility(table: Compounds, further: Compounds, run: Run[Settings]) -
         steps = _steps_along_series(np.concatenate([mixed, wrong.fractions]), rng)
         return rows, np.stack([Rows.of(smooth_features, ends, 0).x for ends in steps])
 
-    return _fit("Real against decoys", epoch, _scale(fixed.x), 1, run.settings.epochs, run, rng)
-
-
-def _lacks_hydrogen(compounds: Compounds) -> np.ndarray:
-    """Hydrates that were recorded without their protons, as CaO10 is. A peroxide is on the hull."""
-    is_oxide = Anions.of(compounds.fractions).element == OXYGEN
-    far_out = charge_imbalance(compounds.fractions) < -_MISSING_CHARGE
-    return compounds.made & is_oxide & far_out & ~(compounds.hull < _NEAR_HULL_EV)
+    narrow = replace(run.settings, width=max(round(_PLAUSIBILITY_WIDTH * run.settings.width), 4))
+    scale = _scale(fixed.x, _PLAUSIBILITY_AMOUNT_SPREAD)
+    return _fit("Real against decoys", epoch, scale, 1, replace(run, settings=narrow), rng)
 
 
 def _emphasis(fractions: np.ndarray) -> np.ndarray:
@@ -109,12 +111,19 @@ def _steps_along_series(
     """Pairs of compositions that differ by a hundredth of the cations, or of an alloy's atoms."""
     chances = 3.0 ** -np.count_nonzero(fractions, axis=1).clip(2, 5)
     first = rng.choice(fractions, len(fractions) // 8, p=chances / chances.sum())
+    first[::_ONE_DILUTE_IN] = _any_two_elements(first[::_ONE_DILUTE_IN], rng)
     old, new = draw(first, rng), draw(first > 0, rng)
-    along = moved(first, old, new, rng.random(len(first)) ** 3)
+    along = moved(first, old, new, rng.beta(0.3, 0.6, len(first)))
     anions = Anions.of(along)
     step = 0.01 * np.where(anions.charge < 0, np.maximum(1 - anions.share, 0.4), 1)
     share = np.minimum(step / np.maximum(along[np.arange(len(along)), old], 1e-9), 1)
     return along, moved(along, old, new, share)
+
+
+def _any_two_elements(fractions: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """An element of each row, with a little of another's: the score falls fastest there."""
+    host, guest = np.eye(fractions.shape[1])[[draw(fractions > 0, rng) for _ in range(2)]]
+    return host + 0.15 * rng.random((len(host), 1)) * (np.roll(guest, 1, axis=0) - host)
 
 
 def fit_pu_networks(table: Compounds, further: Compounds, run: Run[Settings]) -> Pipeline:
@@ -129,14 +138,16 @@ def fit_pu_networks(table: Compounds, further: Compounds, run: Run[Settings]) ->
         Rows.of(features, further.fractions, np.nan, beyond),
         Rows.of(features, mixed, np.nan, 1),
     )
-    epochs = max(1, run.settings.epochs // 2)
-    fixed = rows, np.stack([rows.x[:0]] * 2)
-    return _fit("Made against unlabeled", lambda: fixed, _scale(rows.x), 2, epochs, run, rng)
+    brief = replace(run.settings, epochs=max(1, run.settings.epochs // 2))
+    fixed, scale = (rows, np.stack([rows.x[:0]] * 2)), _scale(rows.x, PU_AMOUNT_SPREAD)
+    return _fit(
+        "Made against unlabeled", lambda: fixed, scale, 2, replace(run, settings=brief), rng
+    )
 
 
-def _scale(x: np.ndarray) -> Scale:
+def _scale(x: np.ndarray, amount_spread: float) -> Scale:
     scale = Scale.standardising(x)
-    least = np.where(np.arange(x.shape[1]) < AMOUNT_COLUMNS, _LEAST_AMOUNT_SPREAD, 0.05)
+    least = np.where(np.arange(x.shape[1]) < AMOUNT_COLUMNS, amount_spread, 0.05)
     return Scale(scale.centre, np.maximum(scale.spread, least, dtype=np.float32))
 
 
@@ -145,7 +156,6 @@ def _fit(
     epoch: Callable[[], tuple[Rows, np.ndarray]],
     scale: Scale,
     classifiers: int,
-    epochs: int,
     run: Run[Settings],
     rng: np.random.Generator,
 ) -> Pipeline:
@@ -155,7 +165,7 @@ def _fit(
     """
     sizes = (len(scale.centre), run.settings.width, run.settings.width // 2, 2)
     adam = Adam(Stack(sizes, run.settings.members, rng), _DECAY)
-    for number in range(epochs):
+    for number in range(epochs := run.settings.epochs):
         run.progress(task, number, epochs)
         (x, targets, weights), pairs = epoch()
         count = max(len(x) // _BATCH_ROWS, _LEAST_BATCHES)

@@ -7,8 +7,10 @@ from lithoml.learning.fit.export import from_boosting
 from lithoml.learning.fit.networks import Recipe, fit_networks
 from lithoml.learning.fit.pu import Bagging, fit_bags
 from lithoml.learning.model.file import Model
-from lithoml.learning.model.steps import Members, Pipeline, Scale
+from lithoml.learning.model.steps import Members, Pipeline, Scale, Select
 from lithoml.learning.parallel import Run
+from lithoml.synth.features import AMOUNT_COLUMNS
+from lithoml.synth.fit_networks import PU_AMOUNT_SPREAD
 from lithoml.synth.options import Settings
 from lithoml.synth.recipe import RECIPE
 from lithoml.synth.structure_data import Structures
@@ -38,27 +40,32 @@ def fit_structures(structures: Structures, run: Run[Settings]) -> Model:
     x[:, SCALE] *= rng.normal(_MEASURED_SIZE, _SIZE_SCATTER, len(x))
     options = _BOOSTING | {"max_iter": 3 * run.settings.rounds}
     bagging, made = Bagging("boosting", run.settings.bags, options), structures.made[real]
-    bags = fit_bags(x[real], made, bagging, seed=run.seed, jobs=run.jobs, progress=run.progress)
+    of_trees, width = Select(np.arange(x.shape[1] - AMOUNT_COLUMNS)), x.shape[1]
+    bags = fit_bags(
+        of_trees(x[real]), made, bagging, seed=run.seed, jobs=run.jobs, progress=run.progress
+    )
     (networks,) = run.each(
         "Structure networks", _fit_networks, [(x[real], made, run.settings, run.seed)]
     )
-    call = (x, structures.made, structures.decoy, run.settings.rounds, run.seed)
+    call = (of_trees(x), structures.made, structures.decoy, run.settings.rounds, run.seed)
     (possible,) = run.each("Impossible structures", _fit_possible, [call])
-    pu = Pipeline(x.shape[1], (Members((bags.pipeline, networks), "mean"),))
-    return RECIPE.model({}, {"structure_pu": pu, "structure_possible": possible}, arrays)
+    both = Members((Pipeline(width, (of_trees, bags.pipeline)), networks), "mean")
+    parts = {"structure_pu": (both,), "structure_possible": (of_trees, possible)}
+    return RECIPE.model({}, {name: Pipeline(width, of) for name, of in parts.items()}, arrays)
 
 
 def _fit_networks(x: np.ndarray, made: np.ndarray, settings: Settings, seed: int) -> Pipeline:
     recipe = Recipe(
-        (settings.width // 2, settings.width // 4),
+        (settings.width, settings.width // 2),
         settings.members,
-        max(settings.epochs // 2, 1),
+        settings.epochs,
         batch=256,
         decay=0.2,
         output="logistic",
-        dropout=(0.1,),
+        dropout=(0.2, 0.1),
     )
     scale, balance = Scale.standardising(x), np.where(made, 1, made.sum() / (~made).sum())
+    scale.spread[-AMOUNT_COLUMNS:] = scale.spread[-AMOUNT_COLUMNS:].clip(PU_AMOUNT_SPREAD)
     members = fit_networks(scale(x), made[:, None], recipe, seed, balance).members
     return Pipeline(x.shape[1], (scale, Members(members, "mean")))
 

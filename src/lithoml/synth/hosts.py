@@ -26,18 +26,22 @@ def end_members(oxides: np.ndarray) -> np.ndarray:
 
     The likest pair goes first, so La0.6Sr0.4Co0.2Fe0.8O3 becomes La0.6Sr0.4FeO3, then LaFeO3.
     """
-    rows = np.arange(len(oxides))
     for _ in range(_MOST_DOPANTS):
         cations = np.where(np.arange(len(SYMBOLS)) == OXYGEN, 0, oxides)
-        ranked = np.argsort(-cations, axis=1, kind="stable")[:, :_MOST_CATIONS]
-        pairs = np.triu_indices(ranked.shape[1], 1)
-        host, dopant = ranked[:, pairs[0]], ranked[:, pairs[1]]
-        present = np.take_along_axis(cations, dopant, axis=1) > 0
-        likeness = ionic_likeness()[host, dopant] * present
-        best = likeness.argmax(axis=1)
-        alike = likeness[rows, best] > _LEAST_LIKENESS
-        oxides = moved(oxides, dopant[rows, best], host[rows, best], alike)
+        host, dopant, likeness = likest_pairs(cations, ionic_likeness())
+        oxides = moved(oxides, dopant, host, likeness > _LEAST_LIKENESS)
     return oxides
+
+
+def likest_pairs(
+    fractions: np.ndarray, likeness: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """In each row, the two elements that are most alike, the commoner first, and how alike."""
+    ranked = np.argsort(-fractions, axis=1, kind="stable")[:, :_MOST_CATIONS]
+    commoner, rarer = (ranked[:, places] for places in np.triu_indices(ranked.shape[1], 1))
+    alike = likeness[commoner, rarer] * (np.take_along_axis(fractions, rarer, axis=1) > 0)
+    best = np.arange(len(fractions)), alike.argmax(axis=1)
+    return commoner[best], rarer[best], alike[best]
 
 
 @cache

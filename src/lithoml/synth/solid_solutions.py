@@ -14,15 +14,16 @@ from lithoml.chemistry.keys import composition_keys
 from lithoml.synth.compounds import Compounds
 from lithoml.synth.decoys import draw, frequencies
 from lithoml.synth.features import is_stoichiometric
-from lithoml.synth.hosts import CHARGES, ionic_likeness, moved
+from lithoml.synth.hosts import CHARGES, ionic_likeness, likest_pairs, moved
 
-_METALS = np.isin(SYMBOLS, (*SETS["metals"], "Si", "Ge", "Sb", "Th", "U"))
+METALS = np.isin(SYMBOLS, (*SETS["metals"], "Si", "Ge", "Sb", "Th", "U"))
 _MOBILE = [INDEX[symbol] for symbol in ("Li", "Na", "K", "Ag")]
 _WITH_ANOTHER = (1, 0.45, 0.2, 0.08)
 """The shares of the solutions with at least one, two, three and four substitutions."""
 _ALLOYS = 0.2
 _MOST_HOST_ELEMENTS = 5
 _MIXING_HULL_EV = 0.03
+_ALIKE = 0.25
 _MOST_IMBALANCE = 0.05  # per atom
 _SIZE_MISMATCH, _LIKE_SIZE = 0.1, 0.85
 
@@ -36,18 +37,21 @@ class SolidSolutions:
         elements = np.count_nonzero(made, axis=1)
         plain = is_stoichiometric(made) & (elements <= _MOST_HOST_ELEMENTS)
         self._hosts = made[plain & ~(np.abs(charge_imbalance(made)) > 1e-3) & (elements > 1)]
-        frequency = frequencies(made[plain])
+        frequency = self._frequency = frequencies(made[plain])
         present = self._hosts > 0
         counts = present.sum(axis=1)
         self._appeal = np.exp(present @ np.log1p(frequency) / counts / 2) * 3.0**-counts
+        self._binaries = made[plain & (elements == 2)]
         exchange = _exchange_likeness(made[plain])
         self._in_compounds = exchange**2 * np.sqrt(frequency)
         like_ions = ionic_likeness() * (np.outer(CHARGES, CHARGES) > 0)  # K is no stand-in for O.
         self._in_salts = np.maximum(exchange**2, like_ions) * np.sqrt(frequency)
+        likeness = np.maximum.reduce([exchange, exchange.T, like_ions])
+        self._likeness = likeness * (likeness > _ALIKE)
         self._mixes = _mixing_metals(table + further)
         size = np.log(property_table(("atomic_volume",))[:, 0]) / 3
         self._in_alloys = np.exp(-np.square((size[:, None] - size) / _SIZE_MISMATCH) / 2)
-        self._metal_appeal = _METALS * np.sqrt(frequency) * self._mixes.any(axis=1)
+        self._metal_appeal = METALS * np.sqrt(frequency) * self._mixes.any(axis=1)
 
     def sample(self, count: int, rng: np.random.Generator) -> np.ndarray:
         """Draw about `count` rows: compounds with some elements partly replaced, and alloys."""
@@ -57,6 +61,8 @@ class SolidSolutions:
             for share in _WITH_ANOTHER:
                 rows[: round(share * count)] = self._substituted(rows[: round(share * count)], rng)
             drawn.append(rows[~(np.abs(charge_imbalance(rows)) > _MOST_IMBALANCE)])
+        if len(self._binaries):
+            drawn.append(self._between_binaries(count, rng))
         if self._metal_appeal.any():
             count, chances = round(_ALLOYS * count), self._metal_appeal / self._metal_appeal.sum()
             rows = np.eye(len(SYMBOLS))[rng.choice(len(SYMBOLS), count, p=chances)]
@@ -67,7 +73,17 @@ class SolidSolutions:
             drawn.append(rows)
         return np.concatenate(drawn)
 
-    def are_alloys(self, fractions: np.ndarray) -> np.ndarray:
+    def could_be(self, fractions: np.ndarray) -> np.ndarray:
+        """Which rows are alloys, or lie between two made compounds of like elements."""
+        found = self._are_alloys(fractions)
+        rows = np.flatnonzero(~found)
+        one, other, likeness = likest_pairs(fractions[rows], self._likeness)
+        rows, one, other = (each[likeness > 0] for each in (rows, one, other))
+        ends = (moved(fractions[rows], *pair, 1.0) for pair in ((one, other), (other, one)))
+        found[rows] = np.all([np.isin(composition_keys(x), self._known) for x in ends], axis=0)
+        return found
+
+    def _are_alloys(self, fractions: np.ndarray) -> np.ndarray:
         """Which rows hold only metals of like size that mix: any ratio of those can be made."""
         present = (fractions > 0).astype(np.float32)
         unlike = ~(self._mixes & (self._in_alloys > _LIKE_SIZE)) & ~np.eye(len(SYMBOLS), dtype=bool)
@@ -84,6 +100,17 @@ class SolidSolutions:
         share = rng.random(len(hosts))
         mixed = moved(hosts, old, new, np.where(whole_series, share, 0.5 * share**1.3))
         return _balanced(mixed, (mixed - hosts) @ CHARGES * is_salt * ~whole_series, rng)
+
+    def _between_binaries(self, tries: int, rng: np.random.Generator) -> np.ndarray:
+        """Points on series such as GaN to InN: above all of salts, and of AB compounds."""
+        binaries = self._binaries
+        is_salt, is_ab = np.isfinite(charge_imbalance(binaries)), binaries.max(axis=1) == 0.5
+        appeal = np.exp((binaries > 0) @ np.log1p(self._frequency) / 2) * 4.0**is_salt * 4.0**is_ab
+        ends = rng.choice(binaries, tries, p=appeal / appeal.sum())
+        old = draw(ends > 0, rng)
+        new = draw((self._likeness * np.sqrt(self._frequency))[old], rng)
+        mixed = moved(ends, old, new, rng.random(tries))
+        return mixed[self.could_be(mixed)]
 
     def _tables(self) -> tuple[np.ndarray, np.ndarray]:
         return self._in_salts, self._in_compounds
@@ -137,6 +164,6 @@ def _mixing_metals(compounds: Compounds) -> np.ndarray:
         compounds.hull < _MIXING_HULL_EV
     )
     present = compounds.fractions[binary & concentrated & stable] > 0
-    mixes = (present.T.astype(float) @ present > 0) & _METALS & _METALS[:, None]
+    mixes = (present.T.astype(float) @ present > 0) & METALS & METALS[:, None]
     np.fill_diagonal(mixes, False)
     return mixes

@@ -12,11 +12,11 @@ from lithoml.synth.structure_features import Atoms, Described
 
 
 def structure_inputs(described: Described, arrays: Mapping[str, np.ndarray]) -> np.ndarray:
-    """Geometry and symmetry, how common the prototype is, and the composition."""
+    """Geometry and symmetry, how common the prototype is, and the composition, its amounts last."""
     prototypes, counts = arrays["prototypes"]
     places = np.searchsorted(prototypes, described.prototype).clip(max=len(prototypes) - 1)
     count = np.where(prototypes[places] == described.prototype, counts[places], 0)
-    composition = features(described.fractions)[:, AMOUNT_COLUMNS:]
+    composition = np.roll(features(described.fractions), -AMOUNT_COLUMNS, axis=1)
     return np.hstack([described.geometry, np.log1p(count)[:, None], composition], dtype=np.float32)
 
 
