@@ -32,6 +32,12 @@ def test_misprints_and_cuprates_without_their_doping_are_caught():
     assert caught(cleaning.is_nonstoichiometric, good, bad)
 
 
+def test_a_lost_element_or_decimal_point_is_caught():
+    good = {"Ba0.6K0.4BiO3": 30, "LiTi2O4": 13, "Nd0.8Sr0.2NiO2": 18, "Rb3C60": 29, "Nb4Ge": 17}
+    bad = {"Ba0.7K0.3O3": 30, "CuAlO2": 90, "Nd185Ce0.15CuO4": 20}
+    assert caught(cleaning.is_too_high_for_its_kind, good, bad)
+
+
 def test_values_that_need_pressure_are_caught():
     assert caught(cleaning.needs_pressure, {"Nb": 9.2, "Th4H15": 8}, {"Si": 7, "SiH4": 17})
     good = {"LiFeAs": 18, "KFe2As2": 3.8, "LaFePO": 6, "NbSe2": 7, "SnTe": 0.2, "SnAs": 3.6}

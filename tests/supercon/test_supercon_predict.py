@@ -84,6 +84,12 @@ def test_iron_layers_and_doped_hosts_are_no_evidence():
     assert basis[len(open_cases) :] == ["likely a magnet"] * 3 + ["likely an insulator"] * 3
 
 
+def test_a_metallic_oxide_is_not_called_an_insulator():
+    metals, insulators = ["RuO2", "ReO3", "MoO2", "SrMoO3", "SrIrO3"], ["WO3", "LiNbO3", "K2PtCl6"]
+    basis = predict_supercon(metals + insulators, prior=1e-4).table["basis"]
+    assert (basis == "likely an insulator").tolist() == [False] * 5 + [True] * 3
+
+
 def test_a_well_made_sample_is_aimed_at():
     table = predict_supercon(["Nb3Ge", "Nb3Ga", "V3Si"]).table
     assert (table["Tc_K"] > 15).all()

@@ -21,6 +21,7 @@ from lithoml.supercon.families import (
 
 # The records at ambient pressure, with a little room.
 _CEILING_K = {"cuprate": 140, "iron-based": 58, "other": 42}
+_PLAIN_OXIDE_K, _DILUTE_ALLOY_K = 16, 15
 _AMBIENT_ELEMENTS = (
     *("Be", "Al", "Ti", "V", "Zn", "Ga", "Zr", "Nb", "Mo", "Tc", "Ru", "Rh", "Cd", "In", "Sn"),
     *("La", "Hf", "Ta", "W", "Re", "Os", "Ir", "Hg", "Tl", "Pb", "Th", "Pa", "U", "Am"),
@@ -48,6 +49,18 @@ _LEAST_NEIGHBOURS, _LEAST_SERIES = 4, 8
 def is_misreported(rows: Compounds) -> np.ndarray:
     """Which values cannot belong to the formula as it is written."""
     return _above_the_record(rows) | _mistyped_oxygen(rows) | _doping_left_out(rows)
+
+
+def is_too_high_for_its_kind(rows: Compounds) -> np.ndarray:
+    """Which are oxides of no high-Tc family, or nearly one metal, and yet have a high Tc.
+
+    Most have lost an element or a decimal point, as Ba0.6K0.4O3 and Pr185Ce0.15CuO4 have.
+    """
+    x = rows.fractions
+    layered = is_cuprate(x) & (share(x, "Ca", "Sr", "Ba", *RARE_EARTHS) > 0)
+    plain_oxide = (share(x, "O") > 0.4) & ~layered & ~is_iron_based(x) & (share(x, "Bi", "Ni") == 0)
+    dilute_alloy = (x.max(axis=1) > 0.85) & (share(x, "C") < 0.5)
+    return plain_oxide & (rows.tc > _PLAIN_OXIDE_K) | dilute_alloy & (rows.tc > _DILUTE_ALLOY_K)
 
 
 def is_nonstoichiometric(rows: Compounds) -> np.ndarray:

@@ -12,6 +12,7 @@ from lithoml.supercon.cleaning import (
     is_misreported,
     is_nonstoichiometric,
     is_parent_compound,
+    is_too_high_for_its_kind,
     needs_pressure,
 )
 from lithoml.supercon.compounds import Compounds
@@ -66,7 +67,7 @@ def supercon_measurements(before: float | None = None) -> Measurements:
         rows += _parsed(stanev).without(rows + stated)
     rows = rows[~is_nonstoichiometric(rows)]
     doubtful = needs_pressure(rows) | is_parent_compound(rows)
-    ambient = rows[~doubtful & ~is_misreported(rows)]
+    ambient = rows[~doubtful & ~is_misreported(rows) & ~is_too_high_for_its_kind(rows)]
     ambient = ambient[~is_lone_spike(ambient)]
     return Measurements(ambient, (rows[doubtful] + stated).without(ambient))
 

@@ -13,7 +13,12 @@ from lithoml.learning.model.file import Model
 from lithoml.learning.model.steps import Pipeline, logistic
 from lithoml.supercon import about
 from lithoml.supercon.deepset import Sets, member_outputs
-from lithoml.supercon.families import is_polyhydride, is_valence_compound, may_have_iron_layers
+from lithoml.supercon.families import (
+    is_heavy_metal_oxide,
+    is_polyhydride,
+    is_valence_compound,
+    may_have_iron_layers,
+)
 from lithoml.supercon.features import DOMAIN_COLUMNS, ELEMENTS, tree_features
 from lithoml.supercon.recipe import RECIPE
 from lithoml.tool.materials import Arrays, MaterialsTool, Wanted, in_blocks, wants
@@ -122,9 +127,10 @@ def verdicts(model: Model, batch: Batch, p: np.ndarray) -> Arrays:
         ).T
         magnet, salt = model.arrays["evidence_shares"] @ batch.fractions.T >= 1 - 1e-6
         ions = Valences.of(batch.fractions)
+        may_conduct = ions.are_doped() | is_heavy_metal_oxide(batch.fractions)
         grounds |= {
             "likely a magnet": magnet & ~may_have_iron_layers(batch.fractions),
-            "likely an insulator": (gapped & ~ions.are_doped())
+            "likely an insulator": (gapped & ~may_conduct)
             | is_valence_compound(batch.fractions, ions),
             "its measured relatives are not": relatives,
             "unlike any superconducting oxide or halide": salt,

@@ -17,6 +17,7 @@ _EMPTY_D_SHELL = dict.fromkeys(("Sc", *RARE_EARTHS - {"Ce"}), 3) | {
     **dict.fromkeys(("V", "Nb", "Ta"), 5),
     **dict.fromkeys(("Mo", "W"), 6),
 }
+_BROAD_D_BANDS = ("Nb", "Mo", "Tc", "Ru", "Rh", "Pd", "Ta", "W", "Re", "Os", "Ir", "Pt")
 _HARD_ANIONS = ("O", "N", "F", "Cl", "Br", "I")
 
 
@@ -47,6 +48,11 @@ def is_polyhydride(fractions: np.ndarray) -> np.ndarray:
     """Compounds such as H3S and LaH10: mostly hydrogen, with little of it in water or organics."""
     hydrogen = share(fractions, "H")
     return (hydrogen > 0.66) & (share(fractions, "C", "N", "O") < hydrogen / 4)
+
+
+def is_heavy_metal_oxide(fractions: np.ndarray) -> np.ndarray:
+    """Oxides of the 4d and 5d metals, which often conduct unless that shell is empty."""
+    return (share(fractions, "O") > 0.4) & (share(fractions, *_BROAD_D_BANDS) > 0.12)
 
 
 def is_valence_compound(fractions: np.ndarray, ions: Valences) -> np.ndarray:
