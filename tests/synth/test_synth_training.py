@@ -10,6 +10,7 @@ from lithoml.errors import InputError
 from lithoml.io.read_options import DEFAULT_READING
 from lithoml.learning.parallel import Run
 from lithoml.synth import data, fit, holdout, validate
+from lithoml.synth.cleaning import are_doubtful
 from lithoml.synth.compounds import Compounds
 from lithoml.synth.decoys import frequencies, swapped
 from lithoml.synth.estimate import estimate
@@ -55,6 +56,18 @@ def test_dopants_go_to_the_site_that_fits_them():
     assert rows.sum(axis=1) == pytest.approx(1)
     assert np.mean(np.count_nonzero(rows, axis=1) > 3) > 0.8
     assert np.mean(np.isclose(large, 0.2)) > 0.9
+
+
+def test_what_lies_between_two_made_compounds_is_no_decoy():
+    solutions = SolidSolutions(compounds(["BaTiO3", "SrTiO3", "BaZrO3", "NaCl"]), compounds([]))
+    rows = plain_fractions(["Ba0.3Sr0.7TiO3", "Ba0.3Sr0.7ZrO3", "Ba0.3Sr0.7TiO5"])
+    assert solutions.could_be(rows).tolist() == [True, False, False]
+
+
+def test_hydrates_without_hydrogen_and_lone_mixtures_of_metals_are_not_learned():
+    hull = {"CaO10": 0.9, "PbMo": np.nan, "KO2": 0, "NiAl": 0, "Ni0.9Al0.1": np.nan, "CaO": 0}
+    rows = Compounds.of(plain_fractions(list(hull)), True, np.array(list(hull.values())))
+    assert are_doubtful(rows).tolist() == [True, True, False, False, False, False]
 
 
 def test_polymorphs_merge_into_one_made_row_with_the_lowest_energy():

@@ -82,7 +82,8 @@ def smooth_features(fractions: np.ndarray) -> np.ndarray:
     weight = np.repeat(shares[:, :-1], len(_OF_FAMILIES), axis=1) + np.float32(_HALF_PRESENT)
     within /= weight
     least, common, usual, most = (net[:, column::4] for column in range(4))
-    gaps = np.stack([np.clip(0, least, most), np.clip(0, common, usual), common, usual], axis=1)
+    nearest = (np.float32(0).clip(*span) for span in ((least, most), (common, usual)))
+    gaps = np.stack([*nearest, common, usual], axis=1)
     gaps = (gaps * _SHARPNESS).reshape(len(gaps), 4 * len(_SHARPNESS))
     rows = np.arange(len(amounts))[:, None]
     largest = np.argpartition(amounts, -_LARGEST, axis=1)[:, -_LARGEST:]
