@@ -85,7 +85,7 @@ def test_iron_layers_and_doped_hosts_are_no_evidence():
 
 
 def test_a_metallic_oxide_is_not_called_an_insulator():
-    metals, insulators = ["RuO2", "ReO3", "MoO2", "SrMoO3", "SrIrO3"], ["WO3", "LiNbO3", "K2PtCl6"]
+    metals, insulators = ["RuO2", "ReO3", "MoO2", "SrMoO3", "SrIrO3"], ["WO3", "LiNbO3", "CaMoO4"]
     basis = predict_supercon(metals + insulators, prior=1e-4).table["basis"]
     assert (basis == "likely an insulator").tolist() == [False] * 5 + [True] * 3
 

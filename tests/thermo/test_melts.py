@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from lithoml import predict_thermo
+from lithoml import ReadOptions, predict_thermo
 from lithoml.datasets.download import fetch_dataset
 from lithoml.errors import InputError
 
@@ -100,7 +100,8 @@ def test_samples_without_a_melt_are_named(mixed):
 
 @pytest.mark.real_data
 def test_of_many_melts_the_best_fits_every_test_well():
-    result = predict_thermo(fetch_dataset("galapagos_cpx_and_melts"), melts_sheet="Melts", h2o=0.5)
+    path, crystals = fetch_dataset("galapagos_cpx_and_melts"), ReadOptions(sheet="Cpxs")
+    result = predict_thermo(path, reading=crystals, melts_sheet="Melts", h2o=0.5)
     best = result.tables["Matched pairs"].groupby("crystal").first()
     assert len(best) == 78
     assert best["delta_Kd"].abs().max() < 0.08

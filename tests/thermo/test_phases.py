@@ -71,7 +71,7 @@ def test_amphibole_and_pyroxene_are_told_apart(cases, file, phases):
 def basanites():
     """A synthetic trend from an alkali basalt to a basanite with a kaersutite's composition."""
     basalt = np.array([48.0, 2.4, 15.5, 10.8, 7.0, 9.8, 3.7, 1.6])
-    basanite = np.array([43.0, 2.9, 12.5, 12.1, 12.5, 11.5, 3.2, 1.3])
+    basanite = np.array([42.5, 3.0, 12.6, 12.1, 13.5, 11.7, 2.8, 1.1])
     return pd.DataFrame(np.linspace(basalt, basanite, 40), columns=NAMES)
 
 
