@@ -65,19 +65,25 @@ def test_a_chemist_would_agree():
     "series",
     [
         *("Al{x}Ga{1-x}N", "Pb{1-x}Sr{x}TiO3", "CsPbI{3-3x}Br{3x}", "Ag{1-x}Pd{x}"),
-        *(
-            "Cu{1-x}Ni{x}",
-            "Ti{1-x}Zr{x}",
-            "Bi2Te{3-3x}Se{3x}",
-            "Mg{2-2x}Fe{2x}SiO4",
-            "Ga{1-x}In{x}As",
-        ),
+        *("Cu{1-x}Ni{x}", "Ti{1-x}Zr{x}", "Bi2Te{3-3x}Se{3x}", "Mg{2-2x}Fe{2x}SiO4"),
+        *("Ga{1-x}In{x}As", "Ga{1-x}In{x}N", "Cr{1-x}Al{x}N", "Cu{1-x}Au{x}", "TiC{x}N{1-x}"),
     ],
 )
 def test_a_solid_solution_is_smooth_and_like_its_end_members(series):
     score = scores(series)
     assert np.abs(np.diff(score)).max() <= 0.1
     assert score.min() > THRESHOLD
+
+
+@pytest.mark.parametrize("series", ["Cu{1-x}W{x}", "Fe{1-x}Pb{x}", "Ag{1-x}Fe{x}"])
+def test_metals_that_do_not_mix_fall_smoothly_from_their_ends(series):
+    score = scores(series)
+    assert np.abs(np.diff(score)).max() <= 0.1
+    assert min(score[0], score[-1]) > THRESHOLD > score[50]
+
+
+def test_an_element_is_near_the_hull():
+    assert predict_synth(["Si", "Fe", "Cu"]).table["e_hull_eV"].max() < 0.1
 
 
 def test_a_structure_adds_a_score_and_leaves_the_compositions():
