@@ -27,7 +27,7 @@ def scores(*formulas):
         ("BaTiO3", "NaAlO3"),
         ("NaCl", "NaCl5"),
         ("Ce0.85Gd0.15O1.925", "Ce0.6Ar0.4O2"),
-        ("Li6.4La3Zr1.4Ta0.6O12", "Li6.4Ir3Zr1.4Ta0.6O12"),
+        ("Li6.4La3Zr1.4Ta0.6O12", "Li6.4Rb3Zr1.4Ta0.6O12"),
         ("Y2.94Ce0.06Al5O12", "Y2.94Ce0.06K5O12"),
     ],
 )
