@@ -89,6 +89,11 @@ def property_table(names: tuple[str, ...]) -> NDArray[np.float64]:
     return table
 
 
+def places_held(fractions: np.ndarray) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The rows and columns of the positive cells: as `nonzero`, but several times faster."""
+    return np.divmod(np.flatnonzero(fractions > 0), fractions.shape[1])
+
+
 def composition_features(fractions: NDArray[np.float64]) -> NDArray[np.float32]:
     """The columns of `FEATURE_NAMES` for each row of a fraction matrix.
 
@@ -103,7 +108,7 @@ def composition_features(fractions: NDArray[np.float64]) -> NDArray[np.float32]:
         alike = np.flatnonzero(counts == count)
         for start in range(0, len(alike), _BLOCK_ROWS):
             rows = alike[start : start + _BLOCK_ROWS]
-            elements = present[rows].nonzero()[1].reshape(-1, count).T
+            elements = places_held(present[rows])[1].reshape(-1, count).T
             features[rows] = _statistics(elements, fractions[rows, elements])
     return features
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from lithoml.chemistry.composition import fraction_matrix
+from lithoml.chemistry.composition import fraction_matrix, places_held
 from lithoml.chemistry.element_sets import SETS
 from lithoml.chemistry.elements import INDEX, SYMBOLS
 from lithoml.chemistry.keys import composition_keys
@@ -80,10 +80,15 @@ def from_entries(
     return Candidates(
         dict(labels) | columns,
         {code: np.array([code in reading.flags for reading in readings]) for code in codes},
-        csr_array(fractions),
+        _sparse(fractions),
         composition_keys(fractions).view(np.int64),
         materials.faults[:FAULTS_NOTED],
     )
+
+
+def _sparse(fractions: np.ndarray) -> csr_array:
+    places = places_held(fractions)
+    return csr_array((fractions[places], places), fractions.shape)
 
 
 def from_template(template: Template, start: int, stop: int, first: int) -> Candidates:
@@ -135,7 +140,7 @@ def _read_points(points: Points) -> Candidates:
     return Candidates(
         columns,
         flags,
-        csr_array(fractions),
+        _sparse(fractions),
         composition_keys(fractions).view(np.int64),
         rest.faults,
     )

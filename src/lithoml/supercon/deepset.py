@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lithoml.chemistry.composition import places_held
 from lithoml.chemistry.elements import SYMBOLS, element_property, lattice_structure
 from lithoml.learning.model.steps import Pipeline
 from lithoml.supercon.features import ELEMENTS
@@ -60,7 +61,7 @@ class Sets(NamedTuple):
     @classmethod
     def of(cls, fractions: np.ndarray) -> "Sets":
         """The sets of a fraction matrix."""
-        rows, elements = fractions[:, :ELEMENTS].nonzero()
+        rows, elements = places_held(fractions[:, :ELEMENTS])
         amounts = fractions[rows, elements]
         _, first, pair = np.unique(2 * elements + amounts, return_index=True, return_inverse=True)
         slots = np.arange(len(rows)) - np.searchsorted(rows, rows)
