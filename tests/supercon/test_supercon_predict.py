@@ -90,6 +90,25 @@ def test_a_metallic_oxide_is_not_called_an_insulator():
     assert (basis == "likely an insulator").tolist() == [False] * 5 + [True] * 3
 
 
+def test_a_heavy_chalcogenide_of_a_d_metal_is_not_called_an_insulator():
+    basis = predict_supercon(["VSe2", "NiTe2", "CoTe2", "ZnSe", "CdTe"]).table["basis"]
+    assert (basis == "likely an insulator").tolist() == [False] * 3 + [True] * 2
+
+
+def test_only_the_reduced_nickelates_are_left_open():
+    table = predict_supercon(["Nd6Ni5O12", "Sm0.8Ca0.2NiO2", "NdNiO3", "NiO"]).table
+    assert table["superconductor"].tolist() == [pd.NA, pd.NA, False, False]
+
+
+def test_the_model_remembers_its_records_without_the_data_sets(monkeypatch, tmp_path):
+    monkeypatch.setenv("LITHOML_DATA", str(tmp_path))
+    table = predict_supercon(["Sr2RuO4", "UPt3", "BaFe2As2"]).table
+    assert table["Tc_known_K"].isna().all()
+    assert table["superconductor"].tolist() == [True, True, pd.NA]
+    assert table["basis"].tolist()[:2] == ["on record"] * 2
+    assert table["flags"][2] == "under_pressure"
+
+
 def test_a_well_made_sample_is_aimed_at():
     table = predict_supercon(["Nb3Ge", "Nb3Ga", "V3Si"]).table
     assert (table["Tc_K"] > 15).all()

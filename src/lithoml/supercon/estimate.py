@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lithoml.chemistry.keys import composition_keys
 from lithoml.chemistry.valences import Valences
 from lithoml.errors import InputError
 from lithoml.learning.model.file import Model
@@ -14,13 +15,15 @@ from lithoml.learning.model.steps import Pipeline, logistic
 from lithoml.supercon import about
 from lithoml.supercon.deepset import Sets, member_outputs
 from lithoml.supercon.families import (
+    is_heavy_chalcogenide,
     is_heavy_metal_oxide,
     is_polyhydride,
     is_valence_compound,
     may_have_iron_layers,
+    may_have_nickel_layers,
 )
 from lithoml.supercon.features import DOMAIN_COLUMNS, ELEMENTS, tree_features
-from lithoml.supercon.recipe import RECIPE
+from lithoml.supercon.recipe import RECIPE, RECORDS
 from lithoml.tool.materials import Arrays, MaterialsTool, Wanted, in_blocks, wants
 
 Parts = Mapping[str, Pipeline]
@@ -116,34 +119,44 @@ def probability(model: Model, batch: Batch, method: str, prior: float | None = N
 
 
 def verdicts(model: Model, batch: Batch, p: np.ndarray) -> Arrays:
-    """Say yes by the probability, no only on evidence, and otherwise nothing.
+    """Say yes by a record or by the probability, no only on evidence, and otherwise nothing.
 
     A low probability alone is no evidence: it comes from crystals that nobody cooled.
     """
-    grounds = {"like known superconductors": p.round(4) > model.arrays["threshold"]}
-    if "evidence" in model.parts:
-        gapped, relatives = (
-            model.parts["evidence"](batch.features) > model.arrays["evidence_cuts"]
-        ).T
-        magnet, salt = model.arrays["evidence_shares"] @ batch.fractions.T >= 1 - 1e-6
-        ions = Valences.of(batch.fractions)
-        may_conduct = ions.are_doped() | is_heavy_metal_oxide(batch.fractions)
-        grounds |= {
-            "likely a magnet": magnet & ~may_have_iron_layers(batch.fractions),
-            "likely an insulator": (gapped & ~may_conduct)
-            | is_valence_compound(batch.fractions, ions),
-            "its measured relatives are not": relatives,
-            "unlike any superconducting oxide or halide": salt,
-        }
-    else:
-        grounds["unlike known superconductors"] = np.ones(len(p), dtype=bool)
+    keys, is_likely = composition_keys(batch.fractions), p.round(4) > model.arrays["threshold"]
+    ambient, pressed = (np.isin(keys, model.arrays.get(name, keys[:0])) for name in RECORDS)
+    for_it = {"on record": ambient, "like known superconductors": is_likely & ~pressed}
+    against = {basis: rows & ~is_likely for basis, rows in _evidence(model, batch).items()}
+    grounds = for_it | against
     first = np.argmax([*grounds.values(), np.ones(len(p))], axis=0)
-    undecided = first == len(grounds)
+    verdict = np.array([*[True] * len(for_it), *[False] * len(against), None], object)
     return {
-        "superconductor": np.array([True, *[False] * (len(grounds) - 1), None], object)[first],
+        "superconductor": verdict[first],
         "basis": np.array([*grounds, ""], dtype=object)[first],
-        "undecided": undecided,
+        "undecided": (first == len(grounds)) & ~pressed,
+        "under_pressure": pressed,
     }
+
+
+def _evidence(model: Model, batch: Batch) -> Arrays:
+    """The rows that each ground speaks against, the strongest ground first."""
+    fractions = batch.fractions
+    if "evidence" not in model.parts:
+        return {"unlike known superconductors": np.ones(len(fractions), dtype=bool)}
+    gapped, relatives = (model.parts["evidence"](batch.features) > model.arrays["evidence_cuts"]).T
+    magnet, salt = model.arrays["evidence_shares"] @ fractions.T >= 1 - 1e-6
+    ions = Valences.of(fractions)
+    may_conduct = ions.are_doped() | is_heavy_metal_oxide(fractions)
+    may_conduct |= is_heavy_chalcogenide(fractions)
+    grounds = {
+        "likely a magnet": magnet & ~may_have_iron_layers(fractions),
+        "likely an insulator": (gapped & ~may_conduct) | is_valence_compound(fractions, ions),
+        "its measured relatives are not": relatives,
+        "unlike any superconducting oxide or halide": salt,
+    }
+    # The data are older than this family, so all that they hold against it is beside the point.
+    is_judged = ~may_have_nickel_layers(fractions)
+    return {basis: rows & is_judged for basis, rows in grounds.items()}
 
 
 def domain_flags(model: Model, batch: Batch) -> Arrays:

@@ -7,11 +7,8 @@ from lithoml.chemistry.elements import INDEX, oxidation_states
 from lithoml.chemistry.formula import RARE_EARTHS
 from lithoml.chemistry.valences import Valences
 
-_D_AND_F_BLOCKS = {*SETS["transition_metals"], *RARE_EARTHS, *SETS["actinides"]} - {
-    "Zn",
-    "Cd",
-    "Hg",
-}
+_D_BLOCK = set(SETS["transition_metals"]) - {"Zn", "Cd", "Hg"}
+_D_AND_F_BLOCKS = {*_D_BLOCK, *RARE_EARTHS, *SETS["actinides"]}
 _EMPTY_D_SHELL = dict.fromkeys(("Sc", *RARE_EARTHS - {"Ce"}), 3) | {
     **dict.fromkeys(("Ti", "Zr", "Hf"), 4),
     **dict.fromkeys(("V", "Nb", "Ta"), 5),
@@ -42,6 +39,21 @@ def may_have_iron_layers(fractions: np.ndarray) -> np.ndarray:
     iron, anions = share(fractions, "Fe"), share(fractions, "P", "As", "S", "Se", "Te")
     plain = (share(fractions, "O") < 0.4) & (share(fractions, "Cr", "Mn") < iron / 4)
     return is_iron_based(fractions) & (anions > 0.8 * iron) & plain
+
+
+def may_have_nickel_layers(fractions: np.ndarray) -> np.ndarray:
+    """As in Nd0.8Sr0.2NiO2 and Nd6Ni5O12: oxides of nickel near d9, the cuprates' analogues."""
+    nickel, oxygen = share(fractions, "Ni"), share(fractions, "O")
+    spacers = 3 * share(fractions, "Y", *RARE_EARTHS) + 2 * share(fractions, "Ca", "Sr", "Ba")
+    is_plain = share(fractions, "Ni", "O", "Y", *RARE_EARTHS, "Ca", "Sr", "Ba") > 1 - 1e-6
+    charge = 2 * oxygen - spacers
+    return is_plain & (charge > 0.99 * nickel) & (charge < 1.5 * nickel) & (spacers > 2 * nickel)
+
+
+def is_heavy_chalcogenide(fractions: np.ndarray) -> np.ndarray:
+    """Selenides and tellurides of d metals alone, whose broad bands mostly overlap, as in VSe2."""
+    metals, anions = share(fractions, *_D_BLOCK), share(fractions, "Se", "Te")
+    return (metals > 0.2) & (anions > 0) & (metals + anions > 1 - 1e-6)
 
 
 def is_polyhydride(fractions: np.ndarray) -> np.ndarray:

@@ -133,7 +133,7 @@ def _beside_records(
     if records is None:
         return found | dict.fromkeys(_RECORD_NUMBERS, np.full(len(fractions), np.nan))
     found |= records.look_up(composition_keys(fractions))
-    pressed = found["under_pressure"] & (found["superconductor"] != False)  # noqa: E712
+    pressed = found["under_pressure"] & np.isin(found["basis"], ("like known superconductors", ""))
     ambient = np.isfinite(found["Tc_known_K"]) & ~found["under_pressure"]
     for rows, verdict, basis in ((ambient, True, "on record"), (pressed, None, "")):
         found["superconductor"][rows], found["basis"][rows] = verdict, basis

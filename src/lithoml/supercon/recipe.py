@@ -33,6 +33,8 @@ BLEND = {
     "threshold": [0.5],
 }
 """The weights of forest and Deep Set at low Tc, and of forest, boosting and Deep Set at high."""
+RECORDS = ("ambient_keys", "pressed_keys")
+"""The compositions whose Tc the training data give: at ambient pressure, and probably not."""
 
 
 def _from_recipe_1(model: Model) -> Model:
@@ -69,6 +71,8 @@ def _check(model: Model) -> None:
         need_array(model, f"{method}_interval", 3, None)
     for name, values in (BLEND | {"prior": [0], "knows_polyhydrides": [0]}).items():
         need_array(model, name, len(values))
+    for name in set(RECORDS) & set(model.arrays):
+        need_array(model, name, None)
     if "evidence" in model.parts:
         need_part(model, "evidence", features, 2)
         need_array(model, "evidence_cuts", 2)

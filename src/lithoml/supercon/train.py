@@ -14,13 +14,13 @@ from lithoml.report.references import cite
 from lithoml.report.result import Result
 from lithoml.supercon import about, options
 from lithoml.supercon.compounds import Compounds
-from lithoml.supercon.data import TRAINING_SETS, band_gaps, public_compounds
+from lithoml.supercon.data import TRAINING_SETS, band_gaps, public_compounds, supercon_measurements
 from lithoml.supercon.figures import parity_figure
 from lithoml.supercon.fit import fit_classifier, fit_temperature, has_enough_systems
 from lithoml.supercon.fit_evidence import fit_evidence
 from lithoml.supercon.options import DEFAULT_SETTINGS, Settings
 from lithoml.supercon.own_data import read_measurements
-from lithoml.supercon.recipe import RECIPE
+from lithoml.supercon.recipe import RECIPE, RECORDS
 from lithoml.supercon.scores import probability_scores, tc_scores
 from lithoml.tool.card import dataset_hashes, fingerprint
 from lithoml.tool.training import OwnData
@@ -101,10 +101,12 @@ def train_supercon(
         "held out": held_out,
         "held-out scores": scores,
     }
+    halves.append(regressor)
+    arrays = {name: x for half in halves for name, x in half.arrays.items() if name not in RECORDS}
     model = RECIPE.model(
         card,
-        {name: part for half in (*halves, regressor) for name, part in half.parts.items()},
-        {name: array for half in (*halves, regressor) for name, array in half.arrays.items()},
+        {name: part for half in halves for name, part in half.parts.items()},
+        arrays | _records(superconductors, own.uses_public),
     )
     caption, names = f"Tc of {held_out} held out of training.", superconductors.formulas.tolist()
     return Result(
@@ -123,6 +125,14 @@ def train_supercon(
         model=model,
         inputs=own.paths,
     ).with_plots(plot)
+
+
+def _records(superconductors: Compounds, uses_public: bool) -> dict[str, np.ndarray]:
+    """The model remembers which compositions have a Tc, so that it never denies one."""
+    kinds = [superconductors]
+    if uses_public:
+        kinds.append(supercon_measurements().under_pressure.without(superconductors))
+    return {name: np.unique(x.keys) for name, x in zip(RECORDS, kinds, strict=False) if len(x)}
 
 
 def _gather(
