@@ -300,6 +300,14 @@ def test_a_probe_summary_with_a_page_of_cations(read, separator):
     assert values(table, "MgO") == [17.2, 16.1]
 
 
+@pytest.mark.parametrize("titles", ["", "Mass percent  Group : lavas  Sample : 3\nPage 1\n"])
+def test_spaces_are_found_to_separate_cells_under_titles_and_beside_comments(read, titles):
+    rows = "1  52.1  17.2  22.0  a core\n2  51.0  16.1  23.0  a outer rim\n3  50.2  15.3  22.4  b\n"
+    table = read(titles + "No.  SiO2  MgO  CaO  Comment\n" + rows)
+    assert table.ids == ["a core", "a outer rim", "b"]
+    assert values(table, "MgO") == [17.2, 16.1, 15.3]
+
+
 def test_a_footnote_on_cations_hides_no_further_samples(read):
     table = read(HEADER + ROWS + "Cations were not calculated\n" + HEADER + "B1,49,8,12\n")
     assert table.ids == [*IDS, "B1"]
