@@ -105,3 +105,38 @@ def test_of_many_melts_the_best_fits_every_test_well():
     best = result.tables["Matched pairs"].groupby("crystal").first()
     assert len(best) == 78
     assert best["delta_Kd"].abs().max() < 0.08
+
+
+def test_melts_of_one_name_are_told_apart_by_their_rows(cpx, liquid, tmp_path):
+    evolved = liquid | {"MgO": 1.5, "CaO": 5.0, "SiO2": 61}
+    path = tmp_path / "melts.csv"
+    pd.DataFrame([evolved, liquid]).assign(Sample="lava").to_csv(path, index=False)
+    assert table([cpx], melts=path)["best_melt"].tolist() == ["lava (row 3)"]
+
+
+PICRITE = {"SiO2": 43.9, "TiO2": 2.3, "Al2O3": 11.6, "FeOt": 11.9, "MnO": 0.18, "MgO": 13.2} | {
+    "CaO": 11.0,
+    "Na2O": 2.5,
+    "K2O": 0.9,
+    "P2O5": 0.5,
+}
+
+
+def test_a_loss_on_ignition_tells_a_rock_from_an_amphibole():
+    assert table([PICRITE])["phase"].tolist() == ["amphibole"]
+    assert table([PICRITE | {"LOI": 1.6}])["phase"].tolist() == ["glass"]
+
+
+def test_a_list_of_melts_keeps_a_rock_that_resembles_an_amphibole(cpx, liquid):
+    melts = pd.DataFrame([liquid | {"Site": "A"}, PICRITE | {"Site": "B"}])
+    result = predict_thermo(pd.DataFrame([cpx | {"Site": "B"}]), melts=melts, within="Site")
+    assert [note for note in result.notes if "usable" in note or "left out" in note] == []
+    assert result.table.loc[0, ["best_melt", "nearest_melt"]].fillna("").sum() != ""
+
+
+def test_the_bound_water_of_a_rock_is_not_the_magmas(cpx, liquid):
+    altered = pd.DataFrame([liquid | {"H2O+": 2.5}])
+    for result in (predict_thermo(altered), predict_thermo(pd.DataFrame([cpx]), melts=altered)):
+        assert "H2O_used" not in result.table
+        assert any("H2O+ is the water that is bound" in note for note in result.notes)
+    assert table([liquid | {"H2O": 2.5}])["H2O_used"].tolist() == [2.5]

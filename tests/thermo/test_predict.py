@@ -266,3 +266,19 @@ def test_the_shipped_model_answers_as_it_did(mixed):
     found = pd.concat([alone, matched, table(mixed, method="all")], ignore_index=True)
     found = found.loc[pinned.pop("row"), pinned.columns]
     np.testing.assert_allclose(found.to_numpy(float), pinned, atol=0.11)
+
+
+def test_no_mean_is_taken_across_a_miscibility_gap(cpx):
+    pigeonite = cpx | {"SiO2": 52.6, "Al2O3": 1.2, "FeOt": 18.5, "MgO": 21.5, "CaO": 4.8}
+    rows = [each | {"Sample": "lava"} for each in (cpx, pigeonite, cpx, pigeonite)]
+    found = table(rows, by="Sample")
+    assert found["n_analyses"].tolist() == [2, 2]
+    assert found["CaO"].tolist() == [cpx["CaO"], 4.8]
+
+
+def test_methods_side_by_side_keep_their_own_flags(cpx):
+    rows = [cpx, cpx | {"Cr2O3": None}]
+    together = table(rows, method="all")
+    for method in ("forest", "gaia", "putirka"):
+        assert together[f"{method}_flags"].tolist() == table(rows, method=method)["flags"].tolist()
+    assert "no_Cr2O3" in together["forest_flags"][1]

@@ -53,6 +53,7 @@ COLUMNS = (
         for column in (
             *_with_interval(f"{method}_P_kbar", f"Pressure by {method}", "kbar", 2, downward=True),
             *_with_interval(f"{method}_T_C", f"Temperature by {method}", "°C", 1),
+            Column(f"{method}_flags", f"Flags of {method}"),
         )
     ),
 )

@@ -18,7 +18,7 @@ from lithoml.thermo.features import OFTEN_UNMEASURED
 from lithoml.thermo.melts import Melts, match_melts, water_of_pairs
 from lithoml.thermo.methods import METHODS
 from lithoml.thermo.methods.forest import WIDE_IQR
-from lithoml.thermo.phases import DOUBTFUL, GROUP_OF
+from lithoml.thermo.phases import DOUBTFUL, GROUP_OF, PIGEONITE_WO
 from lithoml.thermo.spots import GLASS, Spots
 from lithoml.tool.base import Answers
 
@@ -275,7 +275,7 @@ def _cautions(
     )
     needs_sodium = (is_cpx | is_amp | (phase == GLASS)) & ("Na2O" not in without)
     return {
-        "pigeonite": is_cpx & (minerals.quadrilateral(analyses)[0] < 20),
+        "pigeonite": is_cpx & (minerals.quadrilateral(analyses)[0] < PIGEONITE_WO),
         "marginal_total": off_total & (phase != GLASS),
         "marginal_cations": (is_cpx | is_opx) & (np.abs(ions - 4.015) > 0.05),
         "no_sodium": needs_sodium & (minerals.oxide(analyses, "Na2O") == 0),

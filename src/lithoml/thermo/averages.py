@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from lithoml.chemistry.minerals import PROBE_OXIDES
+from lithoml.chemistry.minerals import PROBE_OXIDES, cations, quadrilateral
 from lithoml.io.output import beside_input
 from lithoml.thermo.answers import Answered
-from lithoml.thermo.assemblage import MODES, Assemblage
-from lithoml.thermo.phases import Named
+from lithoml.thermo.assemblage import MODES, PHASES, Assemblage
+from lithoml.thermo.phases import PIGEONITE_WO, Named
 from lithoml.thermo.spots import Spots
 
 
@@ -35,7 +35,7 @@ class Averages(NamedTuple):
 def average(labels: pd.DataFrame, spots: Spots, singles: Answered) -> Averages:
     """Average each label's answered spots, phase by phase. A spot with no label stands alone."""
     used, columns = singles.has_estimate, singles.answers.columns
-    codes = _group_codes(labels, columns["phase"], used)
+    codes = _group_codes(labels, _species(columns["phase"], singles.analyses), used)
     groups = codes.max() + 1
     first = pd.Series(np.arange(len(codes)))[np.argsort(~used, kind="stable")]
     first = first.groupby(codes[first]).first().to_numpy()
@@ -66,6 +66,13 @@ def average(labels: pd.DataFrame, spots: Spots, singles: Answered) -> Averages:
     means = Spots(assemblage, probability, singles.analyses[first], named, flags)
     table = beside_input(names, pd.concat(described, axis=1))
     return Averages(means, codes, used, first, names, table)
+
+
+def _species(phase: np.ndarray, analyses: np.ndarray) -> np.ndarray:
+    """Divide each phase at its miscibility gap, since a mean across one is no mineral at all."""
+    is_pigeonite = (phase == PHASES["cpx"].name) & (quadrilateral(analyses)[0] < PIGEONITE_WO)
+    is_lime_poor = (phase == PHASES["amp"].name) & (cations(analyses, 23)["Ca"] < 1)
+    return np.where(is_pigeonite | is_lime_poor, phase + ", poor in Ca", phase)
 
 
 def _group_codes(labels: pd.DataFrame, phase: np.ndarray, used: np.ndarray) -> np.ndarray:

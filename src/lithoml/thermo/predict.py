@@ -36,6 +36,7 @@ from lithoml.thermo.spots import Spots, melts_in, spots_in
 from lithoml.tool.recipe import ModelSource, model_files
 
 EXAMPLE = Path(__file__).with_name("synthetic_example.csv")
+_MOST_NAMED = 40
 
 
 @takes(*options.PREDICT, PLOT)
@@ -117,12 +118,12 @@ def predict_thermo(
         }
         given = {name: value for name, value in corrections.items() if value or value == 0}
         its_source, its_reading = source if melts is None else melts, replace(its_reading, **given)
-        offered = _offered(its_source, its_reading, within, h2o, trained, notes)
+        offered = _offered(its_source, its_reading, table, within, h2o, trained, notes)
     answerer = Answerer(trained, lead, modes, kd_limit, max_iqr, offered, progress)
 
     rows = Rows.of_table(table, group, compare, within)
     if offered and within and (lacking := sorted(set(rows.sample) - {"", *offered.sample})):
-        notes.append(f"No melt has these values of {within}: {listing(map(repr, lacking))}.")
+        notes.append(f"No usable melt has these values of {within}: {listing(map(repr, lacking))}.")
     answered = answerer.answer(spots, rows.sample)
     if keys:
         averages = average(labels_of(table, keys, (compare, within), notes), spots, answered)
@@ -131,8 +132,9 @@ def predict_thermo(
     for other in others:
         its_modes = chosen_modes(trained.modes(other), tuple(phases))
         theirs = replace(answerer, method=other, modes=its_modes).answer(spots, rows.sample)
+        written = THERMO.tabulate(theirs.answers)
         answered.answers.columns.update(
-            {f"{other}_{n}": theirs.answers.columns[n] for n in P_AND_T}
+            {f"{other}_{n}": written[n].to_numpy() for n in (*P_AND_T, "flags")}
         )
 
     columns = _tabulated(answered, crust)
@@ -216,6 +218,7 @@ def _reading_of_melts(
 def _offered(
     source: Source,
     reading: ReadOptions,
+    crystals: Table,
     within: str | None,
     h2o: float | None,
     model: ThermoModel,
@@ -224,11 +227,12 @@ def _offered(
     """Read the melts to match against, and keep those that are whole analyses of a melt."""
     try:
         table = with_text_columns(read_melts(source, reading, model), [within], source, reading)
-        spots, is_crystal = melts_in(table, model)
+        theirs = list(table.notes)
+        is_apart = not table.frame.equals(crystals.frame)
+        spots, is_crystal = melts_in(table, model, is_apart, theirs)
     except InputError as error:
         message = of_the_melts(f"Melts: {error}")
         raise InputError(message, next(iter(options_named(message)), "melts")) from error
-    theirs = list(table.notes)
     assemblage = spots.with_water(h2o, theirs).assemblage
     whole = assemblage.has(MELT)
     if not whole.any():
@@ -238,16 +242,26 @@ def _offered(
             "melts",
         )
     notes += [of_the_melts(f"Melts: {note}") for note in theirs if note not in notes]
-    if is_crystal.any():
+    if is_crystal.sum() > (_MOST_NAMED if is_apart else 0):
         notes.append(f"Melts: only the glasses ({whole.sum():,}), never a crystal or a mixed spot.")
     elif not whole.all():
-        left_out = table.layout.name_rows(table.source_rows[~whole][:40])
-        notes.append(f"Melts: left out {left_out}, for a missing oxide or an impossible analysis.")
+        left_out = table.layout.name_rows(table.source_rows[~whole][:_MOST_NAMED])
+        notes.append(
+            f"Melts: left out {left_out}, for a missing oxide, or an analysis that no melt has."
+        )
     sample = Rows.samples(table, within)
     whole &= (sample != "") | (not within)
     if not whole.any():
         raise InputError(f"No melt has a value in {within}, so `within=` has nothing to match.")
-    return Melts(assemblage.take(whole, [MELT]), np.array(table.ids, object)[whole], sample[whole])
+    return Melts(assemblage.take(whole, [MELT]), _distinct_names(table)[whole], sample[whole])
+
+
+def _distinct_names(table: Table) -> np.ndarray:
+    """Add its place in the file to a name that is empty or that several rows share."""
+    names = np.array(table.ids, object)
+    for row in np.flatnonzero(pd.Series(names).duplicated(keep=False) | (names == "")):
+        names[row] = f"{names[row]} ({table.layout.name_rows([table.source_rows[row]])})".strip()
+    return names
 
 
 def _with_best_melts(assemblage: Assemblage, answered: Answered, melts: Melts | None) -> Assemblage:

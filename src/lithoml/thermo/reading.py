@@ -123,10 +123,23 @@ def _amounts(measured: Measured | None, always_present: bool) -> np.ndarray:
     return np.where(measured.below & ~(always_present & np.isnan(values)), 0, values)
 
 
+def are_bulk(table: Table) -> np.ndarray:
+    """Say which rows give a loss on ignition, which no spot analysis has."""
+    loss = table.analyte("LOI")
+    return np.zeros(len(table), dtype=bool) if loss is None else np.nan_to_num(loss.values) != 0
+
+
+def is_bound_water(table: Table) -> bool:
+    """Say whether the only water is an untagged H2O+, which in a rock comes of its alteration."""
+    given = {(column.analyte, column.phase) for column in table.columns}
+    return ("H2O+", None) in given and not any(analyte == "H2O" for analyte, _ in given)
+
+
 def water_in(table: Table) -> np.ndarray:
     """Return the H2O in wt%: NaN where it is not given, and infinite where it is unreadable."""
     named = [column.name for column in table.columns if _WATER.fullmatch(column.name)]
-    found = [table.analyte("H2O", MELT), table.analyte("H2O"), *map(table.numbers, named[:1])]
+    untagged = None if is_bound_water(table) else table.analyte("H2O")
+    found = [table.analyte("H2O", MELT), untagged, *map(table.numbers, named[:1])]
     measured = next((m for m in found if m and (m.reported | m.unreadable).any()), None)
     if measured is None:
         return np.full(len(table), np.nan)
@@ -143,7 +156,7 @@ def water_in(table: Table) -> np.ndarray:
 def water_is_the_minerals_own(table: Table, water: np.ndarray, phase: np.ndarray) -> bool:
     """Say whether an untagged H2O column holds the minerals' own water, and not their melt's.
 
-    It does if given as H2O+. So it does if the nominally dry minerals have at most traces, which
+    It does beside H2O+ or H2O-. So it does if the nominally dry minerals have at most traces, which
     are in ppm, stand before the total, or stand beside the percents of hydrous minerals; or if
     there are only amphiboles, with about their 2 wt%.
     """
@@ -154,7 +167,7 @@ def water_is_the_minerals_own(table: Table, water: np.ndarray, phase: np.ndarray
     if not analysis or not own or MELT in table.phases or not is_mineral.any():
         return False
     if any(column.analyte != "H2O" for column in own):
-        return True
+        return any(column.analyte == "H2O" for column in own)
     place = table.columns.index
     is_summed = analysis.total is not None and place(own[0]) < place(analysis.total)
     is_dry = np.isin(phase, [PHASES[tag].name for tag in ("cpx", "opx", "plag", "ol")])

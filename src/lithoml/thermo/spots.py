@@ -27,6 +27,7 @@ from lithoml.thermo.reading import MAIN_OXIDES, name_of
 GLASS = PHASES[MELT].name
 _LEAST_TOTAL = 80.0
 """Under this wt%, an analysis that is no known phase is taken for a bad or an incomplete one."""
+_STRAY_CRYSTALS = 0.1
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ def spots_in(
             f"wt%, such as {', '.join(PHASES['cpx'].needs)}; inspecting it shows how it is read."
         )
     blocks = {tag: reading.oxides_in(table, tag) for tag in tags}
-    names = {tag: _named(each, tag, model) for tag, each in blocks.items()}
+    names = {tag: _named(each, tag, model, table) for tag, each in blocks.items()}
     idle = [tag for tag in tags if _is_idle(tag, names)]
     blocks = {tag: each for tag, each in blocks.items() if tag not in idle}
     notes = _check_columns(table, blocks, names, model.without, wanted)
@@ -96,7 +97,7 @@ def spots_in(
             f"{unused[0]!r} and the oxides beside it were not used. If they are the melt, "
             "head them SiO2_Liq, TiO2_Liq and so on."
         )
-    water = reading.water_in(table)
+    water = _water(table, notes)
     if next(iter(blocks)) is None and reading.water_is_the_minerals_own(
         table, water, spots.named.phase
     ):
@@ -108,16 +109,22 @@ def spots_in(
     return replace(spots, assemblage=spots.assemblage.with_water(water)), notes
 
 
-def melts_in(table: Table, model: ThermoModel) -> tuple[Spots, np.ndarray]:
-    """Return a table's melts, and which of its rows are crystals. Only the others can be melts."""
+def melts_in(
+    table: Table, model: ThermoModel, is_apart: bool, notes: list[str]
+) -> tuple[Spots, np.ndarray]:
+    """Return a table's melts, and which of its rows are crystals. Only the others can be melts.
+
+    A table that `is_apart` from the crystals' is a list of melts, unless crystals are common in it.
+    """
     tags = reading.blocks_in(table)
     tag = MELT if MELT in tags or not tags else tags[-1]
     reading.refuse_ambiguous(table, [tag])
     analyses = reading.oxides_in(table, tag)
-    named = _named(analyses, tag, model)
-    is_crystal = ~np.isin(named.phase, (GLASS, OTHER, ""))
-    if not is_crystal.any():  # among no crystals, what fits no glass is a rock, not a mixed spot
-        tag, named = MELT, _named(analyses, MELT, model)
+    named, as_melts = (_named(analyses, each, model, table) for each in (tag, MELT))
+    is_list = is_apart and _are_crystals(as_melts).mean() < _STRAY_CRYSTALS
+    if is_list or not _are_crystals(named).any():  # what fits no glass is a rock, not a mixed spot
+        tag, named = MELT, as_melts
+    is_crystal = _are_crystals(named)
     if is_crystal.all():
         raise InputError(
             f"{name_of(table)} holds only crystals, and only a glass or a whole rock can be a "
@@ -126,20 +133,37 @@ def melts_in(table: Table, model: ThermoModel) -> tuple[Spots, np.ndarray]:
         )
     _stop_at_missing(table, analyses[~is_crystal], MELT, model.without)
     spots = _sorted({tag: analyses}, {tag: named}, model.without)
-    water = reading.water_in(table)
+    water = _water(table, notes)
     return replace(spots, assemblage=spots.assemblage.with_water(water)), is_crystal
 
 
-def _named(analyses: np.ndarray, tag: str | None, model: ThermoModel) -> Named:
-    """Name a block. Under a melt's headers, any bulk composition that is no mineral is a melt."""
+def _are_crystals(named: Named) -> np.ndarray:
+    return ~np.isin(named.phase, (GLASS, OTHER, ""))
+
+
+def _water(table: Table, notes: list[str]) -> np.ndarray:
+    water = reading.water_in(table)
+    if reading.is_bound_water(table) and np.isnan(water).all():
+        notes.append(
+            "H2O+ is the water that is bound in the sample now, so it was not taken for the "
+            "melt's. If it is the melt's, head it H2O."
+        )
+    return water
+
+
+def _named(analyses: np.ndarray, tag: str | None, model: ThermoModel, table: Table) -> Named:
+    """Name a block. Under a melt's headers, or with an LOI, what is no mineral is a melt."""
     filled = np.nansum(analyses, axis=1) > 0
+    is_bulk = filled & ((tag == MELT) | (reading.are_bulk(table) & (tag is None)))
     phase, probability = np.full(len(analyses), "", dtype=object), np.full(len(analyses), np.nan)
-    phase[filled], probability[filled] = name_phases(analyses[filled], model.classifier, tag)
+    for rows, header in ((filled & ~is_bulk, tag), (is_bulk, MELT)):
+        if rows.any():
+            phase[rows], probability[rows] = name_phases(analyses[rows], model.classifier, header)
     is_part = filled & _is_part(analyses)  # which can look like anything
     phase[is_part], probability[is_part] = OTHER, np.nan
-    if tag == MELT:
-        is_rock = (phase == OTHER) & ~is_part & FORMULAS[GLASS].fits(analyses)
-        phase[is_rock], probability[is_rock] = GLASS, np.nan
+    rocks = np.flatnonzero(is_bulk & (phase == OTHER) & ~is_part)
+    rocks = rocks[FORMULAS[GLASS].fits(analyses[rocks])]
+    phase[rocks], probability[rocks] = GLASS, np.nan
     return Named(phase, probability)
 
 

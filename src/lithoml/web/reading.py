@@ -100,7 +100,7 @@ def _fill(
     elif name == "melts":
         trained = ThermoModel(model)
         reading.table = read_melts(path, options, trained)
-        melts_in(reading.table, trained)
+        melts_in(reading.table, trained, is_apart=True, notes=[])
     elif name == "formulas":
         reading.table = read_material_table(path, detail or None, options).table
     elif name == "for a model" and model:
