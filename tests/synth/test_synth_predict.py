@@ -118,6 +118,8 @@ def test_a_guess_gets_no_verdict():
         ("Li6PS5Cl", "Li+1 P+5 S-2 Cl-1"),
         ("KIO3", "K+1 I+5 O-2"),
         ("LaFeAsO", "Fe+2 La+3 As-3 O-2"),
+        ("NdI2", "Nd+2 I-1"),
+        ("NdNiO2", ""),
         ("NiAl", ""),
         ("TiO5", ""),
     ],

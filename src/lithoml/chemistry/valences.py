@@ -31,6 +31,7 @@ _ANIONS = (
     *({"N": -3}, {"P": -3, "As": -3}, {"H": -1}, {"Sb": -3, "Bi": -3}),
 )
 """In order of their claim to be anions rather than cations."""
+_STRONG_REDUCERS, _EASILY_REDUCED = ("Dy", "Nd", "Tm", "Sm"), ("Fe", "Co", "Ni", "Cu")
 _RARELY_BELOW = {"Dy": 3, "Nd": 3, "Tm": 3, "Sm": 3, "Ta": 4, "Ti": 3, "Nb": 4, "In": 3}
 _RARELY_ABOVE = {"Ag": 1, "Pr": 3, "Tb": 3, "Ni": 3, "Rh": 4, "Ru": 5, "Ir": 5, "Cu": 2.5}
 _ABOVE_ONLY_WITH_OXYGEN = {"Cu": 2, "Ni": 2, "Co": 3, "Fe": 3, "Mn": 3, "Cr": 3, "Bi": 3, "Pb": 2}
@@ -117,8 +118,15 @@ class Valences(NamedTuple):
         return self.balanced & (mixed | ~self.neutral)
 
     def texts(self) -> np.ndarray:
-        """Write each row's states: "Li+1 Mn+3.5 O-2"; "" where there are none."""
-        distinct, row_of = np.unique(self.charges.round(2), axis=0, return_inverse=True)
+        """Write each row's states: "Li+1 Mn+3.5 O-2"; "" where there are none.
+
+        There are none where an ion would reduce another below its lowest step, as in NdNiO2.
+        """
+        is_cation = self.charges > 0
+        reduces = (is_cation & (self.charges < 2.995)) @ np.isin(self.symbols, _STRONG_REDUCERS)
+        clash = reduces & (is_cation @ np.isin(self.symbols, _EASILY_REDUCED))
+        shown = np.where(clash[:, None], 0, self.charges.round(2))
+        distinct, row_of = np.unique(shown, axis=0, return_inverse=True)
         texts = [
             " ".join(
                 f"{self.symbols[i]}{row[i]:+g}"
