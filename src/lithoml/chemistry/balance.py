@@ -16,6 +16,9 @@ TOLERANCE = 0.02
 """The net charge per atom that vacancies and rounded amounts account for."""
 
 _FORMS_SALTS = np.isin(SYMBOLS, ("N", "O", "F", "S", "Cl", "Se", "Br", "I"))
+# Beside these anions gallium and indium keep their s pair, as in InCl and GaSe.
+_SOFT_ANIONS = np.isin(SYMBOLS, ("S", "Cl", "Se", "Br", "I"))
+_KEEPS_A_PAIR = np.isin(SYMBOLS, ("Ga", "In"))
 _ANION_CHARGE = np.array([min((0, *oxidation_states(symbol))) for symbol in SYMBOLS])
 _ANIONS_FIRST = np.lexsort((-element_property("electronegativity"), _ANION_CHARGE == 0))
 
@@ -59,8 +62,9 @@ def charge_imbalance(fractions: np.ndarray) -> np.ndarray:
     """
     anions = Anions.of(fractions)
     lowest, highest = anions.net_charge(fractions, valence_limits()).T
+    lowest -= 2 * (fractions @ _KEEPS_A_PAIR * _SOFT_ANIONS[anions.element]).round(7)
     is_salt = _FORMS_SALTS[anions.element] & (anions.share > 0) & (anions.share < 1)
-    return np.where(is_salt, np.clip(0, lowest, highest) + 0.0, np.nan)
+    return np.where(is_salt, np.clip(0, lowest.round(7), highest) + 0.0, np.nan)
 
 
 def is_charge_balanced(fractions: np.ndarray) -> np.ndarray:

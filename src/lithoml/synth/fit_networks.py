@@ -18,6 +18,7 @@ from lithoml.synth.decoys import Decoys, decoys, draw
 from lithoml.synth.features import AMOUNT_COLUMNS, HULL_SCALE, features, is_stoichiometric
 from lithoml.synth.hosts import is_ceramic, moved
 from lithoml.synth.options import Settings
+from lithoml.synth.overoxidised import overoxidised
 from lithoml.synth.smooth_features import smooth_features
 from lithoml.synth.solid_solutions import SolidSolutions
 
@@ -25,6 +26,7 @@ _RATE, _DECAY, _WARM_UP = 0.004, 0.1, 0.05
 _BATCH_ROWS, _LEAST_BATCHES = 384, 20
 _SOLUTIONS_PER_MADE, _DECOYS_PER_SOLUTION = 0.6, 0.5
 _DECOY_WEIGHT = 0.5  # Many a decoy could be made, and refusing a real compound is the worse error.
+_OVEROXIDISED_WEIGHT = 4
 _LARGEST_STEP, _STEP_PENALTY = 0.04, 400
 _ONE_DILUTE_IN = 8
 _HIGHEST_HULL_EV = 1
@@ -76,6 +78,7 @@ def fit_plausibility(table: Compounds, further: Compounds, run: Run[Settings]) -
     is_made = np.where(table.made, 1, np.nan)
     weight = 2 * _emphasis(table.fractions[useful])
     fixed = Rows.joined(
+        Rows.of(smooth_features, *overoxidised(made, known), weight=_OVEROXIDISED_WEIGHT),
         Rows.of(smooth_features, table.fractions[useful], is_made[useful], hull[useful], weight),
         Rows.of(smooth_features, further.fractions, 1, weight=_emphasis(further.fractions)),
     )
