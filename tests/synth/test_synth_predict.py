@@ -75,6 +75,17 @@ def test_a_solid_solution_is_smooth_and_like_its_end_members(series):
     assert score.min() > THRESHOLD
 
 
+def test_a_valence_that_the_anion_cannot_hold_scores_low():
+    real, absurd = ["UF6", "WCl6", "SF6", "TaI5", "CH4"], ["UI6", "WI6", "SI6", "CrI6", "CH6"]
+    believed = predict_synth(real + absurd).table["score"] > THRESHOLD
+    assert believed.tolist() == [True] * 5 + [False] * 5
+
+
+def test_indium_and_gallium_balance_with_their_s_pair_beside_soft_anions():
+    table = predict_synth(["InCl", "InI", "GaSe", "Ga2O"]).table
+    assert (table["charge_imbalance"] == 0).tolist() == [True, True, True, False]
+
+
 @pytest.mark.parametrize("series", ["Cu{1-x}W{x}", "Fe{1-x}Pb{x}", "Ag{1-x}Fe{x}"])
 def test_metals_that_do_not_mix_fall_smoothly_from_their_ends(series):
     score = scores(series)
