@@ -37,7 +37,7 @@ def overoxidised(made: np.ndarray, known: np.ndarray) -> Decoys:
         highest = np.zeros(len(SYMBOLS))
         for anion in (INDEX[symbol] for symbol in anions):
             highest = np.maximum(highest, _highest_valences(made, anion).round())
-            for element in np.flatnonzero(highest * ~_ONLY_LIGANDS):
+            for element in np.flatnonzero(highest * ~_ONLY_LIGANDS).tolist():
                 first = int(max(highest[element], always_possible)) + 1
                 rows += [
                     (
