@@ -62,7 +62,7 @@ def _binaries_of_ligands(made: np.ndarray) -> np.ndarray:
 def _octets() -> np.ndarray:
     """As NF3 and CCl4, which are seldom crystals, and so are missing from the lists."""
     pairs = product(zip(_SECOND_PERIOD, (3, 4, 3, 2), strict=True), ("F", "Cl", "H"))
-    return np.array([_salt(atom, INDEX[x], bonds, _ALKALIS[0], 0) for (atom, bonds), x in pairs])
+    return np.array([_salt(atom, INDEX[x], bonds) for (atom, bonds), x in pairs])
 
 
 def _highest_valences(made: np.ndarray, anion: int) -> np.ndarray:
@@ -76,6 +76,6 @@ def _highest_valences(made: np.ndarray, anion: int) -> np.ndarray:
     return highest
 
 
-def _salt(element: int, anion: int, ligands: int, alkali: int, alkalis: int) -> np.ndarray:
+def _salt(element: int, anion: int, ligands: int, alkali: int = 0, alkalis: int = 0) -> np.ndarray:
     amounts = np.bincount([element, anion, alkali], [1, ligands, alkalis], len(SYMBOLS))
     return amounts / amounts.sum()

@@ -11,9 +11,8 @@ from lithoml.thermo.features import phase_features
 from lithoml.thermo.fit_process import Process
 from lithoml.thermo.holdout import FOLDS
 from lithoml.thermo.methods.base import Fitted
+from lithoml.thermo.phases import PIGEONITE_WO
 
-_LEAST_WO = 20.0
-"""The predicted DiHd and EnFs are those of an augite, so pigeonite is not held to them."""
 _REJECTED_BY_A_SOLE_TEST = 0.01
 _LEAST_REACH = {"partition": 0.5}  # from the median to a limit; 0.02 for the others
 _RANKING = (0.3, 2)
@@ -60,7 +59,8 @@ def _unlimited(data: Experiments, mode: Mode, without: tuple[str, ...], seed: in
     """Return the tests with all that they learn but their limits."""
     tests, assemblage = TESTS_OF[mode.name], data.assemblage.without(without)
     parts: dict[str, Pipeline] = {}
-    arrays = {"limits": np.zeros((len(tests), 5)), "least_wo": np.array([_LEAST_WO])}
+    # The predicted DiHd and EnFs are those of an augite, so pigeonite is not held to them.
+    arrays = {"limits": np.zeros((len(tests), 5)), "least_wo": np.array([PIGEONITE_WO])}
     equilibrium = Equilibrium(mode, Fitted(parts, arrays), without)
     if "partition" in tests:
         for tag, other in (mode.phases, mode.phases[::-1]):

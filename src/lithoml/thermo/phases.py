@@ -32,7 +32,8 @@ GROUP_OF = {
 """The phases that are told apart within a group by definition, not by learning."""
 SILICIC = 68.0
 """Anhydrous wt% SiO2 above which a melt counts as silicic."""
-PIGEONITE_WO = 20
+PIGEONITE_WO = 20.0
+"""The mol% Wo under which a clinopyroxene is a pigeonite."""
 ODDS = {OTHER: 0.15, "amphibole": 3.5, "pyroxene": 2.2, "glass": 1.5, "garnet": 0.2}
 """How much commoner a class is in users' files than in training, where mixed spots and the
 garnets of deep experiments abound. A classifier holds these in its last layer."""

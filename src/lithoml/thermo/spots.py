@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 import numpy as np
 
@@ -120,10 +121,11 @@ def melts_in(
     tag = MELT if MELT in tags or not tags else tags[-1]
     reading.refuse_ambiguous(table, [tag])
     analyses = reading.oxides_in(table, tag)
-    named, as_melts = (_named(analyses, each, model, table) for each in (tag, MELT))
-    is_list = is_apart and _are_crystals(as_melts).mean() < _STRAY_CRYSTALS
-    if is_list or not _are_crystals(named).any():  # what fits no glass is a rock, not a mixed spot
-        tag, named = MELT, as_melts
+    under = cache(lambda header: _named(analyses, header, model, table))
+    is_list = is_apart and _are_crystals(under(MELT)).mean() < _STRAY_CRYSTALS
+    if is_list or not _are_crystals(under(tag)).any():
+        tag = MELT  # so what fits no glass is a rock, not a mixed spot
+    named = under(tag)
     is_crystal = _are_crystals(named)
     if is_crystal.all():
         raise InputError(

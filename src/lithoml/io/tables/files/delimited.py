@@ -195,10 +195,10 @@ def _score(lines: list[str], separator: str) -> int:
 
 
 def _is_aligned_by_spaces(lines: list[str]) -> bool:
-    header = next(filter(_ENDS_IN_COMMENT.match, map(str.rstrip, lines)), None)
-    if header:  # Neither the titles above it nor the words of a comment are columns.
-        lines = lines[[line.rstrip() for line in lines].index(header) :]
-    rows = [line.split(maxsplit=len(header.split()) - 1 if header else -1) for line in lines]
+    rows = [line.split() for line in lines]
+    header = next((i for i, x in enumerate(lines) if _ENDS_IN_COMMENT.match(x.rstrip())), None)
+    if header is not None:  # Neither the titles above it nor the words of a comment are columns.
+        rows = [line.split(maxsplit=len(rows[header]) - 1) for line in lines[header:]]
     widths = Counter(len(row) for row in rows if any(map(_NUMBER.fullmatch, row[1:])))
     if not widths:
         return False
