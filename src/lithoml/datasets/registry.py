@@ -27,7 +27,8 @@ class Dataset:
 @cache
 def registry() -> dict[str, Dataset]:
     """Return every data set by name."""
-    entries = tomllib.loads((files(__package__) / "registry.toml").read_text(encoding="utf-8"))
+    subjects = sorted((files(__package__) / "sources").iterdir(), key=str)
+    entries = tomllib.loads("\n".join(each.read_text(encoding="utf-8") for each in subjects))
     return {name: Dataset(name, **entry) for name, entry in entries.items()}
 
 

@@ -1,4 +1,4 @@
-"""Full references for the methods paragraphs, each written once in `references.toml`."""
+"""Full references for the methods paragraphs, each written once in `bibliography/`."""
 
 import tomllib
 from functools import cache
@@ -7,7 +7,8 @@ from importlib.resources import files
 
 @cache
 def _references() -> dict[str, dict[str, str]]:
-    return tomllib.loads((files(__package__) / "references.toml").read_text(encoding="utf-8"))
+    subjects = (files(__package__) / "bibliography").iterdir()
+    return tomllib.loads("\n".join(each.read_text(encoding="utf-8") for each in subjects))
 
 
 def cite(*keys: str) -> list[str]:

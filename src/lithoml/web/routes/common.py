@@ -13,7 +13,8 @@ from lithoml.version import __version__
 from lithoml.web import choices, guard, spec, typed
 from lithoml.web.jobs import Jobs
 from lithoml.web.store import NotFoundError, Run, Values
-from lithoml.web.tools import STARTING_TEMPLATES, TOOLS
+from lithoml.web.tools import TOOLS
+from lithoml.web.tools.materials import STARTING_TEMPLATES
 
 _templates = Environment(
     loader=PackageLoader("lithoml.web"), autoescape=True, trim_blocks=True, lstrip_blocks=True

@@ -1,0 +1,138 @@
+"""The forms that learn from a table, or clean one."""
+
+from dataclasses import replace
+
+from lithoml.automl.examples import COMPOUNDS, ROCKS
+from lithoml.report.inspection import EXAMPLE as MESSY_TABLE
+from lithoml.web.spec import Field, Tool, step
+from lithoml.web.tools.steps import (
+    DATA,
+    NO_EFFECT,
+    READING,
+    TABLE,
+)
+
+_LEARNING = {"ignore_gaps": "It only restates the default."}
+
+_TARGET = Field("target", widget="target", needed="Choose the column to be learned.")
+_FEATURES = step(
+    "Features",
+    Field("features", widget="features", covers=("exclude", "all_numbers")),
+    more=("column",),
+)
+_NO_CLOSING = Field(
+    "no_close", "Keep the majors as they are", hint="Do not recast them to 100% without volatiles."
+)
+_GAPS = step("Gaps and scale", "impute", "transform", more=(_NO_CLOSING,))
+_GROUP = Field(
+    "group",
+    "Keep together",
+    "group",
+    "If several rows come from one sample, site or paper, choose that column. Otherwise the score "
+    "can be far better than on new samples.",
+)
+_COORDINATES = Field("coordinates", hint="East, then north, if their headers do not say so.")
+_VALIDATION = step(
+    "Validation",
+    *(_GROUP, Field("blocks", "Or map squares (km)"), _COORDINATES, "test_share"),
+    more=("folds", "learn_gaps", "seed"),
+)
+_MODEL_WORDS = {
+    "knn": "Nearest neighbours",
+    "tree": "Decision tree",
+    "svm": "Support vectors",
+    "linear": "Linear or logistic",
+    "mlp": "Neural network",
+    "extratrees": "Extra trees",
+    "boosting": "Boosting",
+}
+_MODELS = step("Models", Field("models", "Models to try", choices=_MODEL_WORDS))
+
+FORMS = {
+    "classify": Tool(
+        "Classify samples",
+        "Learn a setting, a volcano or a rock type from the chemistry.",
+        ("classify",),
+        (
+            *(DATA, READING),
+            step(
+                "Target and classes",
+                _TARGET,
+                Field("classes", widget="classes", hint="Untick any that should be left out."),
+                "balance",
+            ),
+            *(_FEATURES, _GAPS, _VALIDATION, _MODELS),
+        ),
+        _LEARNING,
+        example_file=ROCKS,
+        example={"target": ["Setting"], "group": ["Site"]},
+        applied_by="predict",
+    ),
+    "regress": Tool(
+        "Predict a number",
+        "Learn a depth, an age or a grade, with 90% intervals.",
+        ("regress",),
+        (
+            *(DATA, READING, step("Target", _TARGET, "target_scale")),
+            *(_FEATURES, _GAPS, _VALIDATION, _MODELS),
+        ),
+        _LEARNING,
+        example_file=ROCKS,
+        example={"target": ["Depth_km"], "group": ["Site"]},
+        applied_by="predict",
+    ),
+    "cluster": Tool(
+        "Find groups",
+        "Principal components, clusters, biplots and a map.",
+        ("cluster",),
+        (
+            *(DATA, READING, _FEATURES, _GAPS),
+            step(
+                "Clusters",
+                *("components", "k", "choose_k", "label", _COORDINATES),
+                Field("biplot", hint="1,2,3 gives a biplot of each pair of those three."),
+            ),
+        ),
+        example_file=ROCKS,
+    ),
+    "pu": Tool(
+        "Rank candidates",
+        "Find the rows most like your known positives, with no negatives needed.",
+        ("pu",),
+        (
+            *(DATA, READING),
+            step("Target", replace(_TARGET, label="Known positives"), "positive"),
+            _FEATURES,
+            step("Validation", _GROUP, "learner", more=("blocks", _COORDINATES)),
+        ),
+        example_file=COMPOUNDS,
+        example={"target": ["made"]},
+        applied_by="predict",
+    ),
+    "predict": Tool(
+        "Apply a saved model",
+        "Classify or predict new samples with a model that you trained.",
+        ("predict",),
+        (
+            step(
+                "Data",
+                Field("model", "The model", "file", "A .lithoml file.", needed="Add the model."),
+                TABLE,
+            ),
+            *(READING, step("Settings", "by", "allow_missing")),
+        ),
+        NO_EFFECT,
+        reads="for a model",
+        example_file=ROCKS,
+        rows_first=True,
+    ),
+    "inspect": Tool(
+        "Clean a table",
+        "Standard names and units, with checks on totals and duplicates.",
+        ("inspect",),
+        (DATA, READING),
+        NO_EFFECT,
+        example_file=MESSY_TABLE,
+        rows_first=True,
+    ),
+}

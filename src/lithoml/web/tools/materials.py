@@ -1,0 +1,144 @@
+"""The forms of the materials tools."""
+
+from lithoml.web.spec import Field, Tool, step
+from lithoml.web.tools.steps import NO_EFFECT, READING_FORMULAS, training_form, validation_form
+
+_NO_STRUCTURES = {"structures": "They are a folder of 120,000 files, too many to upload."}
+_RANKS = {
+    "merit": "Merit: the product of the scores",
+    "Tc_K": "Tc, times its probability",
+    "p_superconductor": "Probability of superconducting",
+    "score": "Synthesizability",
+    "e_hull_eV": "Lowest hull energy",
+    "p_perovskite": "Probability of a perovskite",
+    "tau": "Lowest tolerance factor τ",
+}
+STARTING_TEMPLATES = {
+    "Oxide perovskites": "{alkaline_earths}{transition_metals}O3",
+    "Halide double perovskites": "{K|Rb|Cs}2{Na|K|Cu|Ag}{In|Sb|Bi}{halogens}6",
+    "122 pnictides": "{alkaline_earths}{transition_metals}2{P|As|Sb}2",
+    "A doping series": "{La|Nd}{2-x}{Ca|Sr|Ba}{x}CuO4 (x = 0-0.3)",
+}
+
+
+FORMS = {
+    "materials": Tool(
+        "Assess compounds",
+        "Can it be made, will it superconduct, and is it a perovskite?",
+        ("assess",),
+        (
+            step(
+                "Compounds",
+                Field(
+                    "inputs",
+                    "Formulas",
+                    "formulas",
+                    "One a line, or with commas between: MgB2, a Materials Project id such as "
+                    "mp-149, or a template such as La{2-x}Sr{x}CuO4. Two variables give a map.",
+                ),
+                Field("files", "Files", "files", "CIFs, POSCARs, or a table of formulas."),
+                Field("tools", hint="Untick any that you do not need."),
+            ),
+            READING_FORMULAS,
+        ),
+        NO_EFFECT,
+        reads="formulas",
+        needs_one_of=("inputs", "files"),
+        example={"inputs": ["MgB2\nYBa2Cu3O7\nSrTiO3\nCsPbI3\nBa0.6K0.4BiO3\nKAlO3"]},
+        rows_first=True,
+    ),
+    "screen": Tool(
+        "Screen a space",
+        "Search thousands or millions of compositions for a shortlist.",
+        ("screen",),
+        (
+            step(
+                "Space",
+                Field(
+                    "inputs",
+                    "Templates",
+                    "templates",
+                    "One a line. Braces hold choices, a set of elements, or an amount to sweep.",
+                ),
+                *("step", "exclude", Field("with", hint="Untick any that you do not need.")),
+                *(Field("rank_by", choices=_RANKS, hint="What makes a row best."), "top", "min"),
+                *("max", "charge_balanced", "in_domain", "new_only", "every_row"),
+                more=(Field("files", "A table of formulas", "files"),),
+            ),
+            READING_FORMULAS,
+        ),
+        {"seed": NO_EFFECT["seed"]},
+        reads="formulas",
+        needs_one_of=("inputs", "files"),
+        example={
+            "inputs": ["{alkaline_earths}{transition_metals}O3"],
+            "with": ["synth", "perovskite"],
+        }
+        | {"with.default": ["synth", "supercon"]},
+        rows_first=True,
+    ),
+    "minerals": Tool(
+        "Rank the minerals",
+        "Which of the IMA's minerals are likeliest to superconduct?",
+        ("supercon", "--minerals"),
+        (
+            step(
+                "Minerals",
+                Field(
+                    "files",
+                    "A newer export from RRUFF",
+                    "files",
+                    "Optional. Without one, the list of February 2022 is downloaded.",
+                ),
+                *("method", "prior"),
+            ),
+            READING_FORMULAS,
+        ),
+        NO_EFFECT | {"minerals": "It is what the form does.", "step": "Minerals are no templates."},
+        reads="formulas",
+        rows_first=True,
+    ),
+    "proposal": Tool(
+        "Propose a crystal",
+        "Judge a structure that has no CIF yet.",
+        ("perovskite",),
+        (
+            step(
+                "Crystal",
+                Field("space_group", hint="A symbol or a number: Pm-3m, 221."),
+                "cell",
+                Field("site", hint="One a line: Ti 1b, MA 1a, or O 4c x=0.49 z=0.07 occ=0.9."),
+                Field(
+                    "inputs", "Formula", "formulas", "Optional: it is checked against the sites."
+                ),
+            ),
+        ),
+        NO_EFFECT | dict.fromkeys(("column", "step", "reading"), "It takes no table or template."),
+        needs_one_of=("site",),
+        example={"space_group": ["Pm-3m"], "cell": ["3.905"], "site": ["Sr 1a\nTi 1b\nO 3c"]},
+        rows_first=True,
+    ),
+    "train_supercon": training_form(
+        "supercon",
+        "Train on superconductors",
+        "From formulas and their Tc in K, with 0 for one that does not superconduct.",
+        "target",
+    ),
+    "train_synth": training_form(
+        "synth",
+        "Train on syntheses",
+        "From formulas, and a column that marks those that have been made.",
+        "target",
+        without=_NO_STRUCTURES,
+    ),
+    "train_perovskite": training_form(
+        "perovskite",
+        "Train on perovskites",
+        "From formulas, and a column that says which are perovskites.",
+        "target",
+        without=_NO_STRUCTURES,
+    ),
+    "validate_supercon": validation_form("supercon", "superconductors"),
+    "validate_synth": validation_form("synth", "synthesizability", without=_NO_STRUCTURES),
+    "validate_perovskite": validation_form("perovskite", "perovskites", without=_NO_STRUCTURES),
+}

@@ -1,0 +1,62 @@
+"""The forms of thermobarometry."""
+
+from lithoml.thermo.predict import EXAMPLE as CRYSTALS
+from lithoml.web.spec import Field, Tool, step
+from lithoml.web.tools.steps import DATA, NO_EFFECT, READING, training_form, validation_form
+
+_READING_MELTS = step(
+    "Check the melts",
+    Field("melts_read_as", "Columns of the melts", "meanings"),
+    more=(
+        *("melts_header_row", "melts_samples_in", "melts_skip_rows"),
+        Field("melts_decimal", choices={"point": "Point", "comma": "Comma"}),
+    ),
+    checks="melts",
+)
+_PHASE_WORDS = {
+    "cpx": "Clinopyroxene",
+    "opx": "Orthopyroxene",
+    "amp": "Amphibole",
+    "plag": "Plagioclase",
+    "ol": "Olivine",
+    "liq": "Glass",
+}
+
+FORMS = {
+    "thermo": Tool(
+        "Magma pressure and temperature",
+        "From pyroxenes, amphibole, plagioclase, olivine and glass, in any mixture.",
+        ("thermo",),
+        (
+            *(DATA, READING),
+            step(
+                "Settings",
+                *("h2o", "by", "group", "compare", "method"),
+                *(Field("melts", "Melts to match"), "melts_sheet", "within"),
+                more=(
+                    Field("phases", choices=_PHASE_WORDS, hint="Estimate only from these."),
+                    Field("no_liquid", "Use the crystals alone", hint="Leave the melts unused."),
+                ),
+            ),
+            _READING_MELTS,
+        ),
+        NO_EFFECT,
+        reads="crystals",
+        example_file=CRYSTALS,
+        example={"within": ["Population"], "compare": ["Population"], "h2o": ["3"]},
+    ),
+    "train_thermo": training_form(
+        "thermo",
+        "Train thermobarometers",
+        "From experiments: P_kbar, T_C, and oxides headed SiO2_Cpx, SiO2_Liq and so on.",
+        *("study_column", "method", "without"),
+    ),
+    "experiments": Tool(
+        "The published experiments",
+        "All the runs behind the thermobarometers, merged into one table.",
+        ("data", "experiments"),
+        (step("Settings"),),
+        rows_first=True,
+    ),
+    "validate_thermo": validation_form("thermo", "thermobarometers"),
+}
