@@ -80,8 +80,14 @@ class Run(NamedTuple):
 
 
 @pytest.fixture
-def run(capsys):
-    """Run the command line in this process: `run("thermo", path, "-o", out)`."""
+def run(glance):
+    """Run the command line in this process, with --verbose: `run("thermo", path, "-o", out)`."""
+    return lambda *arguments: glance(*arguments, "--verbose")
+
+
+@pytest.fixture
+def glance(capsys):
+    """As `run`, without --verbose."""
 
     def run(*arguments):
         with pytest.raises(SystemExit) as stop:

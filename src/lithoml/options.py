@@ -62,6 +62,8 @@ class Option:
         How the command line writes the option and its value.
     widget : str
         How the app shows it, where `kind` does not say: "column", "columns", "sheet", "lines".
+    advanced : bool
+        Whether it is seldom needed, so that only `--help-all` lists it.
     """
 
     name: str
@@ -78,6 +80,7 @@ class Option:
     flag: str = ""
     metavar: str = ""
     widget: str = ""
+    advanced: bool = False
 
     @property
     def switch(self) -> str:
@@ -247,10 +250,16 @@ def _plots(given: Sequence[Any]) -> tuple[Any, ...]:
     return (tuple(given),) if is_one else tuple(given)
 
 
-SEED = count("seed", "Random seed", "The same seed gives the same output.", 0, 0, 2**31)
-JOBS = count("jobs", "Cores", "Cores to use; by default, all.", None, 1, 100_000)
+SEED = count("seed", "Random seed", "The same seed gives the same output.", 0, 0, 2**31).but(
+    advanced=True
+)
+JOBS = count("jobs", "Cores", "Cores to use; by default, all.", None, 1, 100_000).but(advanced=True)
 SCHEDULER = Option(
-    "scheduler", "Cluster", "Run on the Dask cluster with this scheduler.", metavar="ADDRESS"
+    "scheduler",
+    "Cluster",
+    "Run on the Dask cluster with this scheduler.",
+    metavar="ADDRESS",
+    advanced=True,
 )
 PLOT = Option(
     "plot",

@@ -71,7 +71,7 @@ def test_a_result_pickles_and_shows_itself_briefly(result):
     long = Result("Test", pd.concat([result.table] * 100)).with_plots(["SiO2,P_kbar"])
     again = pickle.loads(pickle.dumps(long))
     assert again.table.equals(long.table) and again.figures[0].render() == long.figures[0].render()
-    assert len(repr(long).splitlines()) < 20
+    assert len(repr(long).splitlines()) <= 25
     assert 10 <= long._repr_html_().count("<tr") < 20
 
 

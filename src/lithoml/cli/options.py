@@ -32,6 +32,7 @@ class Declared(click.Option):
     def __init__(self, *arguments: Any, declared: Option, **details: Any) -> None:
         super().__init__(*arguments, callback=self._checked, **details)
         self.declared = declared
+        self.advanced = declared.advanced
 
     def _checked(self, context: click.Context, _parameter: click.Parameter, typed: Any) -> Any:
         option = self.declared
@@ -152,7 +153,8 @@ def presents_result(command: Callable[..., Result]) -> Callable[..., None]:
     )
     @functools.wraps(command)
     def run(**options: Any) -> None:
-        context, plots = click.get_current_context(), options.pop("plot")
+        context = click.get_current_context()
+        plots = options.pop("plot")
         outputs = {name: options.pop(name, None) for name in _OUTPUTS}
         if caller := context.find_object(Caller):
             caller.result = command(progress=caller.progress, **options).with_plots(plots)
@@ -184,8 +186,7 @@ def _present(
     with terminal.progress_bar() as progress:
         result = command(progress=progress, **options).with_plots(plots).reworded(spelling)
     result.save(table, report=report, figures=figures, model=model, card=card)
-    terminal.show(result, with_table=outputs["output"] is None)
     if plots and not (report or figures):
-        terminal.tell("Note: to see the plots, add --figures FOLDER or --report FILE.html.")
-    for path in filter(None, outputs.values()):
-        terminal.tell(f"Wrote {path}")
+        advice = "To see the plots, add --figures FOLDER or --report FILE.html."
+        result = replace(result, doubts=[*result.doubts, advice])
+    terminal.show(result, list(filter(None, outputs.values())))

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from lithoml.cli.groups import is_verbose
 from lithoml.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -17,7 +19,6 @@ if TYPE_CHECKING:
 
     from lithoml.report.result import Result
 
-WHOLE_TABLE_ROWS, SHORT_TABLE_ROWS, CELL_LENGTH = 60, 12, 70
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -32,41 +33,27 @@ def tell(text: str) -> None:
     say(text, err=True)
 
 
-def show(result: Result, with_table: bool) -> None:
-    """Print a result's notes to stderr, and its tables and summary to stdout."""
-    for note in result.notes:
-        tell(f"Note: {note}")
-    if with_table:
-        show_table(result.brief)
-        for title, table in result.tables.items():
-            say(f"{title}:")
-            show_table(table)
-    for line in result.summary:
-        say(line)
-    for code, rows, meaning in result.flag_counts():
-        say(f"Flag {code} ({rows:,} {'row' if rows == 1 else 'rows'}): {meaning}")
+def show(result: Result, written: Sequence[Path] = ()) -> None:
+    """Print a result at a glance or, with `--verbose`, in full and with its notes on stderr."""
+    from lithoml.report.text import MOST_LINES, at_a_glance, in_full
+
+    if is_verbose():
+        for note in result.notes:
+            tell(f"Note: {note}")
+        say("\n".join(in_full(result)))
+    else:
+        footer = "--verbose shows the rest" + ("." if written else "; -o and --report save it.")
+        say("\n".join(at_a_glance(result, footer, MOST_LINES - len(written))))
+    for path in written:
+        tell(f"Wrote {path}")
 
 
 def show_table(table: pd.DataFrame) -> None:
-    """Print a table in aligned columns, or the start of a long one."""
-    from lithoml.report.cells import numeric_columns, text_rows
+    """Print a whole table in aligned columns."""
+    from lithoml.report.display import display
+    from lithoml.report.text import table_lines
 
-    shown = table if len(table) <= WHOLE_TABLE_ROWS else table.head(SHORT_TABLE_ROWS)
-    rows = [[_one_line(str(cell)) for cell in row] for row in (table.columns, *text_rows(shown))]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    rows.insert(1, ["-" * width for width in widths])
-    sides = [">" if numeric else "<" for numeric in numeric_columns(table)]
-    for row in rows:
-        cells = (f"{c:{side}{width}}" for c, side, width in zip(row, sides, widths, strict=True))
-        say("  ".join(cells).rstrip())
-    if len(shown) < len(table):
-        say(f"... and {len(table) - len(shown):,} more rows; -o FILE writes them all.")
-    say("")
-
-
-def _one_line(text: str) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= CELL_LENGTH else f"{text[: CELL_LENGTH - 3]}..."
+    say("\n".join(table_lines(display(table), len(table), None)))
 
 
 @contextmanager

@@ -36,6 +36,8 @@ class Column:
         Whether a ranking puts its lowest values first.
     gap : object
         What a column of text holds where there is no answer.
+    unless_no : str
+        A column of verdicts. People are not shown this one's value beside a "no" there.
     """
 
     name: str
@@ -46,6 +48,7 @@ class Column:
     downward: bool = False
     low_is_best: bool = False
     gap: object = ""
+    unless_no: str = ""
 
     @property
     def label(self) -> str:

@@ -1,9 +1,15 @@
-"""The `flags` column: short codes joined by semicolons."""
+"""The `flags` column: short codes joined by semicolons. A flag means "doubt this row"."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
 import numpy as np
+
+
+class Remark(str):
+    """The meaning of a code that only informs. It marks no point, and is no caveat."""
+
+    __slots__ = ()
 
 
 def join_flags(rows: int, raised: Mapping[str, np.ndarray]) -> np.ndarray:
@@ -35,3 +41,20 @@ def count_flags(flags: Iterable[str]) -> Counter[str]:
         for code in filter(None, cell.split(";")):
             counts[code] += rows
     return counts
+
+
+def doubted(flags: Iterable[str], meanings: Mapping[str, str]) -> np.ndarray:
+    """Return which rows carry a flag that is more than a `Remark`.
+
+    >>> doubted(["", "gap", "gap;far"], {"gap": Remark("A gap was filled.")}).tolist()
+    [False, False, True]
+    """
+    cells = list(flags)
+    is_doubted = {cell: bool(doubting(cell, meanings)) for cell in set(cells)}
+    return np.array([is_doubted[cell] for cell in cells], dtype=bool)
+
+
+def doubting(cell: object, meanings: Mapping[str, str]) -> list[str]:
+    """Return the codes of one cell that are reasons to doubt its row."""
+    codes = cell.split(";") if isinstance(cell, str) else []
+    return [code for code in codes if code and not isinstance(meanings.get(code), Remark)]

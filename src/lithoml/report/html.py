@@ -23,10 +23,10 @@ def render_report(result: Result) -> str:
     return _template("report.html").render(result=result, figures=figures, limit=REPORT_ROWS)
 
 
-def render_card(result: Result, rows: int) -> str:
-    """Return what a notebook shows: the summary, the first rows and the main figure."""
+def render_card(result: Result) -> str:
+    """Return what a notebook shows: the answer, its table and figure, and the caveats."""
     figures = [_embedded(figure) for figure in result.figures[:1]]
-    return _template("card.html").render(result=result, figures=figures, limit=rows)
+    return _template("card.html").render(result=result, figures=figures, limit=10)
 
 
 def _template(name: str) -> Template:

@@ -14,6 +14,7 @@ from lithoml.errors import InputError, suggestion
 from lithoml.report.cells import cell_text, is_numeric
 from lithoml.report.columns import formula_text, interval_of
 from lithoml.report.figure import Figure
+from lithoml.report.flags import doubted
 from lithoml.report.marks import Axis, Points, draw_counts, draw_distributions, draw_scatter
 
 if TYPE_CHECKING:
@@ -57,14 +58,14 @@ def plot(result: Result, x: str, y: str, colour: str | None = None) -> Figure:
             )
     table, declared = result.table, {column.name for column in result.columns}
     kinds = [_axis(result, name) for name in _KIND_COLUMNS if name in declared and name in table]
-    flagged = table["flags"].fillna("") != "" if "flags" in table else np.zeros(len(table), bool)
+    flagged = doubted(table.get("flags", [""] * len(table)), result.flags)
     points = Points(
         across,
         up,
         hue,
         next((kind for kind in kinds if len(set(kind.values[shown])) > 1), None),
-        np.asarray(flagged),
-        _row_names(result),
+        flagged,
+        result.row_names(),
         np.flatnonzero(shown),
     )
     words = [re.sub(r"[^\w-]+", "_", str(name)).strip("_")[:40] for name in asked]
@@ -101,16 +102,6 @@ def _axis(result: Result, name: str, few_integers: int = 0) -> Axis:
 
 def _numbers(cells: pd.Series) -> np.ndarray:
     return pd.to_numeric(cells, errors="coerce").to_numpy(float, na_value=np.nan)
-
-
-def _row_names(result: Result) -> np.ndarray:
-    """The formula, or else the first column of text, or else the row's number."""
-    table = result.table
-    texts = [i for i, dtype in enumerate(table.dtypes[:3]) if dtype.kind == "O"]
-    if "formula" in table or texts:
-        cells = table["formula"] if "formula" in table else table.iloc[:, texts[0]]
-        return cells.astype(object).fillna("").to_numpy()
-    return np.char.add("Row ", np.arange(1, len(table) + 1).astype(str))
 
 
 def _caption(points: Points, texts: int, rows: int) -> str:

@@ -9,6 +9,7 @@ from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
 from lithoml.errors import OutputError
@@ -20,21 +21,28 @@ from lithoml.io.output import (
     write_csv,
     write_xlsx,
 )
+from lithoml.io.tables.wording import shortened
+from lithoml.report.cells import cell_text
 from lithoml.report.columns import Column, plain_column
+from lithoml.report.display import display
 from lithoml.report.figure import KINDS, Figure
-from lithoml.report.flags import count_flags
+from lithoml.report.flags import Remark, count_flags, split_flags
 
 if TYPE_CHECKING:
     from lithoml.learning.model.file import Model
 
 __all__ = ["Figure", "Result", "check_outputs"]
 
-_SHOWN_ROWS = 10
+_MOST_CAVEATS = 3
+_NAMED_ROWS = 3
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Result:
     """A tool's answer.
+
+    Every front end shows the `answer`, the `key_table`, the first figure and the `caveats`, in
+    that order. All else is one step away.
 
     Parameters
     ----------
@@ -43,9 +51,9 @@ class Result:
     table : DataFrame
         The answer row by row. For a DataFrame as input it has the same index.
     shown : sequence of str
-        The columns that matter most, which make `brief`.
+        The columns that matter most, which make `brief`: the row's name, then its answer.
     summary, notes : sequence of str
-        What was found, and what was read and assumed.
+        All that was found, starting with the `answer`; and what was read and assumed.
     tables : mapping
         Further tables, by title.
     figures : sequence of Figure
@@ -64,6 +72,18 @@ class Result:
         The files that were read, which are never written over.
     columns : sequence of Column
         The words and units of the table's columns, for plots and pages.
+    answer : sequence of str
+        What was found, in one to three plain sentences.
+    key_table : DataFrame, optional
+        The small table that carries the answer, ready to be read. By default, `brief`.
+    doubts : sequence of str
+        What could make the answer wrong, worst first, each with its mend. They start `notes`.
+    own_model : str
+        The name of the model that answered, if it is the user's own.
+    row_numbers : sequence of int
+        Where the table's rows stand in the user's file, if they are its rows.
+    ranges : str
+        Says what a range such as 3.6 (0-8.5) is.
 
     Examples
     --------
@@ -89,18 +109,74 @@ class Result:
     model: Model | None = None
     inputs: Sequence[Path] = ()
     columns: Sequence[Column] = ()
+    answer: Sequence[str] = ()
+    key_table: pd.DataFrame | None = None
+    doubts: Sequence[str] = ()
+    own_model: str = ""
+    row_numbers: Sequence[int] = ()
+    ranges: str = "Ranges are 90% intervals."
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "citations", list(dict.fromkeys(self.citations)))
+        for name, lines in (
+            ("summary", [*self.answer, *self.summary]),
+            ("notes", [*self.doubts, *self.notes]),
+            ("citations", self.citations),
+        ):
+            object.__setattr__(self, name, list(dict.fromkeys(lines)))
 
     def __repr__(self) -> str:
-        rows = self.brief.to_string(max_rows=_SHOWN_ROWS, max_cols=12, max_colwidth=30)
-        return "\n".join([self.title, rows, *self.summary[:_SHOWN_ROWS]])
+        from lithoml.report.text import at_a_glance
+
+        return "\n".join(at_a_glance(self))
 
     def _repr_html_(self) -> str:
         from lithoml.report.html import render_card
 
-        return render_card(self, _SHOWN_ROWS)
+        return render_card(self)
+
+    @property
+    def headline(self) -> str:
+        """The answer as one paragraph, which names the model if that is the user's own."""
+        credit = [f"The model is your own, {self.own_model}."] if self.own_model else []
+        return " ".join([*(self.answer or self.summary[:1]), *credit])
+
+    @property
+    def details(self) -> list[str]:
+        """What the summary holds beyond the answer."""
+        return list(self.summary[len(self.answer) or 1 :])
+
+    @property
+    def caveats(self) -> list[str]:
+        """At most three things that could make the answer wrong: doubts, then common flags."""
+        flagged = [
+            f"{self._rows_with(code, rows)}{meaning}"
+            for code, rows, meaning in self.flag_counts()
+            if meaning and not isinstance(meaning, Remark)
+        ]
+        return list(dict.fromkeys([*self.doubts, *flagged]))[:_MOST_CAVEATS]
+
+    def _rows_with(self, code: str, rows: int) -> str:
+        """Start a caveat with the names of a few rows, or the number of many."""
+        if len(self.table) == 1:
+            return ""
+        if rows > _NAMED_ROWS:
+            return f"{rows:,} of {len(self.table):,} rows: "
+        names = self.row_names()[split_flags(self.table["flags"].fillna(""))[code]]
+        return f"{', '.join(shortened(name, 24) for name in names)}: "
+
+    def row_names(self) -> np.ndarray:
+        """Return what each row is called: its cell in the first shown column, or its number."""
+        cells = self.brief.iloc[:, 0]
+        numbers = self.row_numbers or range(1, len(cells) + 1)
+        names = map(cell_text, cells) if cells.dtype.kind != "f" else [""] * len(cells)
+        named = [name or f"Row {number}" for name, number in zip(names, numbers, strict=True)]
+        return np.array(named, dtype=object)
+
+    def readable(self, table: pd.DataFrame | None, rows: int) -> pd.DataFrame:
+        """Return the first rows of a further table, or else of `brief`, as people read them."""
+        if table is None:
+            return display(self.table.head(rows), self.columns, self.flags, self.shown)
+        return display(table.head(rows), self.columns, self.flags)
 
     def column(self, name: str) -> Column:
         """Return the words and the unit of one of the table's columns."""
@@ -144,8 +220,11 @@ class Result:
             self,
             summary=list(map(spelling, self.summary)),
             notes=list(map(spelling, self.notes)),
+            answer=list(map(spelling, self.answer)),
+            doubts=list(map(spelling, self.doubts)),
+            key_table=None if self.key_table is None else each_cell(self.key_table),
             tables={title: each_cell(table) for title, table in self.tables.items()},
-            flags={code: spelling(meaning) for code, meaning in self.flags.items()},
+            flags={code: type(text)(spelling(text)) for code, text in self.flags.items()},
             methods=spelling(self.methods),
         )
 

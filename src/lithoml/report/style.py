@@ -19,7 +19,7 @@ from numpy.typing import ArrayLike
 
 PALETTE = (
     *("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"),
-    *("#6A3D9A", "#8C564B", "#222222", "#999933", "#882255", "#44AA99"),
+    *("#6A3D9A", "#8C564B", "#E31A5C", "#999933", "#882255", "#44AA99"),
 )
 """Colours for categories; the first six are Okabe and Ito's, safe for colour-blind readers."""
 MARKERS = "os^Dv<>Phpd*"

@@ -11,7 +11,6 @@ from lithoml.io.read_options import ReadOptions
 from lithoml.io.tables.columns.fields import Field, analytes_of
 from lithoml.io.tables.columns.look_alikes import NO_CHEMISTRY
 from lithoml.io.tables.files.grid import column_text
-from lithoml.io.tables.files.spans import carried_down
 from lithoml.io.tables.guesses import Guess, Weight
 from lithoml.io.tables.rows.sample_rows import ROW_EVIDENCE
 from lithoml.io.tables.table import Table
@@ -46,6 +45,7 @@ def reading_notes(table: Table, fields: list[Field], empty_lines: list[str]) -> 
     """`empty_lines` are the titles, headings and footnotes of a table with samples in columns."""
     yield _what_was_read(table)
     yield from _skipped_rows(table)
+    yield from table.label_notes([table.id_column.name] if table.id_column else [])
     if empty_lines:
         texts = listing(repr(shortened(text, 30)) for text in empty_lines)
         yield f"Skipped {counted(len(empty_lines), 'row')} with no values: {texts}."
@@ -104,9 +104,6 @@ def guesses_of(table: Table, fields: list[Field], options: ReadOptions) -> Itera
         yield Guess(f"Skipped {rows} as {reason}", ROW_EVIDENCE[reason], "keep_rows=", routine)
     if not options.decimal and any(field.decimal == "," for field in fields):
         yield Guess("Read commas as decimal marks", "some can be nothing else", "decimal=")
-    if named and carried_down(fields[table.columns.index(named)].cells) is not None:
-        what = f"Samples with no {named.name!r} take the name before them"
-        yield Guess(what, "each name is followed by blanks", "")
     yield from _column_guesses(table)
     yield from _coded_values(table, analytes_of(fields))
 

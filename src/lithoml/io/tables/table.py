@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -17,8 +17,8 @@ from lithoml.io.tables.columns.censoring import Codes, error_columns, find_codes
 from lithoml.io.tables.columns.fields import Field, find_column
 from lithoml.io.tables.columns.measured import Measured
 from lithoml.io.tables.files.grid import Cells, column_text
-from lithoml.io.tables.files.spans import carried_down
 from lithoml.io.tables.guesses import Guess, Weight
+from lithoml.io.tables.labels import as_labels, carried_down
 from lithoml.io.tables.wording import column_letters, positions
 from lithoml.io.tables.words.cell_values import Kind
 from lithoml.io.tables.words.meanings import Column, Role
@@ -120,7 +120,7 @@ class Table:
     def ids(self) -> list[str]:
         """The samples' names; "1", "2" and so on when no column names them."""
         if self.id_column:
-            return self.labels(self.id_column.name)
+            return list(self._names(self.id_column.name))
         return [str(number) for number in range(1, len(self) + 1)]
 
     @property
@@ -138,10 +138,31 @@ class Table:
         return list(column_text(self._field(name).cells))
 
     def labels(self, name: str) -> list[str]:
-        """Return a column that names samples or groups. A name written once holds for its rows."""
+        """Return a column that names samples or groups, with "" where a row has no label.
+
+        Letter case and spacing make no new label. A name that is plainly written once holds for
+        the rows under it, which `label_notes` tells the user.
+        """
+        return as_labels(self._names(name))
+
+    def label_notes(self, names: Iterable[str | None]) -> list[str]:
+        """Say in which of these columns a blank took the label above it."""
+        return [
+            f"Rows with no {name!r} took the name above them, since each name is written once. "
+            "If that is wrong, fill in the column."
+            for name in dict.fromkeys(self.column(name).name for name in names if name)
+            if carried_down(column_text(self._field(name).cells)) is not None
+        ]
+
+    def _names(self, name: str) -> Cells:
         texts = column_text(self._field(name).cells)
         carried = carried_down(texts)
-        return list(texts if carried is None else carried)
+        return texts if carried is None else carried
+
+    @property
+    def row_numbers(self) -> list[int]:
+        """The number that each sample's row has in the file, wherever a row is spoken of."""
+        return self.source_rows.tolist()
 
     def numbers(self, name: str) -> Measured:
         """Return any column as numbers, in the unit that the file has."""

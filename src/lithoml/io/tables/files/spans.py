@@ -1,11 +1,11 @@
-"""Cells that hold for several samples: merged cells, and names written on their first row alone."""
+"""Cells that hold for several samples: the merged cells of a workbook."""
 
 from collections.abc import Iterable
 from typing import Self
 
 import numpy as np
 
-from lithoml.io.tables.files.grid import Cell, Cells, is_filled
+from lithoml.io.tables.files.grid import Cell, Cells
 
 Span = tuple[tuple[int, int], tuple[int, int]]
 """The row and column indexes of the first and the last cell of a merged range."""
@@ -44,16 +44,3 @@ def uncovered(cells: Cells, transposed: bool) -> Cells:
         for cell in cells
     ]
     return np.array(shown, dtype=object)
-
-
-def carried_down(cells: Cells) -> Cells | None:
-    """Fill in names that stand only on the first of their rows; None if the blanks are just gaps.
-
-    Such names start in the first row, are nearly all followed by a blank, and never by themselves.
-    """
-    filled = is_filled(cells)
-    starts = np.flatnonzero(filled)
-    if not filled[0] or len(starts) < 2 or (np.diff(starts, append=len(cells)) > 1).mean() < 0.75:
-        return None
-    names = cells[starts]
-    return None if (names[1:] == names[:-1]).any() else names[np.cumsum(filled) - 1]
