@@ -7,6 +7,7 @@ import pytest
 
 from lithoml import InputError, Result
 from lithoml.report.columns import Column
+from lithoml.report.plot import plot
 
 
 @pytest.fixture
@@ -80,3 +81,16 @@ def test_every_command_with_a_result_takes_plots(run, tmp_path):
     assert done.status == 0
     made = {path.name for path in tmp_path.glob("tau_against_t_by_A_site.*")}
     assert made == {f"tau_against_t_by_A_site.{kind}" for kind in ("svg", "pdf", "png")}
+
+
+def test_a_few_whole_numbers_with_a_gap_colour_as_labels_and_keep_their_colours():
+    table = pd.DataFrame({"x": [1.5, 2.5, 3.5], "y": [0.1, 0.2, 0.4], "cluster": [1, 2, np.nan]})
+    result = Result("Clusters", table)
+
+    def colours(kept):
+        legend = plot(result, "x", "y", "cluster", kept).to_matplotlib().legends[0]
+        return {entry.get_label(): entry.get_color() for entry in legend.legend_handles}
+
+    every = colours(None)
+    assert list(every) == ["1 (1)", "2 (1)", "(no label) (1)"]
+    assert colours(np.array([False, True, False])) == {"2 (1)": every["2 (1)"]}

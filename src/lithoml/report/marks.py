@@ -48,6 +48,7 @@ class Points:
     flagged: np.ndarray
     names: np.ndarray
     rows: np.ndarray
+    bounds_are: str = "90% interval"
 
     def categories(self, axis: Axis) -> list[str]:
         """The values of a column of text, in the file's order."""
@@ -67,14 +68,16 @@ class Points:
         return self.x.bounds is not None or self.y.bounds is not None
 
 
-def draw_scatter(points: Points, canvas: Canvas) -> None:
+def draw_scatter(points: Points, canvas: Canvas) -> Axes:
     """Two columns of numbers."""
     axes = canvas.subplots()
     x, y = points.x.values, points.y.values
-    _finish(points, canvas, axes, _draw_points(points, canvas, axes, x, y))
+    key = _draw_points(points, canvas, axes, x, y)
+    _finish(points, canvas, axes, key)
+    return axes
 
 
-def draw_distributions(points: Points, canvas: Canvas) -> None:
+def draw_distributions(points: Points, canvas: Canvas) -> Axes:
     """One column's distribution for each value of the other."""
     from lithoml.report.style import INK, short
 
@@ -83,7 +86,7 @@ def draw_distributions(points: Points, canvas: Canvas) -> None:
     names = points.categories(group)
     place = pd.Index(names).get_indexer(group.values)
     samples = [value.values[points.rows][place[points.rows] == i] for i in range(len(names))]
-    width = np.array([0.3 * (len(sample) > 1) for sample in samples])[place]
+    width = np.array([0.3 if len(sample) > 1 else 0 for sample in samples])[place]
     spread = place + width * np.random.default_rng(0).uniform(-1, 1, len(place))
     key = _draw_points(points, canvas, axes, *(spread, value.values)[:: 1 if upright else -1])
     for at, sample in enumerate(samples):
@@ -93,7 +96,7 @@ def draw_distributions(points: Points, canvas: Canvas) -> None:
             for line, weight in ((box, 0.7), ((box[0][:2], [middle, middle]), 1.8)):
                 axes.plot(*line[:: 1 if upright else -1], color=INK, linewidth=weight, zorder=4)
     labels = [f"{short(name, 24)} (n = {len(x):,})" for name, x in zip(names, samples, strict=True)]
-    end = len(names) - (0.4 if value.bounds is None else 0)
+    end = len(names) - 0.4
     if upright:
         axes.set_xticks(range(len(names)), labels, rotation=40, ha="right", rotation_mode="anchor")
         axes.set_xlim(-0.6, end)
@@ -101,6 +104,7 @@ def draw_distributions(points: Points, canvas: Canvas) -> None:
         axes.set_yticks(range(len(names)), labels)
         axes.set_ylim(end, -0.6)
     _finish(points, canvas, axes, key)
+    return axes
 
 
 def draw_counts(points: Points, canvas: Canvas) -> None:
@@ -130,10 +134,11 @@ def _draw_points(
     rows, look = points.rows, dots(len(points.rows))
     colours, markers, key = _colours(points, canvas, axes)
     if points.kind:
-        kinds = points.categories(points.kind)
+        kinds = list(dict.fromkeys(points.kind.values))
         shapes = np.array(list(MARKERS))[np.arange(len(kinds)) % len(MARKERS)]
         markers = shapes[pd.Index(kinds).get_indexer(points.kind.values)]
-        key += [legend_entry(kind, INK, shape) for kind, shape in zip(kinds, shapes, strict=True)]
+        drawn = points.categories(points.kind)
+        key += [legend_entry(kind, INK, shapes[kinds.index(kind)]) for kind in drawn]
     for marker in np.unique(markers[rows]):
         for is_open in (True, False):
             some = rows[(markers[rows] == marker) & (points.flagged[rows] == is_open)]
@@ -195,22 +200,25 @@ def _draw_intervals(
         for lines, across, ends in zip(bars, (y, x), bounds, strict=True):
             if ends is not None:
                 lines(across[rows], *ends[:, rows], colors=colours[rows], linewidth=0.7, alpha=0.5)
-        return [legend_entry("90% interval", GREY, "|", is_open=True)]
-    reach = [
+        return [legend_entry(points.bounds_are, GREY, "|", is_open=True)]
+    typical = f"typical\n{points.bounds_are}"
+    for lines, group, place, ends in (
+        (axes.vlines, points.x, x, bounds[1]),
+        (axes.hlines, points.y, y, bounds[0]),
+    ):
+        if group.is_text and ends is not None:  # Each category has its own, beside its box.
+            medians = pd.DataFrame(ends[:, rows].T).groupby(place[rows].round()).median()
+            lines(medians.index + 0.43, medians[0], medians[1], color=GREY, linewidth=2)
+            return [legend_entry(typical, GREY, "|", is_open=True)]
+    wide, tall = (
         np.zeros(2) if ends is None else np.nanmedian(abs(ends[:, rows] - at[rows]), axis=1)
         for at, ends in zip((x, y), bounds, strict=True)
-    ]
-    # The typical interval stands beside the points: to their right, or after the last category.
-    at = [float(np.median(x[rows])), float(np.median(y[rows]))]
-    side = 1 if points.y.is_text else 0
-    values = (x, y)[side][rows]
-    at[side] = values.max() + reach[side][0] + 0.06 * (np.ptp(values) or 1)
-    if (points.x, points.y)[side].is_text:
-        at[side] = round(values.max()) + 0.7
-    wide, tall = (None if b is None else r[:, None] for b, r in zip(bounds, reach, strict=True))
-    axes.errorbar(at[0], at[1], tall, wide, "s", ms=2.5, color=INK, lw=0.8, capsize=2)
-    symbol = "|" if wide is None else "_" if tall is None else "+"
-    return [legend_entry("typical 90%\ninterval", INK, symbol, is_open=True)]
+    )
+    beside = x[rows].max() + wide[0] + 0.06 * (np.ptp(x[rows]) or 1)
+    level = np.median(y[rows])
+    axes.errorbar(beside, level, tall[:, None], wide[:, None], "s", ms=2.5, color=INK, lw=0.8)
+    symbol = "|" if not wide.any() else "_" if not tall.any() else "+"
+    return [legend_entry(typical, INK, symbol, is_open=True)]
 
 
 def _finish(points: Points, canvas: Canvas, axes: Axes, key: list[Any]) -> None:

@@ -41,11 +41,14 @@ def columns_asked(result: Result, asked: str | Sequence[str]) -> list[str]:
     return names
 
 
-def plot(result: Result, x: str, y: str, colour: str | None = None) -> Figure:
-    """Return the figure of `Result.plot`."""
+def plot(
+    result: Result, x: str, y: str, colour: str | None = None, kept: np.ndarray | None = None
+) -> Figure:
+    """Return the figure of `Result.plot`. A mask of `kept` rows changes no group's colour."""
     asked = [_found(result, name) for name in (x, y, *([colour] if colour else []))]
     across, up = (_axis(result, name) for name in asked[:2])
-    shown = across.present & up.present
+    kept = np.ones(len(result.table), dtype=bool) if kept is None else kept
+    shown = across.present & up.present & kept
     if not shown.any():
         raise InputError(f"No row has both {asked[0]} and {asked[1]} to plot.", "plot")
     hue = _axis(result, asked[2], _FEW_INTEGERS) if colour else None
@@ -72,7 +75,7 @@ def plot(result: Result, x: str, y: str, colour: str | None = None) -> Figure:
     name = f"{words[1]}_against_{words[0]}" + (f"_by_{words[2]}" if colour else "")
     texts = across.is_text + up.is_text
     draw = (draw_scatter, draw_distributions, draw_counts)[texts]
-    return Figure(name, _caption(points, texts, len(table)), partial(draw, points), points.size)
+    return Figure(name, _caption(points, texts, kept.sum()), partial(draw, points), points.size)
 
 
 def _found(result: Result, typed: str) -> str:
@@ -90,7 +93,7 @@ def _axis(result: Result, name: str, few_integers: int = 0) -> Axis:
     """A column as numbers or as text. So few whole numbers as `few_integers` are labels."""
     table, column = result.table, result.column(name)
     cells = table.iloc[:, list(table.columns).index(name)]
-    if is_numeric(cells) and not (cells.dtype.kind in "iu" and cells.nunique() <= few_integers):
+    if is_numeric(cells) and not _are_labels(_numbers(cells), few_integers):
         ends = interval_of(str(name), table.columns)
         bounds = np.array([_numbers(table[end]) for end in ends]) if ends else None
         return Axis(str(name), column.label, _numbers(cells), bounds, column.downward)
@@ -98,6 +101,11 @@ def _axis(result: Result, name: str, few_integers: int = 0) -> Axis:
     write = (lambda cell: formula_text(str(cell))) if name == "formula" else cell_text
     texts = np.array([*map(write, distinct), ""], dtype=object)
     return Axis(str(name), column.words, texts[codes])
+
+
+def _are_labels(numbers: np.ndarray, most: int) -> bool:
+    distinct = np.unique(numbers[np.isfinite(numbers)])
+    return 0 < len(distinct) <= most and not (distinct % 1).any()
 
 
 def _numbers(cells: pd.Series) -> np.ndarray:
