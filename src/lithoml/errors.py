@@ -9,7 +9,8 @@ from collections.abc import Callable, Iterable
 from difflib import get_close_matches
 
 _MENTION = re.compile(r"`([a-z][a-z0-9_]*)=([^`\n]{0,200})`")
-_DOWNLOAD = re.compile(r"`fetch_dataset\(([\w\s,'\"]+)\)`")
+_DOWNLOAD = re.compile(r"`fetch_dataset\(([\w\s,'\"]*)\)`")
+_TOOL = re.compile(r"`([a-z]+)\(\)`")
 
 
 class LithomlError(Exception):
@@ -76,15 +77,21 @@ def download_advice(*names: str) -> str:
 
 
 def reword(
-    text: str, option: Callable[[str, str], str], download: Callable[[list[str]], str]
+    text: str,
+    option: Callable[[str, str], str],
+    download: Callable[[list[str]], str],
+    tool: Callable[[str], str] = str,
 ) -> str:
     """Spell each option with `option(keyword, value)`, and each download with `download(names)`.
+
+    Another tool, which a message writes as "`regress()`", is spelled with `tool(name)`.
 
     >>> reword("Try `method='forest'`.", lambda name, value: f"--{name} {value}", str)
     'Try --method forest.'
     """
     text = _MENTION.sub(lambda match: option(match[1], match[2].strip("'\"")), text)
-    return _DOWNLOAD.sub(lambda match: download(re.findall(r"\w+", match[1])), text)
+    text = _DOWNLOAD.sub(lambda match: download(re.findall(r"\w+", match[1])), text)
+    return _TOOL.sub(lambda match: tool(match[1]), text)
 
 
 def suggestion(typed: str, choices: Iterable[str]) -> str:

@@ -6,7 +6,7 @@ import time
 import httpx
 import pytest
 
-PATIENCE = 600
+PATIENCE = int(os.environ.get("LITHOML_TEST_PATIENCE", 600))
 """Seconds after which a test gives up. Every wait ends as soon as its own condition holds."""
 
 

@@ -9,8 +9,9 @@ from playwright.sync_api import expect, sync_playwright
 from lithoml.automl.examples import COMPOUNDS, ROCKS
 from lithoml.perovskite.predict import EXAMPLE as PEROVSKITES
 from lithoml.thermo.predict import EXAMPLE as CRYSTALS
-from lithoml.web.plots import plot_of
+from lithoml.web.plots import plot_of, stored_points
 from lithoml.web.rows import View
+from lithoml.web.tools import TOOLS
 
 CHROMIUM = next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
@@ -26,7 +27,7 @@ def browser():
 
 @pytest.fixture
 def page(browser, app):
-    with browser.new_context(base_url=app.url, viewport={"width": 1366, "height": 768}) as context:
+    with browser.new_context(base_url=app.url, viewport={"width": 1280, "height": 800}) as context:
         page, troubles = context.new_page(), []
         page.set_default_timeout(1000 * app.patience)
         expect.set_options(timeout=1000 * app.patience)
@@ -115,10 +116,10 @@ def test_thermo_from_a_mistyped_file_to_every_download(page, app, tmp_path):
     image.evaluate("image => image.decode()")
     folder = app.home / "v1" / "runs" / page.url.split("/")[-1][:16] / "0"
     _, points = plot_of(folder, View(filter=["phase = amphibole"], x="MgO", y="P_kbar"))
-    box, (across, down), row = image.bounding_box(), points.places[0], points.rows[0]
+    box, (across, down), row = image.bounding_box(), points.places[0], points.points[0][3]
     place = {"x": across * box["width"], "y": down * box["height"]}
     image.hover(position=place)
-    expect(page.locator("#plot .tip")).to_contain_text(f"{table['Sample'][row]} (row {row + 1})")
+    expect(page.locator("#plot .tip")).to_contain_text(f"{table['Sample'][row]} (row {row + 2})")
     image.click(position=place)
     expect(page.locator("#chosen")).to_contain_text(table["Sample"][row])
 
@@ -199,8 +200,7 @@ def test_materials_gives_three_answers_for_formulas_templates_and_cifs(page):
     assert table["formula"].tolist() == ["MgB2", "quartz", "CaTiO3", "SrTiO3", "CaTiO3"]
     assert table["p_superconductor"][0] > 0.5 < table["score"][3]
     assert table[["file", "family"]].iloc[4].tolist() == ["synthetic_example.cif", "simple"]
-    expect(page.locator("#rows")).to_contain_text("the text is not a formula")
-    expect(page.locator("#rows")).to_contain_text("octahedra share all their corners")
+    expect(page.locator(".caveats")).to_contain_text("quartz")
 
 
 def test_lists_cells_and_decimal_commas_as_people_type_and_paste_them(page):
@@ -291,6 +291,8 @@ def drop(page, target, name, content):
 def test_no_choice_is_lost_and_none_is_made_unseen(page):
     page.goto("/")
     drop(page, "h1", "rocks.csv", ROCKS.read_text(encoding="utf-8"))
+    follow(page.locator("#offer").get_by_role("link", name="Find groups"))
+    page.go_back()
     follow(page.locator("#offer").get_by_role("link", name="Predict a number"))
     step(page, "Target")
     for target in ("MgO", "SiO2"):
@@ -311,5 +313,57 @@ def test_no_choice_is_lost_and_none_is_made_unseen(page):
     expect(page.locator("#alert")).to_contain_text("drop it on that file's own box")
     expect(page.locator(".chip")).to_contain_text("rocks.csv")
     expect(page.get_by_label("Keep together")).to_have_value("Site")
-    expect(page.locator("[name=features][value=MgO]")).not_to_be_checked()
+    expect(page.locator("[name=features][value=MgO]")).to_be_checked()
     expect(page.locator("[name=features][value=CaO]")).to_be_checked()
+
+
+def assert_read_at_a_glance(page):
+    """The answer, its figure and its caveats are on the first screen, with no sideways scroll."""
+    page.locator(".answer").wait_for()
+    for image in page.locator(".glance img").all():
+        image.evaluate("image => image.decode()")
+    for part in page.locator(".answer, .key, .glance img").all():
+        box = part.bounding_box()
+        assert box["y"] + box["height"] <= 800
+    for part in page.locator("html, .key .scroll").all():
+        assert part.evaluate("part => part.scrollWidth <= part.clientWidth")
+    assert page.locator(".caveats li").count() <= 3
+
+
+@pytest.mark.parametrize("name", [n for n, x in TOOLS.items() if x.example or x.example_file])
+def test_each_example_is_read_on_the_first_screen_of_the_app_and_the_report(page, app, name):
+    job = app.http.post(f"/tools/{name}/example").json()["location"]
+    assert app.wait(job)["state"] == "done"
+    page.goto(job)
+    assert_read_at_a_glance(page)
+    answer = page.locator(".answer").inner_text()
+    page.goto("about:blank")
+    page.set_content(app.http.get(f"{job}/0/report.html").text)
+    assert_read_at_a_glance(page)
+    assert page.locator(".answer").inner_text() == answer
+
+
+def test_a_point_outside_the_filter_clears_it_so_that_table_and_download_agree(page, app):
+    job = app.finish("cluster", example="1", k="3", jobs="1")
+    page.goto(f"{job}?filter=cluster+%3E+3")
+    expect(page.locator("#rows")).to_contain_text("No row matches")
+    across, down = stored_points(app.home / "v1" / job[1:] / "0", 0).places[0]
+    image = page.locator(".glance img")
+    image.evaluate("image => image.decode()")
+    box = image.bounding_box()
+    image.click(position={"x": across * box["width"], "y": down * box["height"]})
+    expect(page.locator("#chosen")).to_be_visible()
+    expect(page.locator("#filters .chip")).to_have_count(0)
+
+
+def test_a_new_file_does_not_keep_the_old_ones_melts(page, tmp_path):
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        pd.read_csv(CRYSTALS).to_excel(book, sheet_name="Probe", index=False)
+        pd.DataFrame({"Note": ["none"]}).to_excel(book, sheet_name="Melts", index=False)
+    start(page, "Magma pressure", tmp_path / "book.xlsx")
+    step(page, "Settings")
+    page.locator("#melts_sheet").select_option("Melts")
+    step(page, "Data")
+    page.set_input_files("#file", CRYSTALS)
+    expect(page.locator(".chip").first).to_contain_text(CRYSTALS.name)
+    expect(page.locator("#melts_sheet")).to_have_count(0)

@@ -20,12 +20,16 @@ def rows(tmp_path_factory):
             "merit": [n / 250 for n in range(250)],
             "known": pd.array([True] * 200 + [None] * 50, "boolean"),
             "x>1": ["Core", "rim"] * 125,
+            "SiO2": [45 + n / 25 for n in range(250)],
+            "Ag": ["<0.5", "<2", 0.7, 3.0, None] * 50,
+            "Site": ["Étang", "none_of_these", "x", "y, z", "x"] * 50,
             "flags": ["odd;very_odd", "very_odd"] + [""] * 248,
         }
     )
     flags = {"odd": "it is odd", "very_odd": "it is very odd"}
     columns = [Column("known", "On record"), Column("P", "Pressure of H₂O", "kbar")]
-    result = Result("T", table, flags=flags, columns=columns)
+    columns += [Column("merit", "merit", decimals=3), Column("Ag", "Ag", "ppm")]
+    result = Result("T", table, flags=flags, columns=columns, row_numbers=range(3, 253))
     save_result(result, folder := tmp_path_factory.mktemp("run") / "0", [], lambda *_: None)
     return Rows(folder)
 
@@ -48,6 +52,15 @@ def rows(tmp_path_factory):
         ({"filter": ["flags has odd"]}, 1, ["s0"]),
         ({"search": "pressure of H2O > 239 kbar and merit < 0.98"}, 4, ["s241", "s242"]),
         ({"search": "it is very"}, 2, ["s0", "s1"]),
+        ({"filter": ["SiO2 ≥ 50%"]}, 125, ["s125", "s126"]),
+        ({"filter": ["Ag < 1"]}, 100, ["s0", "s2"]),
+        ({"filter": ["Ag > 1000 ppb"]}, 50, ["s3", "s8"]),
+        ({"search": "étang"}, 50, ["s0", "s5"]),
+        ({"filter": ["Site = none of these"]}, 50, ["s1", "s6"]),
+        ({"filter": ["Site = y, z"]}, 50, ["s3", "s8"]),
+        ({"filter": ["Site = etang or x"]}, 150, ["s0", "s2"]),
+        ({"filter": ["x>1 = core", "x>1 = rim"]}, 250, ["s0", "s1"]),
+        ({"filter": ["P > 245"], "row": 0}, 3, ["s247", "s248"]),
         ({"row": 149, "sort": 2}, 250, ["s100", "s101"]),
     ],
 )
@@ -78,13 +91,13 @@ def test_any_filter_gives_rows_or_a_message(rows, pieces):
 
 def test_cells_are_in_words(rows):
     first = rows.page(View())["rows"][0]
-    assert first[2:] == ["0.000", "yes", "Core", "it is odd; it is very odd"]
+    assert first[2:] == ["0.00", "yes", "Core", "45.00", "<0.5", "Étang", "odd, very odd"]
 
 
 def test_a_point_of_a_filtered_plot_knows_its_row(rows):
     _, points = plot_of(rows.folder, View(filter=["P > 245"], x="P", y="merit"))
     found = points.at(rows, *points.places[0], (600, 400))
-    assert (found["name"], found["row"], found["values"][1]) == ("s247", 247, ("merit", "0.988"))
+    assert (found["name"], found["number"], found["values"][1]) == ("s247", 250, ("merit", "0.99"))
     assert points.at(rows, -1, -1, (600, 400)) is None
 
 

@@ -46,7 +46,6 @@ def classify(
     group: str | None = None,
     blocks: float | None = None,
     learn_gaps: bool = False,
-    ignore_gaps: bool = False,
     folds: int = 5,
     test_share: float | None = None,
     models: Listed = (),

@@ -44,7 +44,6 @@ class _Auto(BaseEstimator):
     group: str | None = None
     blocks: float | None = None
     learn_gaps: bool = False
-    ignore_gaps: bool = False
     folds: int = 5
     test_share: float | None = None
     models: Listed = ()

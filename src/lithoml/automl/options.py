@@ -11,7 +11,7 @@ def _names(name: str, label: str, text: str, widget: str = "columns") -> Option:
 
 
 def _one_of(name: str, label: str, text: str, **choices: str) -> Option:
-    return Option(name, label, text, default=next(iter(choices)), choices=choices)
+    return Option(name, label, text, default=next(iter(choices)), choices=choices, advanced=True)
 
 
 _FEATURES = _names("features", "Learn from", "Learn from these columns; by default, the analytes.")
@@ -20,14 +20,14 @@ _COLUMNS = (
     _names("exclude", "Leave out", "Leave out these columns."),
     column("column", "Formulas are in", "A column of formulas to learn from."),
     _names("coordinates", "Coordinates", "The columns that place the samples.").but(
-        metavar="EAST,NORTH"
+        metavar="EAST,NORTH", advanced=True
     ),
     switch(
         "close",
         "Close the majors",
         "Whether a whole major-element analysis is recast to 100% without volatiles.",
         True,
-    ),
+    ).but(advanced=True),
 )
 _PREPARATION = (
     _one_of(
@@ -48,7 +48,7 @@ _PREPARATION = (
         none="None",
     ),
 )
-_FOLDS = count("folds", "Folds", "Folds of the cross-validation.", 5, 3, 20)
+_FOLDS = count("folds", "Folds", "Folds of the cross-validation.", 5, 3, 20).but(advanced=True)
 _HOLDOUT = (
     column("group", "Rows belong together by", "Hold out whole samples, sites or papers."),
     Option(
@@ -60,7 +60,9 @@ _HOLDOUT = (
         unit="km",
         metavar="KM",
     ),
-    switch("learn_gaps", "Learn from gaps", "Also learn from which cells are empty."),
+    switch("learn_gaps", "Learn from gaps", "Also learn from which cells are empty.").but(
+        advanced=True
+    ),
 )
 _SEARCH = (
     _FEATURES,
@@ -68,7 +70,6 @@ _SEARCH = (
     *_COLUMNS,
     *_PREPARATION,
     *_HOLDOUT,
-    switch("ignore_gaps", "Ignore gaps", "Do not learn from which cells are empty; the default."),
     _FOLDS,
     Option(
         "test_share",
@@ -81,7 +82,7 @@ _SEARCH = (
     ),
     Option("models", "Models", "Only these kinds of model.", default=(), many=True, choices=MODELS),
     _names("grid", "Settings to try", "Try these values: svm.C=1,10.", "lines").but(
-        metavar="MODEL.SETTING=VALUES"
+        metavar="MODEL.SETTING=VALUES", advanced=True
     ),
     count(
         "budget",

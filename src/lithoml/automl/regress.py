@@ -43,7 +43,6 @@ def regress(
     group: str | None = None,
     blocks: float | None = None,
     learn_gaps: bool = False,
-    ignore_gaps: bool = False,
     folds: int = 5,
     test_share: float | None = None,
     models: Listed = (),

@@ -42,8 +42,6 @@ class Settings:
     def of(cls, arguments: Mapping[str, Any], options: Iterable[Option]) -> Self:
         """Take them from the arguments of a tool's function."""
         given = {each.name: arguments[each.name] for each in fields(cls) if each.name in arguments}
-        if arguments.get("ignore_gaps"):
-            given["learn_gaps"] = False
         kept = {option.name for option in options} - {"jobs", "scheduler", "parents"}
         return cls(**given, recorded={name: arguments[name] for name in sorted(kept)})
 

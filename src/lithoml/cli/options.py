@@ -84,7 +84,10 @@ def speller(options: Iterable[Option] = ()) -> Callable[[str], str]:
             return switch
         return f'{switch} "{value}"' if " " in value else f"{switch} {value}"
 
-    return lambda text: reword(text, option, lambda x: f"`lithoml data fetch {' '.join(x)}`")
+    def download(names: list[str]) -> str:
+        return f"`{' '.join(['lithoml data fetch', *names])}`"
+
+    return lambda text: reword(text, option, download, "`lithoml {}`".format)
 
 
 @contextmanager

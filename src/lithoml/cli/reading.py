@@ -18,5 +18,4 @@ def reading_options(command: Callable[..., T]) -> Callable[..., T]:
         given = {option.name: options.pop(option.name) for option in READING}
         return command(*arguments, reading=ReadOptions(**given), **options)
 
-    listed = (option.but(advanced=option.name != "sheet") for option in READING)
-    return with_options(*listed)(run)
+    return with_options(*READING)(run)

@@ -53,7 +53,7 @@ def show_table(table: pd.DataFrame) -> None:
     from lithoml.report.display import display
     from lithoml.report.text import table_lines
 
-    say("\n".join(table_lines(display(table), len(table), None)))
+    say("\n".join(table_lines(display(table), len(table))))
 
 
 @contextmanager

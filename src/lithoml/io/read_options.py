@@ -57,10 +57,10 @@ def _rows(typed: str | int | Iterable[int]) -> frozenset[int]:
 
 
 _ROWS = Option("rows", "", "", default=(), parse=_rows, metavar="ROWS")
-READING = (
-    Option(
-        "sheet", "Sheet", "The sheet to read, by name or number.", metavar="NAME", widget="sheet"
-    ),
+_SHEET = Option(
+    "sheet", "Sheet", "The sheet to read, by name or number.", metavar="NAME", widget="sheet"
+)
+_OVERRIDES = (
     count(
         "header_row",
         "Header row",
@@ -123,6 +123,7 @@ READING = (
         metavar="NAME",
     ),
 )
+READING = (_SHEET, *(option.but(advanced=True) for option in _OVERRIDES))
 
 
 @dataclass(frozen=True)

@@ -44,17 +44,6 @@ def decimals_of(column: pd.Series) -> int | None:
     return int(np.clip(_DIGITS - 1 - np.floor(np.log10(np.median(values))), 0, _MOST_DECIMALS))
 
 
-def text_rows(table: pd.DataFrame) -> list[list[str]]:
-    """Format every cell of a table, with even decimals down each column."""
-    decimals = [decimals_of(column) for _, column in table.items()]
-    return [list(map(cell_text, row, decimals)) for row in table.itertuples(index=False, name=None)]
-
-
-def numeric_columns(table: pd.DataFrame) -> list[bool]:
-    """Say for each column whether it holds numbers, perhaps among limits such as <0.01."""
-    return [is_numeric(column) for _, column in table.items()]
-
-
 def is_numeric(column: pd.Series) -> bool:
     """Say whether a column holds numbers, perhaps among limits such as <0.01."""
     cells = column.dropna().head(500) if column.dtype == object else ()

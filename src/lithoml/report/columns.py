@@ -73,12 +73,15 @@ def plain_column(name: object) -> Column:
     >>> plain_column("Al2O3_Cpx").label, plain_column("Depth_km").label
     ('Al₂O₃ Cpx (wt%)', 'Depth (km)')
     """
-    words, unit = " ".join(str(name).replace("_", " ").split()), ""
-    if stated := re.fullmatch(r"(.+) (km|m|cm|um|kbar|ppm|ppb|Ma|ka|eV|pct|wt)", words):
+    words = " ".join(str(name).replace("_", " ").split())
+    unit = ""
+    if bracketed := re.fullmatch(r"(.+) \(([^()]+)\)", words):
+        words, unit = bracketed.groups()
+    elif stated := re.fullmatch(r"(.+) (km|m|cm|um|kbar|ppm|ppb|Ma|ka|eV|pct|wt)", words):
         words, unit = stated[1], {"pct": "%", "wt": "wt%", "um": "µm"}.get(stated[2], stated[2])
     elif re.fullmatch(rf"{_OXIDE.pattern}[tT]?(?: [A-Za-z]+)?", words) and _is_oxide(words):
         unit = "wt%" if " " not in words or words.split()[1].istitle() else ""
-    return Column(str(name), oxide_text(words), unit)
+    return Column(str(name), "Flags" if name == "flags" else oxide_text(words), unit)
 
 
 def _is_oxide(words: str) -> bool:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import pandas as pd
 
@@ -11,7 +11,7 @@ from lithoml.report.columns import Column, interval_of, plain_column, reduced
 from lithoml.report.flags import doubting
 
 _TRUTHS = {"true": "yes", "false": "no"}
-_NUMBER = re.compile(r"[<>≤≥±+-]? ?[\d.,]+(?:e[+-]?\d+)?%?(?: \(.*\))?|")
+_NUMBER = re.compile(r"<DL|>UL|[<>≤≥±+-]? ?[\d.,]+(?:e[+-]?\d+)?%?(?: \(.*\))?|")
 
 
 def ranged(value: float, low: float, high: float) -> str:
@@ -48,8 +48,15 @@ def display(
     """
     declared = {column.name: column for column in columns}
     texts = column_texts(table, declared, meanings or {}, shown or list(table.columns))
-    labels = [(declared.get(name) or plain_column(name)).label for name in texts]
-    return pd.DataFrame(texts, dtype=object).set_axis(labels, axis=1)
+    return pd.DataFrame(texts, dtype=object).set_axis(labels_of(texts, declared), axis=1)
+
+
+def labels_of(names: Collection[str], declared: Mapping[str, Column]) -> list[str]:
+    """Return each column's words. One of the user's that reads like the tool's says whose it is."""
+    taken = {declared[name].label for name in names if name in declared}
+    theirs = {name: plain_column(name).label for name in names if name not in declared}
+    theirs |= {name: f"{label}, as given" for name, label in theirs.items() if label in taken}
+    return [theirs[name] if name in theirs else declared[name].label for name in names]
 
 
 def column_texts(
@@ -80,6 +87,11 @@ def column_texts(
         if any(cells):
             texts[name] = cells
     return texts
+
+
+def has_ranges(texts: pd.DataFrame) -> bool:
+    """Whether a table of text holds an estimate with its interval."""
+    return any(cell.endswith(")") and is_numbers([cell]) for cell in texts.to_numpy().flat)
 
 
 def is_numbers(cells: Iterable[str]) -> bool:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import textwrap
 from collections.abc import Iterator
+from itertools import count
 from typing import TYPE_CHECKING
 
+import numpy as np
 import pandas as pd
 
 from lithoml.io.tables.wording import counted, shortened
-from lithoml.report.display import is_numbers
+from lithoml.report.display import has_ranges, is_numbers
 
 if TYPE_CHECKING:
     from lithoml.report.result import Result
@@ -32,12 +34,9 @@ def at_a_glance(result: Result, footer: str = "", room: int = MOST_LINES) -> lis
     caveats = [line for text in result.caveats for line in _wrapped(text, "! ")]
     total = len(result.table if result.key_table is None else result.key_table)
     for rows in range(MOST_LINES, _LEAST_ROWS - 1, -1):
-        table = result.readable(result.key_table, rows)
-        has_ranges = table.map(lambda cell: cell.endswith(")") and is_numbers([cell])).any(
-            axis=None
-        )
-        ending = f"{result.ranges} {footer}" if has_ranges else footer
-        lines = [*head, *table_lines(table, total, WIDTH), *caveats, *_wrapped(ending)]
+        table = fitted(result.readable(result.key_table, rows), WIDTH)
+        ending = f"{result.ranges} {footer}" if has_ranges(table) else footer
+        lines = [*head, *table_lines(table, total), *caveats, *_wrapped(ending)]
         if len(lines) <= room and len(" ".join(lines).split()) <= MOST_WORDS:
             break
     return lines
@@ -50,7 +49,7 @@ def in_full(result: Result) -> Iterator[str]:
         if title or table is not None:
             total = len(result.table if table is None else table)
             yield from [f"{title}:"] if title else []
-            yield from table_lines(result.readable(table, _VERBOSE_ROWS), total, None)
+            yield from table_lines(result.readable(table, _VERBOSE_ROWS), total)
     for code, rows, meaning in result.flag_counts():
         yield f"Flag {code} ({counted(rows, 'row')}): {meaning}"
     if result.methods:
@@ -62,33 +61,32 @@ def _wrapped(text: str, mark: str = "") -> list[str]:
     return textwrap.wrap(mark + text, WIDTH, subsequent_indent=indent, break_on_hyphens=False)
 
 
-def table_lines(table: pd.DataFrame, total: int, width: int | None) -> list[str]:
-    """Align a table of text. To fit a width, long cells are cut, and then the last columns go."""
-    if table.empty:
-        return []
-    for length in _CELL_LENGTHS if width else [1000]:
-        columns = [_aligned(str(name), list(cells), length) for name, cells in table.items()]
-        if not width or _width(columns) <= width:
+def fitted(table: pd.DataFrame, width: int) -> pd.DataFrame:
+    """Make a table of text fit so many letters: long cells are cut, then the last columns go."""
+    for length in _CELL_LENGTHS:
+        cut = table.map(lambda cell, length=length: shortened(cell, length))
+        ends = np.cumsum([len(_aligned(name, cells)[0]) + 2 for name, cells in cut.items()])
+        if (ends <= width + 2).all():
             break
-    while width and len(columns) > 1 and _width(columns) > width:
-        columns.pop()
+    return cut.iloc[:, : max(1, (ends <= width + 2).sum())]
+
+
+def table_lines(table: pd.DataFrame, total: int) -> list[str]:
+    """Align the first rows, as text, of a table of `total` rows."""
+    columns = [_aligned(name, cells) for name, cells in table.items()]
     lines = ["  ".join(cells).rstrip() for cells in zip(*columns, strict=True)]
     if total > len(table):
         lines.append(f"... and {counted(total - len(table), 'more row')}")
-    return [*filter(None, lines), ""]
+    return [*filter(None, lines), ""] if columns else []
 
 
-def _aligned(header: str, cells: list[str], length: int) -> list[str]:
+def _aligned(header: str, column: pd.Series) -> list[str]:
     """One column, under a header that takes two lines if it is long and the cells are not."""
-    cells = [shortened(cell, length) for cell in cells]
-    header = shortened(header, 2 * length)
+    cells = [" ".join(cell.split()) for cell in column]
+    header = shortened(header, _CELL_LENGTHS[0])
     least = max(_LONG_HEADER, *map(len, cells))
-    wraps = (textwrap.wrap(header, n, break_long_words=False) for n in range(least, least + 2000))
+    wraps = (textwrap.wrap(header, n, break_long_words=False) for n in count(least))
     lines = ["", "", *next(lines for lines in wraps if len(lines) <= 2)][-2:]
     width = max(map(len, [*lines, *cells]))
     side = ">" if is_numbers(cells) else "<"
     return [f"{cell:{side}{width}}" for cell in (*lines, *cells)]
-
-
-def _width(columns: list[list[str]]) -> int:
-    return sum(len(column[0]) + 2 for column in columns) - 2

@@ -36,10 +36,6 @@ class Form:
                 self.errors[name] = Message("A file that was here has been deleted. Add it again.")
         if len(mend := self.values.get("mend", [])) == 2:
             self._mend(*mend)
-        former = self.value("target.was")
-        if former and former != self.value("target") and "features" in self.values:
-            # What was to be learned a moment ago seldom is a fair thing to learn from.
-            self.values["features.default"] = [*self.values.get("features.default", []), former]
 
     def _mend(self, name: str, value: str) -> None:
         if name.endswith("read_as"):

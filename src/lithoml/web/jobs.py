@@ -1,22 +1,51 @@
 """Starting, watching and stopping the processes that do the work."""
 
+import atexit
+import multiprocessing
 import os
 import signal
-import subprocess
 import sys
 import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from lithoml.datasets.download import data_folder
 from lithoml.errors import InputError, OutputError
 from lithoml.web.store import Run, Store, read_json
+from lithoml.web.worker import serve_jobs
 
 MOST_JOBS = 4
 _SILENCE_SECONDS = 10
-Worker = subprocess.Popen[bytes]
+
+
+class Worker:
+    """A process that runs jobs, and the pipe to it. It is spawned, as every system allows."""
+
+    def __init__(self, uploads: Path) -> None:
+        context = multiprocessing.get_context("spawn")
+        self.pipe, its_end = context.Pipe()
+        places = uploads, data_folder().resolve()
+        self.process = context.Process(target=serve_jobs, args=(its_end, *places))
+        self.process.start()
+        its_end.close()
+
+    def do(self, run: Run) -> bool:
+        """Wait until a run has ended, and say whether this worker can take another."""
+        with suppress(OSError, EOFError):
+            self.pipe.send(run.folder)
+            return bool(self.pipe.recv()) and self.process.is_alive()
+        return False
+
+    def kill(self) -> None:
+        """End the process, and whatever it started."""
+        if sys.platform != "win32" and self.process.pid and self.process.is_alive():
+            with suppress(OSError):  # It may not lead a group of processes yet.
+                os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.kill()
+        self.process.join()
 
 
 class Jobs:
@@ -26,21 +55,15 @@ class Jobs:
         self.store = store
         self._working: dict[str, Worker] = {}
         self._spare: Worker | None = None
-        self._lock, self._is_stopped = threading.RLock(), False
+        self._lock = threading.RLock()
+        self._is_stopped = False
+        atexit.register(self.stop_all)  # Python would otherwise wait for the workers.
 
     def warm_up(self) -> None:
         """Start a worker for the next job, unless one is waiting."""
         with self._lock:
-            if not self._is_stopped and (self._spare is None or self._spare.poll() is not None):
-                self._spare = subprocess.Popen(
-                    [sys.executable, "-m", "lithoml.web.worker"],
-                    cwd=self.store.uploads,
-                    env=os.environ | {"LITHOML_DATA": str(data_folder().resolve())},
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
-                    bufsize=0,
-                    start_new_session=True,
-                )
+            if not (self._is_stopped or (self._spare and self._spare.process.is_alive())):
+                self._spare = Worker(self.store.uploads)
 
     def start(self, **description: Any) -> Run:
         """Record a run, and give it to a worker."""
@@ -55,16 +78,12 @@ class Jobs:
         return run
 
     def _watch(self, run: Run, worker: Worker) -> None:
-        """A worker answers with a line if it can take another job, and otherwise ends."""
-        assert worker.stdin and worker.stdout
-        with suppress(OSError):
-            worker.stdin.write(f"{run.id}\n".encode())
-        is_free = bool(worker.stdout.readline())
+        is_free = worker.do(run)
         with self._lock:
-            if is_free and self._spare is None and worker.poll() is None:
+            if is_free and self._spare is None:
                 self._spare = worker
             else:
-                _kill(worker)  # and whatever it left behind
+                worker.kill()
             if not run.outcome:
                 with suppress(OutputError):  # It may have been deleted meanwhile.
                     run.end("failed")
@@ -98,20 +117,11 @@ class Jobs:
         with self._lock:
             if (worker := self._working.get(run.id)) and not run.outcome:
                 run.end("cancelled")
-                _kill(worker)
+                worker.kill()
 
     def stop_all(self) -> None:
         """Stop every worker; their runs will show as failed."""
         with self._lock:
             self._is_stopped = True
             for worker in filter(None, [*self._working.values(), self._spare]):
-                _kill(worker)
-
-
-def _kill(worker: Worker) -> None:
-    with suppress(OSError):
-        if sys.platform == "win32":
-            worker.kill()
-        elif worker.returncode is None:
-            os.killpg(worker.pid, signal.SIGKILL)
-    worker.wait()
+                worker.kill()

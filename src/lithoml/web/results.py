@@ -4,7 +4,7 @@
 """
 
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
@@ -13,10 +13,13 @@ from typing import Any
 import pandas as pd
 
 from lithoml.io.output import staged
+from lithoml.io.tables import counted
 from lithoml.progress import Progress
-from lithoml.report.cells import cell_text, decimals_of, numeric_columns, text_rows
-from lithoml.report.columns import plain_column
+from lithoml.report.cells import cell_text, is_numeric
+from lithoml.report.display import display
 from lithoml.report.figure import KINDS
+from lithoml.report.flags import Remark
+from lithoml.report.html import page_content, text_grid
 from lithoml.report.result import Result
 from lithoml.web.store import NotFoundError, read_json, write_json
 
@@ -31,16 +34,9 @@ _SIDE_TABLE_ROWS = 500
 _MOST_COLUMNS = 1000  # SQLite takes 2,000; the downloads hold every column
 
 
-def grid(
-    table: pd.DataFrame, rows: int = _SIDE_TABLE_ROWS, label: Callable[[str], str] = str
-) -> dict[str, Any]:
+def grid(table: pd.DataFrame, rows: int = _SIDE_TABLE_ROWS) -> dict[str, Any]:
     """Return the start of a table as text, for the `grid` macro."""
-    return {
-        "columns": [label(str(name)) for name in table.columns],
-        "numeric": numeric_columns(table),
-        "rows": text_rows(table.head(rows)),
-        "total": len(table),
-    }
+    return text_grid(display(table.head(rows)), len(table))
 
 
 def save_result(result: Result, folder: Path, commands: list[str], progress: Progress) -> None:
@@ -53,28 +49,16 @@ def save_result(result: Result, folder: Path, commands: list[str], progress: Pro
     table = result.table.iloc[:, :_MOST_COLUMNS].reset_index(drop=True)
     brief = result.brief.reset_index(drop=True)
     table = table.join(brief.drop(columns=table.columns, errors="ignore"))
-    _write_rows(table, folder / "rows.sqlite")
-    declared = {column.name: column.label for column in result.columns}
-    description = {
-        "title": result.title,
+    _write_rows(table, result.row_numbers or range(1, len(table) + 1), folder / "rows.sqlite")
+    description = page_content(result, _SIDE_TABLE_ROWS) | {
         "commands": commands,
         "columns": list(map(str, table.columns)),
         "declared": [asdict(column) | {"gap": ""} for column in result.columns],
-        "numeric": numeric_columns(table),
-        "decimals": [decimals_of(column) for _, column in table.items()],
+        "numeric": [is_numeric(column) for _, column in table.items()],
         "shown": [table.columns.get_loc(name) for name in brief.columns[:_MOST_COLUMNS]],
-        "tables": {
-            title: grid(each, label=lambda name: declared.get(name) or plain_column(name).label)
-            for title, each in result.tables.items()
-        },
-        "figures": [
-            {"name": x.name, "caption": x.caption, "width": round(x.size[0] * 105)}
-            for x in result.figures
-        ],
+        "remarks": [code for code, meaning in result.flags.items() if isinstance(meaning, Remark)],
+        "numbered_by": f"c{table.shape[1]}",
         "downloads": [name for name in DOWNLOADS if not lacking.get(name)],
-        "flags": result.flag_counts(),
-        "methods": result.methods,
-        **{name: list(getattr(result, name)) for name in ("summary", "notes", "citations")},
     }
     write_json(folder / "result.json", description)
     _write_figures(result, folder, KINDS[:1], progress)
@@ -96,9 +80,10 @@ def _write_figures(
                 draft.write_bytes(figure.render(kind))
 
 
-def _write_rows(table: pd.DataFrame, path: Path) -> None:
+def _write_rows(table: pd.DataFrame, numbers: Sequence[int], path: Path) -> None:
     """Store columns by position, so that no header of a user's ever enters a query."""
     columns = [list(map(_stored, column.tolist())) for _, column in table.items()]
+    columns.append(list(map(int, numbers)))
     names = ", ".join(f"c{position}" for position in range(len(columns)))
     with closing(sqlite3.connect(path)) as database, database:
         database.execute(f"CREATE TABLE rows ({names})")
@@ -113,9 +98,23 @@ def _stored(cell: Any) -> float | str | None:
 
 
 def load_result(folder: Path) -> dict[str, Any]:
-    """Return a stored result's description. Version 0.1 wrote fewer keys."""
+    """Return a stored result's description, with the keys that earlier releases did not write."""
     description = read_json(folder / "result.json")
     if not description:
         raise NotFoundError(folder.name)
-    decimals = [None] * len(description["columns"])
-    return {"declared": [], "decimals": decimals, "downloads": list(DOWNLOADS)} | description
+    if "answer" in description:
+        return description
+    answer, *details = description["summary"] or [""]
+    checks = [line for line in (*details, *description["notes"]) if line.startswith("Check")]
+    flagged = [f"{counted(rows, 'row')}: {meaning}" for _, rows, meaning in description["flags"]]
+    return {
+        "answer": answer,
+        "details": details,
+        "caveats": [*checks, *flagged][:3],
+        "declared": [],
+        "remarks": [],
+        "numbered_by": "rowid",
+        "downloads": list(DOWNLOADS),
+        **description,
+        "figures": [{"aspect": 1.4} | figure for figure in description["figures"]],
+    }

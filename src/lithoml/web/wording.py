@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from lithoml.errors import reword
 from lithoml.web.spec import CHECKLISTS, UPLOADS, Tool
+from lithoml.web.tools import TOOLS
 
 
 @dataclass(frozen=True)
@@ -49,5 +50,8 @@ def worded(tool: Tool | None, text: str) -> Message:
         message.datasets += names
         return "a button on the page “Data sets”"
 
-    message.text = reword(text, option, download)
+    def form(name: str) -> str:
+        return f"“{TOOLS[name].title}”" if name in TOOLS else name
+
+    message.text = reword(text, option, download, form)
     return message

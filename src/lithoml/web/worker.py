@@ -1,7 +1,7 @@
-"""The process that runs jobs. It starts among the uploads, and reads runs' ids from stdin."""
+"""The process that runs jobs. It gets each run's folder through a pipe."""
 
 import os
-import queue
+import re
 import signal
 import sys
 import threading
@@ -9,6 +9,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from multiprocessing import parent_process
+from multiprocessing.connection import Connection
 from pathlib import Path
 
 from lithoml.errors import LithomlError
@@ -57,46 +59,54 @@ def work(run: Run) -> None:
 
 
 def _in_the_apps_words(result: Result, run: Run) -> Result:
-    """Make a result speak of fields by their labels, and of files by the user's names for them."""
-    warnings = [each for each in run.warnings if each not in (*result.summary, *result.notes)]
-    result = replace(result, notes=[*warnings, *result.notes])
-    result = result.reworded(lambda text: worded(TOOLS[run.tool], run.named(text)).text)
+    """Make a result speak of fields and columns by their labels, and of files by their names."""
+    labels = {each.name: f"“{each.words}”" for each in result.columns if "_" in each.name}
+
+    def spelling(text: str) -> str:
+        text = worded(TOOLS[run.tool], run.named(text)).text
+        return re.sub(r"`?(\w+)`?", lambda word: labels.get(word[1], word[0]), text)
+
+    result = replace(result, notes=[*result.notes, *run.warnings]).reworded(spelling)
     table = result.table
     if "file" in table:
         table = table.assign(file=table["file"].map(lambda cell: run.names.get(cell, cell)))
-    inputs = [Path(run.named(path.name)) for path in result.inputs]
-    return replace(result, table=table, title=run.named(result.title), inputs=inputs)
+    return replace(
+        result,
+        table=table,
+        title=run.named(result.title),
+        inputs=[Path(run.named(path.name)) for path in result.inputs],
+        own_model=run.named(result.own_model),
+    )
 
 
-def _listen(ids: queue.SimpleQueue[str]) -> None:
-    """Pass on what the server sends. When it is gone, end this process and its own workers."""
-    while line := os.read(sys.stdin.fileno(), 100):
-        ids.put(line.decode().strip())
+def _end_with_server() -> None:
+    """When the server is gone, end this process and its own workers."""
+    if server := parent_process():
+        server.join()
     if sys.platform != "win32":
         os.killpg(os.getpid(), signal.SIGKILL)
     os._exit(1)
 
 
-def main() -> None:
+def serve_jobs(server: Connection, uploads: Path, data: Path) -> None:
     """Load what jobs need until the first one comes, then do one after another."""
-    ids, server = queue.SimpleQueue[str](), os.dup(1)
-    os.dup2(2, 1)
-    threading.Thread(target=_listen, args=(ids,), daemon=True).start()
+    if sys.platform != "win32":
+        os.setsid()
+    os.chdir(uploads)
+    os.environ["LITHOML_DATA"] = str(data)
+    threading.Thread(target=_end_with_server, daemon=True).start()
     for command in _REHEARSALS:
         with suppress(LithomlError):
-            for figure in execute(command, silent).figures[:1] if ids.empty() else ():
+            for figure in () if server.poll() else execute(command, silent).figures[:1]:
                 figure.render()
     while True:
-        run, start = Run.at(Path.cwd().parent / "runs" / ids.get()), time.monotonic()
+        run = Run.at(server.recv())
+        start = time.monotonic()
         with (run.folder / "log.txt").open("wb") as log:
             for stream in (1, 2):
                 os.dup2(log.fileno(), stream)
         work(run)
         if time.monotonic() - start > _LONG_SECONDS:
-            os.close(server)
+            server.close()
             return
-        os.write(server, b"free\n")
-
-
-if __name__ == "__main__":
-    main()
+        server.send("free")

@@ -53,4 +53,4 @@ def test_names_written_once_are_told_from_gaps(read, written, meant):
     ]
     table = read("\n".join(["Sample,SiO2,MgO,CaO", *lines, ""]))
     assert table.ids == meant.split(",")
-    assert any("took the name before" in note for note in table.notes) == (written != meant)
+    assert any("took the name above" in note for note in table.notes) == (written != meant)

@@ -21,7 +21,7 @@ from lithoml.cli.options import (
     with_options,
 )
 from lithoml.cli.reading import reading_options
-from lithoml.options import JOBS, SEED, Option, column
+from lithoml.options import Option, column
 
 if TYPE_CHECKING:
     from lithoml.report.result import Result
@@ -112,9 +112,9 @@ def cluster(**options: Any) -> Result:
 @cli.command()
 @click.argument("model", type=PATH, required=False)
 @click.argument("file", type=PATH, required=False)
-@with_options(*declared.PREDICT, SEED, JOBS)
+@with_options(*declared.PREDICT)
 @_decorated(*_COMMON)
-def predict(model: Path | None, seed: int, jobs: int | None, **options: Any) -> Result:
+def predict(model: Path | None, **options: Any) -> Result:
     """Apply a model saved by classify, regress or pu.
 
     Columns are matched by meaning and unit. With --example, FILE is the example of the command
@@ -128,9 +128,7 @@ def predict(model: Path | None, seed: int, jobs: int | None, **options: Any) -> 
     if not model:
         from lithoml.automl.classify import classify
 
-        trained = classify(
-            examples.ROCKS, "Setting", group="Site", models="linear", seed=seed, jobs=1
-        )
+        trained = classify(examples.ROCKS, "Setting", group="Site", models="linear", jobs=1)
         assert trained.model
         return predict(trained.model, **_arguments(options, examples.ROCKS))
     is_pu = options["example"] and load_model(model).tool == "pu"

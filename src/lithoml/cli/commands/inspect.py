@@ -13,11 +13,10 @@ from lithoml.cli.options import (
     example_option,
     presents_result,
     require_one_input,
-    with_options,
 )
 from lithoml.cli.reading import reading_options
 from lithoml.io.read_options import ReadOptions
-from lithoml.options import JOBS, SEED
+from lithoml.progress import Progress
 
 if TYPE_CHECKING:
     from lithoml.report.result import Result
@@ -26,10 +25,9 @@ if TYPE_CHECKING:
 @cli.command()
 @click.argument("file", type=PATH, required=False)
 @example_option
-@with_options(SEED, JOBS)
 @reading_options
 @presents_result
-def inspect(file: Path | None, example: bool, reading: ReadOptions, **_unused: object) -> Result:
+def inspect(file: Path | None, example: bool, reading: ReadOptions, progress: Progress) -> Result:
     """Show how a table is read; -o writes it clean.
 
     FILE is a csv, tsv, txt, xlsx, xls or ods file, as it came from the laboratory, the database

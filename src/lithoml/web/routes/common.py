@@ -5,22 +5,18 @@ from typing import Annotated, Any
 
 from fastapi import Depends, HTTPException, Request
 from fastapi.responses import HTMLResponse
-from jinja2 import Environment, PackageLoader
 from pydantic import TypeAdapter, ValidationError
 
 from lithoml.chemistry.element_sets import SETS
-from lithoml.version import __version__
+from lithoml.report.html import templates
 from lithoml.web import choices, guard, spec, typed
 from lithoml.web.jobs import Jobs
 from lithoml.web.store import NotFoundError, Run, Values
 from lithoml.web.tools import TOOLS
 from lithoml.web.tools.materials import STARTING_TEMPLATES
 
-_templates = Environment(
-    loader=PackageLoader("lithoml.web"), autoescape=True, trim_blocks=True, lstrip_blocks=True
-)
+_templates = templates("lithoml.web")
 _templates.globals.update(
-    version=__version__,
     tools=TOOLS,
     spec=spec,
     choices_of=choices.choices,
@@ -29,7 +25,6 @@ _templates.globals.update(
     element_sets=SETS,
     starting_templates=STARTING_TEMPLATES,
 )
-_templates.filters["thousands"] = "{:,}".format
 _templates.filters["when"] = lambda moment: time.strftime("%d %b %Y, %H:%M", time.localtime(moment))
 
 

@@ -2,7 +2,6 @@
 
 import codecs
 import io
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,6 +14,7 @@ from fastapi.responses import FileResponse, RedirectResponse, StreamingResponse
 from lithoml.errors import InputError
 from lithoml.io.output import write_csv, write_xlsx
 from lithoml.report.figure import KINDS
+from lithoml.report.html import figure_content
 from lithoml.web.plots import plot_of, stored_points
 from lithoml.web.results import DOWNLOADS, MOST_EXCEL_CELLS, load_result
 from lithoml.web.routes.common import TheJobs, TheRun, page
@@ -23,10 +23,6 @@ from lithoml.web.store import NotFoundError
 
 router = APIRouter(prefix="/runs/{run_id}")
 TheView = Annotated[View, Query()]
-_CAVEAT = re.compile(
-    r"^(?:Melts: )?Check\b|^(?:Row \d+: )?Cannot read|seems meant"
-    r"|but is not read as that|may not hold"
-)
 _TYPES = {"svg": "image/svg+xml", "pdf": "application/pdf", "png": "image/png"}
 
 
@@ -55,7 +51,6 @@ def run_page(run: TheRun, jobs: TheJobs, part: int = 0) -> Response:
         status=status,
         part=part,
         here=f"/runs/{run.id}/{part}",
-        caveats=[note for note in table.result["notes"] if _CAVEAT.search(note)],
         table=table,
         result=table.result,
         titles=[load_result(folder)["title"] for folder in parts],
@@ -77,13 +72,14 @@ def rows(run: TheRun, part: int, view: TheView) -> Response:
 @router.get("/{part}/values")
 def values_of_a_column(run: TheRun, part: int, column: str) -> list[str]:
     table = Rows(run.folder / str(part))
-    position = table.position(column)
-    return [] if table.result["numeric"][position] else table.distinct(position)
+    return table.distinct(table.named(column))
 
 
 @router.get("/{part}/rows.{kind}")
 def filtered_rows(run: TheRun, part: int, kind: Literal["csv", "xlsx"], view: TheView) -> Response:
-    frame, content = Rows(run.folder / str(part)).frame(view), io.BytesIO()
+    table = Rows(run.folder / str(part))
+    frame = table.frame(table.ordered(view))
+    content = io.BytesIO()
     if kind == "csv":
         content.write(codecs.BOM_UTF8)
         write_csv(content, frame)
@@ -102,7 +98,7 @@ def plot_caption(run: TheRun, part: int, view: TheView) -> dict[str, Any]:
         figure, _ = plot_of(run.folder / str(part), view)
     except InputError as error:
         return {"error": str(error)}
-    return {"caption": figure.caption, "width": round(figure.size[0] * 105)}
+    return figure_content(figure)
 
 
 @router.get("/{part}/plot.{kind}")

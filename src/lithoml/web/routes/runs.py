@@ -6,8 +6,9 @@ from typing import Any
 from fastapi import APIRouter, Response
 
 from lithoml.web.commands import settings_in_words
+from lithoml.web.results import load_result
 from lithoml.web.routes.common import TheJobs, TheRun, page
-from lithoml.web.store import NotFoundError, Run, read_json
+from lithoml.web.store import NotFoundError, Run
 from lithoml.web.tools import TOOLS
 
 router = APIRouter(prefix="/runs")
@@ -28,7 +29,7 @@ def run_list(jobs: TheJobs) -> Response:
 
 
 def _score(run: Run) -> str:
-    return next(iter(read_json(run.folder / "0" / "result.json").get("summary", [])), "")
+    return load_result(run.folder / "0")["answer"]
 
 
 @router.get("/{run_id}/status")

@@ -98,6 +98,10 @@ function upload(zone, files) {
     }
     const isMain = table === "table" && many === undefined;
     if (isMain) delete state.example;
+    // Melts in the old file's own sheet go with it.
+    for (const input of isMain && !state.melts ? form.querySelectorAll("[data-corrects=melts] [name]") : []) {
+      delete state[input.name];
+    }
     const needsModel = form.querySelector("[data-field=model]")?.closest(".step") === steps()[0] && !state.model;
     if (isMain && !needsModel) step = 1;
     await redraw(state);

@@ -11,6 +11,7 @@ async function recognise(files) {
     const body = JSON.stringify({ files: await send(files) });
     offer.innerHTML = await (await request("/recognise", { method: "POST", body })).text();
     offer.querySelector("h2").focus();
+    history.replaceState(offer.innerHTML, "");
   } catch (error) {
     offer.hidden = true;
     warn(error.message);
@@ -21,3 +22,5 @@ document.getElementById("file").addEventListener("change", ({ target }) => {
   if (target.files.length) recognise([...target.files]);
 });
 onDrop(recognise);
+// Coming back to this page finds the file still there.
+if (history.state) Object.assign(offer, { innerHTML: history.state, hidden: false });

@@ -59,7 +59,7 @@ async function loadPlot() {
   figure.hidden = !answer.caption;
   if (figure.hidden) return;
   Object.assign(figure.querySelector("img"), { src: `${source}/plot.svg?${query}`, alt: answer.caption });
-  figure.querySelector(".plot").style.maxWidth = `${answer.width}px`;
+  figure.querySelector(".plot").style.setProperty("--width", `${answer.width * 1.3}px`);
   figure.querySelector("figcaption span").textContent = answer.caption;
   link(figure, query);
 }
@@ -87,7 +87,7 @@ function tellPoints(plot) {
     tip.hidden = !point || !wanted;
     plot.style.cursor = point?.row == null ? "" : "pointer";
     if (point) {
-      const title = point.row === null ? point.name : `${point.name} (row ${point.row + 1})`;
+      const title = point.row === null ? point.name : `${point.name} (row ${point.number})`;
       const values = point.values.filter(([, text]) => text !== point.name);
       tip.textContent = [title, ...values.map((pair) => pair.join(": "))].join("\n");
       Object.assign(tip.style, { left: `${point.place[0] * 100}%`, top: `${point.place[1] * 100}%` });
@@ -101,6 +101,11 @@ function tellPoints(plot) {
     const point = await pointAt(event);
     if (point?.row == null) return;
     await change({ row: point.row });
+    if (!byId("chosen")) {  // The filters hide it.
+      byId("search").value = "";
+      await change({ row: point.row, filter: [], search: "" });
+    }
+    byId("rows").closest("details").open = true;
     byId("chosen")?.focus();
     byId("chosen")?.scrollIntoView({ block: "center" });
   });
@@ -142,6 +147,7 @@ document.addEventListener("click", async ({ target: { dataset } }) => {
   }
   if (dataset.filter) {
     await addFilter(dataset.filter);
+    byId("rows").closest("details").open = true;
     byId("rows").querySelector("[tabindex]")?.focus();
   }
 });

@@ -7,12 +7,9 @@ from lithoml.report.inspection import EXAMPLE as MESSY_TABLE
 from lithoml.web.spec import Field, Tool, step
 from lithoml.web.tools.steps import (
     DATA,
-    NO_EFFECT,
     READING,
     TABLE,
 )
-
-_LEARNING = {"ignore_gaps": "It only restates the default."}
 
 _TARGET = Field("target", widget="target", needed="Choose the column to be learned.")
 _FEATURES = step(
@@ -63,7 +60,6 @@ FORMS = {
             ),
             *(_FEATURES, _GAPS, _VALIDATION, _MODELS),
         ),
-        _LEARNING,
         example_file=ROCKS,
         example={"target": ["Setting"], "group": ["Site"]},
         applied_by="predict",
@@ -76,7 +72,6 @@ FORMS = {
             *(DATA, READING, step("Target", _TARGET, "target_scale")),
             *(_FEATURES, _GAPS, _VALIDATION, _MODELS),
         ),
-        _LEARNING,
         example_file=ROCKS,
         example={"target": ["Depth_km"], "group": ["Site"]},
         applied_by="predict",
@@ -121,18 +116,14 @@ FORMS = {
             ),
             *(READING, step("Settings", "by", "allow_missing")),
         ),
-        NO_EFFECT,
         reads="for a model",
         example_file=ROCKS,
-        rows_first=True,
     ),
     "inspect": Tool(
         "Clean a table",
         "Standard names and units, with checks on totals and duplicates.",
         ("inspect",),
         (DATA, READING),
-        NO_EFFECT,
         example_file=MESSY_TABLE,
-        rows_first=True,
     ),
 }
