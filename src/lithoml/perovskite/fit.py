@@ -7,7 +7,7 @@ from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifie
 from sklearn.linear_model import LogisticRegression
 
 from lithoml.learning.fit.export import from_boosting, from_forest
-from lithoml.learning.fit.networks import Recipe, fit_networks
+from lithoml.learning.fit.networks import NetworkPlan, fit_networks
 from lithoml.learning.model.steps import Dense, Members, Pipeline, Scale, Select
 from lithoml.learning.splits import group_folds, train_test_rows
 from lithoml.perovskite.abx3 import FAMILIES, assign_sites
@@ -16,7 +16,7 @@ from lithoml.perovskite.features import FEATURE_NAMES, NETWORK_INPUTS, SITES, Si
 from lithoml.perovskite.solid_solutions import solid_solutions
 
 _HIDDEN = {"A": (108, 36), "B": (84, 126), "C": (132, 132)}  # as published
-_SITE_NETWORKS = Recipe(
+_SITE_NETWORKS = NetworkPlan(
     hidden=(),
     members=3,
     epochs=150,
@@ -26,7 +26,9 @@ _SITE_NETWORKS = Recipe(
     output="logistic",
     dropout=(0.1, 0.1),
 )
-_SMALL_NETWORKS = Recipe((48, 48), 3, 60, 64, rate=0.01, decay=0.05, noise=0.1, output="logistic")
+_SMALL_NETWORKS = NetworkPlan(
+    (48, 48), 3, 60, 64, rate=0.01, decay=0.05, noise=0.1, output="logistic"
+)
 _CALIBRATION_FOLDS = 4
 
 

@@ -1,12 +1,12 @@
 """Training Deep Sets with numpy alone."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple, cast
 
 import numpy as np
 
-from lithoml.learning.fit.networks import Adam, Stack
+from lithoml.learning.fit.networks import NetworkPlan, Stack, train
 from lithoml.learning.model.steps import (
     BLOCK_ROWS,
     Dense,
@@ -41,18 +41,20 @@ def fit_deepset(
     phi = Stack([sets.inputs.shape[1], *hidden, settings.width], 1, rng)
     rho = Stack([settings.width, *hidden, 1], 1, rng)
     rho.layers[-1] *= 0.1
-    optimisers = Adam(phi, _DECAY), Adam(rho, _DECAY)
     classify = target.dtype == bool
     scale = Scale.standardising(target[rows, None].astype(np.float64))
     wanted = (target[:, None] if classify else scale(target[:, None])).astype(np.float32)
-    for batch, rate in _schedule(rows, settings, rng):
+    count = min(len(rows), max(_LEAST_BATCHES, len(rows) // settings.batch))
+
+    def backward(batch: np.ndarray) -> None:
         places, pooling = _pooling(sets, batch)
         output = rho.forward(pooling @ phi.forward(sets.inputs[places], True), True)
         error = (logistic(output) if classify else output) - wanted[batch]
         error = error if classify else error.clip(-_HUBER, _HUBER)
         phi.backward(pooling.T @ rho.to_inputs(rho.backward(error / len(batch))))
-        for optimiser in optimisers:
-            optimiser.step(rate)
+
+    plan = NetworkPlan((), 1, settings.epochs, rate=settings.rate, decay=_DECAY, warm_up=_WARM_UP)
+    list(train([phi, rho], plan, lambda: np.array_split(rng.permutation(rows), count), backward))
     unscale = () if classify else (scale.inverse(),)
     return DeepSet(
         Pipeline(sets.inputs.shape[1], _compact_layers(phi)),
@@ -78,17 +80,6 @@ def distil(teacher: DeepSet, fractions: np.ndarray, settings: Settings, seed: in
     )
     target = taught.clip(-10, None).mean(axis=1)
     return fit_deepset(Sets.of(both), np.arange(len(both)), target, settings, (seed, 2**20))
-
-
-def _schedule(
-    rows: np.ndarray, settings: Settings, rng: np.random.Generator
-) -> Iterator[tuple[np.ndarray, float]]:
-    """Each step's rows and learning rate, which climbs briefly and then falls to zero."""
-    batches = min(len(rows), max(_LEAST_BATCHES, len(rows) // settings.batch))
-    for epoch in range(settings.epochs):
-        for i, batch in enumerate(np.array_split(rng.permutation(rows), batches)):
-            done = (epoch + (i + 0.5) / batches) / settings.epochs
-            yield batch, settings.rate * min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
 
 
 def _pooling(sets: Sets, batch: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lithoml.chemistry.balance import Anions
-from lithoml.learning.fit.networks import Adam, Stack
+from lithoml.learning.fit.networks import NetworkPlan, Stack, train
 from lithoml.learning.model.steps import BLOCK_ROWS, Members, Pipeline, Scale, logistic
 from lithoml.learning.parallel import Run
 from lithoml.synth.cleaning import are_doubtful
@@ -167,21 +167,28 @@ def _fit(
     `epoch` also gives (2, pairs, features) of neighbours, whose first outputs must stay close.
     """
     sizes = (len(scale.centre), run.settings.width, run.settings.width // 2, 2)
-    adam = Adam(Stack(sizes, run.settings.members, rng), _DECAY)
-    for number in range(epochs := run.settings.epochs):
-        run.progress(task, number, epochs)
-        (x, targets, weights), pairs = epoch()
-        count = max(len(x) // _BATCH_ROWS, _LEAST_BATCHES)
-        batches = np.array_split(rng.permutation(len(x)), count), np.array_split(pairs, count, 1)
-        for step, (rows, ends) in enumerate(zip(*batches, strict=True)):
-            answers = adam.stack.forward(scale(np.concatenate([x[rows], *ends])), training=True)
-            answers[..., :classifiers] = logistic(answers[..., :classifiers])
-            plain, paired = np.split(answers, [len(rows)], axis=1)
-            errors = (plain - targets[rows]) * weights[rows], _step_errors(paired)
-            adam.stack.backward(np.concatenate(errors, axis=1) / len(rows))
-            done = (number + step / count) / epochs
-            adam.step(_RATE * min(0.05 + done / _WARM_UP, 1 - done))
-    members = tuple(adam.stack.export(member) for member in range(run.settings.members))
+    stack = Stack(sizes, run.settings.members, rng)
+
+    def batches() -> list[tuple[Rows, np.ndarray, np.ndarray]]:
+        rows, pairs = epoch()
+        count = max(len(rows.x) // _BATCH_ROWS, _LEAST_BATCHES)
+        places = np.array_split(rng.permutation(len(rows.x)), count)
+        return [
+            (rows, *dealt) for dealt in zip(places, np.array_split(pairs, count, 1), strict=True)
+        ]
+
+    def backward(batch: tuple[Rows, np.ndarray, np.ndarray]) -> None:
+        (x, targets, weights), rows, ends = batch
+        answers = stack.forward(scale(np.concatenate([x[rows], *ends])), training=True)
+        answers[..., :classifiers] = logistic(answers[..., :classifiers])
+        plain, paired = np.split(answers, [len(rows)], axis=1)
+        errors = (plain - targets[rows]) * weights[rows], _step_errors(paired)
+        stack.backward(np.concatenate(errors, axis=1) / len(rows))
+
+    plan = NetworkPlan((), 1, run.settings.epochs, rate=_RATE, decay=_DECAY, warm_up=_WARM_UP)
+    for number in train([stack], plan, batches, backward):
+        run.progress(task, number + 1, plan.epochs)
+    members = tuple(stack.export(member) for member in range(run.settings.members))
     return Pipeline(sizes[0], (scale, Members(members, "mean")))
 
 

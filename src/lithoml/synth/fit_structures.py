@@ -4,7 +4,7 @@ import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
 
 from lithoml.learning.fit.export import from_boosting
-from lithoml.learning.fit.networks import Recipe, fit_networks
+from lithoml.learning.fit.networks import NetworkPlan, fit_networks
 from lithoml.learning.fit.pu import Bagging, fit_bags
 from lithoml.learning.model.file import Model
 from lithoml.learning.model.steps import Members, Pipeline, Scale, Select
@@ -55,7 +55,7 @@ def fit_structures(structures: Structures, run: Run[Settings]) -> Model:
 
 
 def _fit_networks(x: np.ndarray, made: np.ndarray, settings: Settings, seed: int) -> Pipeline:
-    recipe = Recipe(
+    recipe = NetworkPlan(
         (settings.width, settings.width // 2),
         settings.members,
         settings.epochs,

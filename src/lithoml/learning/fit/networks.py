@@ -3,14 +3,16 @@
 The members of an ensemble train side by side: every array has a leading member axis.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import TypeVar
 
 import numpy as np
 
 from lithoml.learning.model.steps import ACTIVATIONS, Dense, Members, Pipeline, logistic
 
+Rows = TypeVar("Rows")
 _EPSILON = 1e-3  # added to the variance in batch normalisation
 
 
@@ -127,7 +129,7 @@ def _activate(z: np.ndarray, activation: str) -> tuple[np.ndarray, np.ndarray]:
     return x, (1 - x * x if activation == "tanh" else z > 0)
 
 
-class Adam:
+class _Adam:
     """Adam with decoupled weight decay, for one Stack."""
 
     def __init__(self, stack: Stack, decay: float = 0.0) -> None:
@@ -153,11 +155,12 @@ class Adam:
 
 
 @dataclass(frozen=True)
-class Recipe:
+class NetworkPlan:
     """How an ensemble is built and trained.
 
     `output` sets the loss: squared error for "identity", cross-entropy for "logistic" and
-    "softmax". The rate falls to zero along a cosine when `anneal` is set. `noise` is the SD of
+    "softmax". The rate falls to zero along a cosine when `anneal` is set; with a `warm_up`, it
+    climbs for that share of the training and then falls along a line. `noise` is the SD of
     the jitter added to the inputs. With `bootstrap`, each member trains on that share of the
     rows, drawn with replacement, and keeps its best epoch on the rows that it did not draw.
     """
@@ -175,38 +178,73 @@ class Recipe:
     dropout: tuple[float, ...] = ()
     batch_norm: bool = False
     bootstrap: float | None = None
+    warm_up: float = 0.0
+
+    def rate_at(self, epoch: int, part: float) -> float:
+        """Return the learning rate when `part` of an epoch is done."""
+        if self.warm_up:
+            done = (epoch + part) / self.epochs
+            return self.rate * min(done / self.warm_up, (1 - done) / (1 - self.warm_up))
+        fall = 0.5 + 0.5 * np.cos(np.pi * epoch / self.epochs) if self.anneal else 1
+        return float(self.rate * fall)
+
+
+Recipe = NetworkPlan
+
+
+def train(
+    stacks: Sequence[Stack],
+    plan: NetworkPlan,
+    batches: Callable[[], Sequence[Rows]],
+    backward: Callable[[Rows], object],
+) -> Iterator[int]:
+    """Train networks of any shape and loss, and yield the number of each epoch as it ends.
+
+    `batches` deals an epoch's rows. `backward` fills the stacks' gradients from one batch.
+    """
+    optimisers = [_Adam(stack, plan.decay) for stack in stacks]
+    for epoch in range(plan.epochs):
+        dealt = batches()
+        for step, batch in enumerate(dealt):
+            backward(batch)
+            for optimiser in optimisers:
+                optimiser.step(plan.rate_at(epoch, (step + 0.5) / len(dealt)))
+        yield epoch
 
 
 def fit_networks(
-    x: np.ndarray, y: np.ndarray, recipe: Recipe, seed: int, weights: np.ndarray | None = None
+    x: np.ndarray, y: np.ndarray, plan: NetworkPlan, seed: int, weights: np.ndarray | None = None
 ) -> Members:
     """Train an ensemble on scaled inputs `x` and (rows, outputs) targets `y`, by row `weights`."""
     rng = np.random.default_rng(seed)
     x, y = x.astype(np.float32), y.astype(np.float32)
     weight = np.ones(len(x)) if weights is None else weights / weights.mean()
     weight = weight.astype(np.float32)[:, None]
-    sizes = (x.shape[1], *recipe.hidden, y.shape[1])
-    stack = Stack(sizes, recipe.members, rng, recipe.activation, recipe.dropout, recipe.batch_norm)
-    adam, link = Adam(stack, recipe.decay), ACTIVATIONS[recipe.output]
-    rows = np.tile(np.arange(len(x)), (recipe.members, 1))
-    if recipe.bootstrap:
-        rows = rng.integers(len(x), size=(recipe.members, round(recipe.bootstrap * len(x))))
+    sizes = (x.shape[1], *plan.hidden, y.shape[1])
+    stack = Stack(sizes, plan.members, rng, plan.activation, plan.dropout, plan.batch_norm)
+    link = ACTIVATIONS[plan.output]
+    rows = np.tile(np.arange(len(x)), (plan.members, 1))
+    if plan.bootstrap:
+        rows = rng.integers(len(x), size=(plan.members, round(plan.bootstrap * len(x))))
     best = _BestEpoch(stack, rows, len(x))
-    for epoch in range(recipe.epochs):
-        fall = 0.5 + 0.5 * np.cos(np.pi * epoch / recipe.epochs) if recipe.anneal else 1
-        batches = max(1, rows.shape[1] // recipe.batch)
-        for batch in np.array_split(rng.permuted(rows, axis=1), batches, axis=1):
-            inputs = x[batch]
-            if recipe.noise:
-                inputs += recipe.noise * rng.standard_normal(inputs.shape, dtype=np.float32)
-            error = link(stack.forward(inputs, training=True)) - y[batch]
-            stack.backward(error * weight[batch] / batch.shape[1])
-            adam.step(float(recipe.rate * fall))
-        if recipe.bootstrap and (recipe.epochs - 1 - epoch) % 5 == 0:
+
+    def batches() -> list[np.ndarray]:
+        count = max(1, rows.shape[1] // plan.batch)
+        return np.array_split(rng.permuted(rows, axis=1), count, axis=1)
+
+    def backward(batch: np.ndarray) -> None:
+        inputs = x[batch]
+        if plan.noise:
+            inputs += plan.noise * rng.standard_normal(inputs.shape, dtype=np.float32)
+        error = link(stack.forward(inputs, training=True)) - y[batch]
+        stack.backward(error * weight[batch] / batch.shape[1])
+
+    for epoch in train([stack], plan, batches, backward):
+        if plan.bootstrap and (plan.epochs - 1 - epoch) % 5 == 0:
             best.offer((np.square(link(stack.forward(x)) - y) * weight).sum(axis=2))
-    if recipe.bootstrap:
+    if plan.bootstrap:
         best.restore()
-    return Members(tuple(stack.export(i, recipe.output) for i in range(recipe.members)))
+    return Members(tuple(stack.export(i, plan.output) for i in range(plan.members)))
 
 
 class _BestEpoch:
