@@ -89,11 +89,13 @@ def test_odd_labels_small_classes_and_blank_targets(rocks, quick):
     assert any("'rare' (2 rows)" in note for note in result.notes)
 
 
-def test_a_class_in_one_group_counts_as_missed(rocks, quick):
+def test_a_class_in_one_group_is_left_out_of_the_macro_scores(rocks, quick):
     rocks.loc[rocks["Site"] == "Site 1", "Setting"] = "lone"
     result = classify(rocks, "Setting", group="Site", **quick | {"models": "svm,linear"})
     assert result.tables["By class"].set_index("class").loc["lone", "recall"] == 0
-    assert "'lone'" in result.summary[-1]
+    others = result.tables["By class"].query("`class` != 'lone'")
+    assert result.card["macro_recall"] == pytest.approx(others["recall"].mean(), abs=0.001)
+    assert "'lone'" in result.caveats[-1]
 
 
 @pytest.mark.parametrize(
@@ -134,7 +136,7 @@ def test_the_rules_of_the_tree_give_each_row_one_leaf(rocks, quick):
     ("target", "options", "message"),
     [
         ("Seting", {}, "Did you mean 'Setting'"),
-        ("Depth_km", {}, "use regress"),
+        ("Depth_km", {}, "use `regress"),
         ("Setting", {"classes": "Synthetic arc"}, "only one class"),
         ("Setting", {"classes": "Synthetic ark,Synthetic ridge"}, "Did you mean 'Synthetic arc'"),
         ("Setting", {"features": "Sr,Site"}, "'Site' holds text"),
@@ -232,4 +234,4 @@ def test_accuracy_that_rests_on_the_mix_of_classes_says_so(quick):
     table = pd.DataFrame(values, columns=["Sr", "Zr", "Nb"]).assign(kind=kinds)
     result = classify(table, "kind", **quick)
     assert result.card["accuracy"] > 0.85 and result.card["macro_recall"] < 0.75
-    assert f"accuracy would be {result.card['macro_recall']:.3f}" in result.summary[-1]
+    assert f"accuracy would be {result.card['macro_recall']:.0%}" in result.caveats[-1]

@@ -23,7 +23,7 @@ def test_three_clear_clusters_are_found_and_called_stable(blobs):
     result = cluster(table, max_k=5, biplot="1,3", jobs=1)
     assert result.table["cluster"].tolist() == (truth + 1).tolist()
     assert result.tables["Choice of k"].set_index("k").loc[3, "stability"] == 1
-    assert "the elbow k = 3" in result.summary[1]
+    assert "the elbow k = 3" in result.summary[2]
     means = result.tables["Cluster means"]
     assert means["Sr (ppm)"][1] == pytest.approx(table["Sr"][truth == 1].mean(), rel=1e-4)
     assert [figure.name for figure in result.figures] == [

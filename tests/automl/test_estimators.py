@@ -9,6 +9,7 @@ from sklearn.linear_model import Ridge
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import check_estimator
 
 from lithoml import InputError, classify, predict, regress
 from lithoml.automl.estimators import AutoClassifier, AutoRegressor, FormulaFeatures, GroupFolds
@@ -19,9 +20,37 @@ TRACES = ["TiO2", "Nb", "La", "Yb", "Sr"]
 
 @pytest.mark.parametrize(("kind", "tool"), [(AutoClassifier, classify), (AutoRegressor, regress)])
 def test_an_estimator_takes_its_function_s_keywords(kind, tool):
-    parameters = inspect.signature(tool).parameters
-    keywords = parameters.keys() - {"source", "target", "plot", "progress"}
-    assert clone(kind()).get_params() == {name: parameters[name].default for name in keywords}
+    keywords = inspect.signature(tool).parameters.keys() - {"source", "target", "plot", "progress"}
+    assert clone(kind()).get_params().keys() == keywords ^ {"transform", "feature_transform"}
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    ("estimator", "too_small"),
+    [
+        (AutoClassifier(models="linear", jobs=1), ["check_fit2d_1feature"]),
+        (AutoRegressor(models="linear", jobs=1), ["check_fit2d_1sample"]),
+        (FormulaFeatures(), []),
+    ],
+)
+def test_they_pass_scikit_learn_s_checks(estimator, too_small):
+    declared = dict.fromkeys(too_small, "its table is too small to validate on")
+    results = check_estimator(estimator, expected_failed_checks=declared, on_fail=None)
+    assert [each["check_name"] for each in results if each["status"] == "failed"] == []
+
+
+def test_x_is_taken_as_it_is(rocks, quick):
+    x = np.random.default_rng(0).normal(size=(200, 3))
+    assert (
+        AutoRegressor(**quick).fit(x, 3 * x[:, 0] + 0.01 * x[::-1, 1]).score(x, 3 * x[:, 0]) > 0.99
+    )
+    scores = [
+        make_pipeline(StandardScaler().set_output(transform=kind), AutoRegressor(**quick))
+        .fit(rocks[TRACES], rocks["Depth_km"])
+        .score(rocks[TRACES], rocks["Depth_km"])
+        for kind in ("default", "pandas")
+    ]
+    assert scores[0] == pytest.approx(scores[1], abs=0.02)
 
 
 def test_the_classifier_answers_as_the_command_does(rocks, quick):

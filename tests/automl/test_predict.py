@@ -22,7 +22,9 @@ def new():
     return pd.read_csv(SAMPLES / "new_rows.csv")
 
 
-@pytest.mark.parametrize("tool", ["classify", "regress", "pu", "classify_2"])
+@pytest.mark.parametrize(
+    "tool", ["classify", "regress", "pu", "classify_2", "classify_3", "regress_3"]
+)
 def test_models_of_every_recipe_answer_as_they_did(tool):
     """The samples were trained on the synthetic examples. They are never to be made again."""
     expected = pd.read_csv(SAMPLES / f"{tool}_answers.csv", keep_default_na=False)
@@ -102,7 +104,7 @@ def test_a_table_that_holds_the_target_is_drawn_against_it_with_units(rocks, qui
     result = predict(regress(rocks[::2], "Sr", **quick).model, rocks[1::2])
     spread, agreement = (figure.to_matplotlib().axes[0] for figure in result.figures)
     assert spread.get_xlabel() == agreement.get_ylabel() == "Predicted Sr (ppm)"
-    assert result.summary[0].endswith(" ppm.") and " ppm; " in result.summary[1]
+    assert " ppm, " in result.answer[0] and " ppm; " in result.details[0]
     confusion = predict(CLASSIFIER, rocks).figures[1]
     cells = confusion.to_matplotlib().axes[0].texts
     assert sum(int(cell.get_text()) for cell in cells) == len(rocks)

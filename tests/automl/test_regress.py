@@ -45,7 +45,7 @@ def test_held_out_groups_show_that_there_is_nothing_to_learn(replicates, quick):
 
 
 def test_targets_that_are_no_numbers_are_explained(rocks):
-    with pytest.raises(InputError, match="use classify"):
+    with pytest.raises(InputError, match="use `classify"):
         regress(rocks, "Setting")
     with pytest.raises(InputError, match="nothing to learn"):
         regress(rocks.assign(Depth_km=3), "Depth_km")
@@ -57,3 +57,31 @@ def test_a_ratio_of_the_target_is_no_feature(rocks, quick):
     rocks["Zr/Y"], rocks["La/Yb"] = rocks["Zr"] / rocks["Y"], rocks["La"] / rocks["Yb"]
     features = regress(rocks, "Zr", all_numbers=True, **quick).card["features"]
     assert {"Zr/Y", "La/Yb"} & {feature["name"] for feature in features} == {"La/Yb"}
+
+
+def test_an_interval_widens_for_a_missing_feature_and_is_never_negative(quick):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.uniform(0, 1, (1200, 3)), columns=["main", "minor", "idle"])
+    table["amount"] = abs(4 * table["main"] + table["minor"] + rng.normal(0, 0.3, 1200) - 0.5)
+    model = regress(table[:600], "amount", **quick).model
+    for lacking in ("main", "minor", "idle"):
+        result = predict(model, table[600:].assign(**{lacking: np.nan}), allow_missing=True)
+        assert 0.85 < result.card["on_this_table"]["coverage"] < 0.98
+        assert result.table["prediction_low"].min() >= 0
+
+
+def test_a_target_of_many_zeros_gets_the_median_of_the_trees(quick):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.uniform(0, 1, (800, 3)), columns=["one", "two", "three"])
+    table["gap"] = (table["one"] > 0.5) * (table["two"] > 0.3) * (2 + table["three"])
+    result = regress(table, "gap", **quick | {"models": "extratrees,linear", "budget": None})
+    assert result.card["model_settings"]["extratrees"]["vote"] == "median"
+    assert (result.table["prediction"][table["gap"] == 0] < 1e-3).mean() > 0.9
+
+
+def test_formulas_are_held_out_by_chemical_system(quick):
+    metals = np.repeat(["Mg", "Ca", "Sr", "Ba", "Zn", "Ni"], 6)
+    x = np.tile(np.linspace(0.1, 0.6, 6), 6)
+    formulas = [f"{metal}{n:.1f}Ti{1 - n:.1f}O2" for metal, n in zip(metals, x, strict=True)]
+    result = regress(pd.DataFrame({"formula": formulas, "gap": x}), "gap", **quick)
+    assert result.card["groups"] == 6 and "chemical system" in result.headline

@@ -46,7 +46,7 @@ def test_the_candidates_hold_the_truth_and_the_table_is_scored(model):
     scores = result.card["on_this_table"]
     assert scores["accuracy"] == (known["prediction"] == known["Source"]).mean()
     assert scores["coverage"] == np.mean(held)
-    assert "does not know ('new'): 400 rows" in result.summary[2]
+    assert "does not know ('new'): 400 rows" in result.details[1]
 
 
 def test_a_sample_gets_one_answer_from_its_shards(model, run, tmp_path):
@@ -88,3 +88,31 @@ def test_the_wild_value_is_named(model):
         "Zr is high (200000 ppm)",
         "Zr is low (0.02 ppm)",
     ]
+
+
+def test_a_sample_is_set_against_its_class_and_the_training_samples(model):
+    result = predict(model, shards(["A", "C", "new"], 30, 5), by="Sample")
+    found = result.tables["By Sample"].assign(source=["A", "C", "new"] * 30).set_index("source")
+    assert found["inside_spread"]["C"].mean() > 0.8 and not found["inside_spread"]["new"].any()
+    assert set(found["also_possible"]["A"]) == {"", "A", "B"}
+    if "nearest" in found:
+        assert found["similarity"]["C"].min() > found["similarity"]["new"].max()
+        assert found["nearest"]["C"].str.fullmatch(r"(T0-\d+ \(C\) [01]\.\d\d(; )?){3}").all()
+
+
+def test_words_say_when_no_class_can_be_ruled_out(quick):
+    table = shards(["A", "C", "new"], 20, 0)
+    table["Source"] = np.random.default_rng(0).permutation(table["Source"])
+    result = predict(classify(table, "Source", group="Sample", **quick).model, table, by="Sample")
+    assert result.table["prediction"].notna().all()
+    assert (result.table["also_possible"] == "no class can be ruled out").mean() > 0.8
+    assert "no class can be ruled out" in result.headline
+
+
+def test_without_a_group_the_doubts_are_calibrated_on_the_likely_one(quick):
+    def sites(seed):
+        table = shards(["A", "C"], 40, seed).rename(columns={"Sample": "Site"})
+        return table.assign(Sample=[f"n{n}x" for n in range(len(table))])
+
+    model = classify(sites(0), "Source", **quick | {"models": "knn"}).model
+    assert predict(model, sites(1)).table["flags"].str.contains("none_of_these").mean() < 0.16

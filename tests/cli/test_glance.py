@@ -69,5 +69,8 @@ def test_a_result_shows_its_answer_and_hides_only_from_people():
     assert ["a", "yes", "39", "(31-44)"] in lines and ["b", "no", "far"] in lines
     assert "empty" not in repr(result) and "detail" not in repr(result)
     assert result.caveats == ["Check this.", "b: It is far."]
-    assert (result.summary, result.notes) == (["One is good.", "A detail."], ["Check this."])
+    assert (result.summary, result.notes) == (
+        ["One is good.", "A detail.", "Check this."],
+        ["Check this."],
+    )
     pd.testing.assert_frame_equal(result.table, table)

@@ -73,7 +73,7 @@ def test_a_result_pickles_and_shows_itself_briefly(result):
     again = pickle.loads(pickle.dumps(long))
     assert again.table.equals(long.table) and again.figures[0].render() == long.figures[0].render()
     assert len(repr(long).splitlines()) <= 25
-    assert 10 <= long._repr_html_().count("<tr") < 20
+    assert 9 <= long._repr_html_().count("<tr") < 20
 
 
 def test_every_command_with_a_result_takes_plots(run, tmp_path):

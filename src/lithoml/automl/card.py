@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import Any, Literal, NotRequired, TypedDict
 
 import numpy as np
+import pandas as pd
 
 from lithoml.automl.data.closure import Closure
 from lithoml.automl.data.features import FeatureFields
@@ -19,8 +20,12 @@ from lithoml.tool.recipe import DamageError, Recipe, need_array, need_part
 
 
 class Interval(TypedDict):
-    """Half an interval is `factor` times the sum of `offset` and the models' disagreement."""
+    """Half an interval is `factor` times the sum of `offset` and the models' disagreement.
 
+    For each feature that a row lacks, its entry in `without` is added to that in quadrature.
+    """
+
+    without: NotRequired[list[float]]
     log: bool
     never_negative: bool
     offset: float
@@ -44,19 +49,31 @@ class Card(TypedDict):
     classes: NotRequired[list[str]]
     least_candidate: NotRequired[float]
     none_below: NotRequired[float]
+    calibration_groups: NotRequired[int]
+    spreads: NotRequired[list[float]]
     interval: NotRequired[Interval]
     target_unit: NotRequired[Literal["wt%", "g/kg", "ppm", "ppb", "ppt"] | None]
     threshold: NotRequired[float]
     positive: NotRequired[list[str]]
 
 
-def with_reference(model: Model, reference: Reference) -> Model:
-    """Add a reference set to a model."""
+def with_reference(model: Model, reference: Reference, means: pd.DataFrame) -> Model:
+    """Add a reference set to a model and, if that names its rows, the `means` of the samples."""
     arrays = {"points": reference.points, "classes": reference.classes.astype(np.int32)}
     if len(reference.names):
         arrays["names"] = np.frombuffer("\n".join(reference.names).encode(), np.uint8)
+        in_order = means.loc[pd.unique(reference.names)]
+        arrays["means"] = in_order.fillna(0).to_numpy(np.float32)
     parts = {**model.parts, "space": reference.space}
     return replace(model, parts=parts, arrays={**model.arrays, **arrays})
+
+
+def sample_means(model: Model) -> pd.DataFrame | None:
+    """Return the mean values of the training samples, by name, with 0 for a gap; if it has them."""
+    reference = reference_of(model)
+    if reference is None or "means" not in model.arrays:
+        return None
+    return pd.DataFrame(model.arrays["means"], pd.unique(reference.names))
 
 
 def reference_of(model: Model) -> Reference | None:
@@ -83,6 +100,11 @@ def _second_recipe(model: Model) -> Model:
     return replace(model, card={"guessed_units": {}, **model.card, "closures": []}, parts=parts)
 
 
+def _third_recipe(model: Model) -> Model:
+    """The third recipe only adds: features of formulas, spreads, means and wider intervals."""
+    return model
+
+
 def _check(model: Model) -> None:
     card, width = model.card, len(model.card["features"])
     needed = {"classify": "classes", "regress": "interval", "pu": "threshold"}[model.tool]
@@ -103,6 +125,12 @@ def _check(model: Model) -> None:
         need_array(model, "classes", len(model.arrays["points"]))
         reference = reference_of(model)
         fits &= reference is not None and len(reference.names) in (0, len(reference.points))
+        fits &= set(model.arrays["classes"].tolist()) <= set(range(len(card.get("classes", "1"))))
+        if reference and "means" in model.arrays:
+            need_array(model, "means", len(set(reference.names)), width)
+    if "spreads" in card:
+        fits &= len(card["spreads"]) == outputs
+    fits &= len(card.get("interval", {}).get("without", range(width))) == width
     if "none_below" in card:
         need_part(model, "space", width)
         need_array(model, "calibration", None, 4)
@@ -110,4 +138,6 @@ def _check(model: Model) -> None:
         raise DamageError("its card does not fit its features")
 
 
-RECIPE = Recipe(("classify", "regress", "pu"), Card, _check, migrations=(_second_recipe,))
+RECIPE = Recipe(
+    ("classify", "regress", "pu"), Card, _check, migrations=(_second_recipe, _third_recipe)
+)

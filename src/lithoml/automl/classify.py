@@ -1,7 +1,9 @@
 """`lithoml classify`: a table and a column of classes in, a validated model out."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import compress
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,7 +11,7 @@ import pandas as pd
 from lithoml.automl import options
 from lithoml.automl.data.samples import Samples, gather_samples
 from lithoml.automl.data.targets import class_target, read_with_classes
-from lithoml.automl.models.typicality import NONE_OF_THESE, calibration_set, evidence
+from lithoml.automl.models.typicality import NONE_OF_THESE, calibration_set, class_spreads, evidence
 from lithoml.automl.results import narrative
 from lithoml.automl.results.figures import confusion_figure
 from lithoml.automl.results.supervised import Evaluation
@@ -97,36 +99,71 @@ def classify(
         drop_gaps=settings.impute == "drop",
         smallest_class=SMALLEST_CLASS,
     )
-    warnings, truth = _check_groups(samples), samples.y.astype(int)
+    truth = samples.y.astype(int)
+    lone = _lone_classes(samples)
     y = np.eye(len(samples.target.classes))[truth]
     with on_cluster(scheduler):
-        evaluation = Evaluation.run(samples, y, partial(_scorer, truth), "macro_f1", progress)
-    return _result(evaluation, warnings).with_plots(plot)
+        evaluation = Evaluation.run(samples, y, partial(_scorer, truth, lone), "macro_f1", progress)
+    return _result(evaluation, lone).with_plots(plot)
 
 
-def _result(evaluation: Evaluation, warnings: list[str]) -> Result:
-    samples, validation = evaluation.samples, evaluation.validation
-    classes, truth, held_out = samples.target.classes, samples.y.astype(int), validation.held_out
-    seen = evidence(held_out.distances, held_out.ensemble, samples.x[held_out.rows])
-    least, covered = _candidate_cut(held_out.ensemble, truth[held_out.rows])
+def _result(evaluation: Evaluation, lone: np.ndarray) -> Result:
+    samples = evaluation.samples
+    classes = samples.target.classes
+    held_out = evaluation.validation.held_out
+    truth = samples.y.astype(int)
     counts = _confusion(truth[held_out.rows], held_out.ensemble)(None).astype(int)
     matrix = pd.DataFrame(counts, index=classes, columns=classes)
     by_class = pd.DataFrame({"class": classes, "rows": counts.sum(axis=1), **_by_class(counts)})
+    tested = by_class[~lone & counts.any(axis=1)]
+    calibration, calibrated = _calibrated(evaluation, truth)
     true_classes = pd.DataFrame({"true class": classes})
+    accuracy = evaluation.scores["accuracy"]
+    headline = (
+        f"accuracy is {accuracy} and the macro F-score {evaluation.scores['macro_f1']}, "
+        f"{narrative.split(samples, evaluation.validation)}."
+    )
+    card = {"classes": list(classes), "by_class": by_class.to_dict("records")}
     return evaluation.result(
-        [*_summary(evaluation), *_class_mix(evaluation, by_class), *warnings],
-        {
-            "classes": list(classes),
-            "by_class": by_class.to_dict("records"),
-            "confusion": counts.tolist(),
-            "least_candidate": least,
-            "coverage": covered,
-            "none_below": NONE_OF_THESE,
-        },
+        narrative.opening(samples, headline),
+        card | {"confusion": counts.tolist()} | calibrated,
         {"By class": by_class, "Confusion matrix": beside_input(true_classes, matrix)},
         lambda _: confusion_figure(matrix, "Held-out rows"),
-        {"calibration": calibration_set(seen)},
+        {"calibration": calibration},
+        _doubts(evaluation, tested, by_class["class"][lone]),
+        answer=[
+            f"The model names the right {samples.target.column.name} for {accuracy.value:.0%} "
+            f"({100 * accuracy.low:.0f}-{accuracy.high:.0%}) of the rows, tested on "
+            f"{narrative.tested_on(samples)}.",
+            f"Always naming the largest class would give {evaluation.baseline['accuracy']:.0%}.",
+        ],
+        key_table=pd.DataFrame(
+            {
+                "Class": tested["class"],
+                "Rows": tested["rows"],
+                "Found": tested["recall"].map("{:.0%}".format),
+                "Right when named": tested["precision"].map("{:.0%}".format),
+            }
+        ).sort_values("Rows", ascending=False, kind="stable"),
     )
+
+
+def _calibrated(evaluation: Evaluation, truth: np.ndarray) -> tuple[np.ndarray, dict[str, Any]]:
+    """Calibrate the doubts on new groups, of classes that the fold which answered them had."""
+    new = evaluation.as_in_use
+    known = np.isfinite(new.distances[np.arange(len(new.rows)), truth[new.rows]])
+    if not known.any():
+        raise InputError("No held-out row is of a class that was learned. Give a finer `group=`.")
+    rows, distances = new.rows[known], new.distances[known]
+    least, covered = _candidate_cut(new.ensemble[known], truth[rows])
+    seen = evidence(distances, new.ensemble[known], evaluation.samples.x[rows])
+    return calibration_set(seen), {
+        "least_candidate": least,
+        "coverage": covered,
+        "none_below": NONE_OF_THESE,
+        "calibration_groups": (evaluation.likely or evaluation.samples.grouping).count,
+        "spreads": class_spreads(distances, truth[rows]),
+    }
 
 
 def _candidate_cut(probabilities: np.ndarray, truth: np.ndarray) -> tuple[float, float]:
@@ -136,20 +173,16 @@ def _candidate_cut(probabilities: np.ndarray, truth: np.ndarray) -> tuple[float,
     return least, float(np.mean(own >= least))
 
 
-def _check_groups(samples: Samples) -> list[str]:
-    """A class that lies in one group is never in training when it is tested."""
-    groups = pd.Series(samples.grouping.codes).groupby(samples.y).nunique()
-    lone = [repr(samples.target.classes[int(code)]) for code in groups.index[groups == 1]]
-    if len(groups) - len(lone) < 2:
+def _lone_classes(samples: Samples) -> np.ndarray:
+    """Mark the classes that lie in one group, and so are never in training when they are tested."""
+    lone = pd.Series(samples.grouping.codes).groupby(samples.y).nunique().to_numpy() == 1
+    if (~lone).sum() < 2:
+        names = listing(map(repr, compress(samples.target.classes, lone)))
         raise InputError(
-            f"Keeping together {samples.grouping.kept_whole} leaves {listing(lone)} in one group "
+            f"Keeping together {samples.grouping.kept_whole} leaves {names} in one group "
             "each, so they cannot be both learned and tested. Give a finer `group=`."
         )
-    warning = (
-        f"All the rows of {listing(lone)} are in one group each. The model knows these classes, "
-        "but validation cannot test them, and counts them as missed."
-    )
-    return [warning] if lone else []
+    return lone
 
 
 def _confusion(
@@ -171,46 +204,33 @@ def _by_class(counts: np.ndarray) -> dict[str, np.ndarray]:
 
 
 def _scorer(
-    truth: np.ndarray, rows: np.ndarray, probabilities: np.ndarray
+    truth: np.ndarray, lone: np.ndarray, rows: np.ndarray, probabilities: np.ndarray
 ) -> Callable[[np.ndarray], dict[str, float]]:
     confusion = _confusion(truth[rows], probabilities)
 
     def scores(weights: np.ndarray) -> dict[str, float]:
         counts = confusion(weights)
-        tested = counts.any(axis=1)
-        means = {f"macro_{name}": each[tested].mean() for name, each in _by_class(counts).items()}
+        testable = counts * ~lone[:, None] if counts[~lone].any() else counts
+        tested = testable.any(axis=1)
+        means = {f"macro_{name}": each[tested].mean() for name, each in _by_class(testable).items()}
         return {"accuracy": counts.trace() / counts.sum(), **means}
 
     return scores
 
 
-def _class_mix(evaluation: Evaluation, by_class: pd.DataFrame) -> list[str]:
-    """Where some classes are much harder than others, accuracy holds only for the table's mix."""
-    recalls = by_class.query("rows > 0").set_index("class")["recall"]
-    if recalls.max() - recalls.min() < _UNEVEN_RECALL:
-        return []
-    return [
-        f"The score holds for this mix of classes: the model finds {recalls.max():.0%} of "
-        f"{recalls.idxmax()!r} but {recalls.min():.0%} of {recalls.idxmin()!r}. With all classes "
-        f"equally common, accuracy would be {evaluation.scores['macro_recall']}."
-    ]
-
-
-def _summary(evaluation: Evaluation) -> list[str]:
-    accuracy, baseline = evaluation.scores["accuracy"], evaluation.baseline["accuracy"]
-    headline = (
-        f"accuracy is {accuracy} and the macro F-score {evaluation.scores['macro_f1']}, "
-        f"{narrative.split(evaluation.samples, evaluation.validation)}."
-    )
-
-    def words(scores: Mapping[str, float]) -> str:
-        return (
-            f"accuracy is {scores['accuracy']:.3f} and the macro F-score {scores['macro_f1']:.3f}"
+def _doubts(evaluation: Evaluation, tested: pd.DataFrame, lone: pd.Series) -> Iterator[str]:
+    if evaluation.scores["accuracy"].low <= evaluation.baseline["accuracy"]:
+        yield "The model is not clearly better than guessing. It needs more rows or other features."
+    others = evaluation.other_lines(lambda scores: f"accuracy is {scores['accuracy']:.0%}")
+    yield from narrative.split_doubts(evaluation.samples, others)
+    recalls = tested.set_index("class")["recall"]
+    if recalls.max() - recalls.min() >= _UNEVEN_RECALL:
+        yield (
+            f"It finds only {recalls.min():.0%} of {recalls.idxmin()!r}. With all classes equally "
+            f"common, accuracy would be {recalls.mean():.0%}. Quote each class's own figure."
         )
-
-    return [
-        narrative.opening(evaluation.samples, headline),
-        *evaluation.other_lines(words),
-        f"Always answering the largest class gives an accuracy of {baseline:.3f}."
-        + (" The model is not clearly more accurate." if accuracy.low <= baseline else ""),
-    ]
+    if len(lone):
+        yield (
+            f"{listing(map(repr, lone), most=3)}: all in one group, so learned but not tested, and "
+            "left out of the macro scores. Add rows of another group."
+        )

@@ -1,6 +1,6 @@
 """`lithoml cluster`: principal components, then k-means."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import combinations
 from typing import Any
@@ -27,7 +27,7 @@ from lithoml.io.tables import DEFAULT_READING, ReadOptions, Source, counted, lis
 from lithoml.options import PLOT, Listed, Plots, takes
 from lithoml.progress import Progress, silent
 from lithoml.report.columns import Column, oxide_text
-from lithoml.report.flags import join_flags
+from lithoml.report.flags import Remark, join_flags
 from lithoml.report.result import Figure, Result
 from lithoml.report.style import Canvas
 from lithoml.version import __version__
@@ -36,7 +36,8 @@ FEWEST_ROWS = 4
 KEPT_VARIANCE = 0.9
 DISTINCT = 0.25
 _MOST_PLOTTED = 6
-FLAGS = answers.FLAGS | {"dropped": "the row has gaps, and `impute='drop'` left it out"}
+_TELLING_FEATURES = 4
+FLAGS = answers.FLAGS | {"dropped": Remark("The row has gaps, and `impute='drop'` left it out.")}
 
 
 @takes(*options.CLUSTER, PLOT)
@@ -128,21 +129,25 @@ def cluster(
     columns = scores.round(4)
     columns.insert(0, "cluster", pd.array(found.labels, dtype="Int64"))
     columns = columns.reindex(range(len(table))).assign(flags=join_flags(len(table), raised))
-    output, ids = beside_input(table.frame, columns), np.array(table.ids)[rows].tolist()
-    has_gaps = x.isna().any(axis=1).to_numpy()
-    scatter = partial(
-        plots.clustered, clusters=found.labels, names=ids, has_gaps=has_gaps, rows=rows
-    )
+    ids = np.array(table.ids)[rows].tolist()
+    scatter = partial(plots.clustered, clusters=found.labels, names=ids, rows=rows)
     tables = _tables(pca, found, x, used_features, loadings)
     summary = _summary(pca, used, found, "" if k else choose_k)
+    telling = loadings.iloc[:, :used].abs().idxmax().unique()[:_TELLING_FEATURES]
+    sizes = listing(f"{size:,}" for size in np.bincount(found.labels)[1:])
+    answer = [f"The rows fall into {found.k} clusters, of {sizes} rows."]
+    places_told = [0, 1, *(2 + x.columns.get_indexer(telling))]
     if label:
         known = table.column(label)
         counts, line = _against(labels_of(table, known).iloc[rows].rename(known.name), found.labels)
-        tables, summary = {f"Clusters by {known.name}": counts, **tables}, [*summary, line]
+        tables = {f"Clusters by {known.name}": counts, **tables}
+        answer.append(line)
     return Result(
         title="Principal components and clusters",
-        table=output,
-        shown=answers.shown_columns(output, table),
+        **answers.rows_of(table, columns),
+        answer=answer,
+        key_table=answers.rounded(tables["Cluster means"].iloc[:, places_told]),
+        doubts=[*table.doubts, *_doubts(found)],
         summary=summary,
         notes=[*table.notes, *values.notes, *selection.notes()],
         tables=tables,
@@ -158,6 +163,7 @@ def cluster(
         inputs=[table.path] if table.path else [],
         columns=[
             Column("cluster", "Cluster"),
+            Column("rows", "Rows"),
             *(
                 Column(n, n, f"{share:.1%} of variance")
                 for n, share in zip(names, pca.shares, strict=False)
@@ -221,7 +227,7 @@ def _summary(pca: Components, used: int, found: Clusters, chosen_by: str) -> lis
     chosen, suggested = found.by_k.set_index("k").loc[found.k], kmeans.suggested_k(found.by_k)
     sizes = listing((f"{size:,}" for size in np.bincount(found.labels)[1:]), most=12)
     how = f"chosen by the {chosen_by} among the most stable" if chosen_by else "as asked"
-    lines = [
+    return [
         f"There are {found.k} clusters ({how}), of {sizes} rows. The silhouette is "
         f"{chosen['silhouette']:.2f} and the stability {chosen['stability']:.2f}.",
         f"They were found on {counted(used, 'component')}, with {pca.shares[:used].sum():.1%} of "
@@ -229,11 +235,14 @@ def _summary(pca: Components, used: int, found: Clusters, chosen_by: str) -> lis
         f"k = {suggested['silhouette']}, and the elbow "
         f"k = {suggested['elbow']}.",
     ]
+
+
+def _doubts(found: Clusters) -> Iterator[str]:
+    chosen = found.by_k.set_index("k").loc[found.k]
     if chosen["stability"] < kmeans.STABLE:
-        lines.append("The clusters are not stable: a few other samples would divide differently.")
+        yield "The clusters are not stable: other samples would differ. Try another `k=`."
     if chosen["silhouette"] < DISTINCT:
-        lines.append("The clusters are not well apart, and may only be slices of one trend.")
-    return lines
+        yield "The clusters are not well apart, and may be slices of one trend. See the figure."
 
 
 def _methods(

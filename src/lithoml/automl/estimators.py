@@ -1,31 +1,37 @@
 """The table tools as scikit-learn estimators, for pipelines and `cross_val_score`."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, TransformerMixin
 from sklearn.model_selection import BaseCrossValidator
+from sklearn.utils import InputTags
 from sklearn.utils.multiclass import check_classification_targets, type_of_target
-from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+from sklearn.utils.validation import (
+    check_consistent_length,
+    check_is_fitted,
+    column_or_1d,
+    validate_data,
+)
 
 from lithoml.automl import options
 from lithoml.automl.classify import classify
 from lithoml.automl.data.features import formula_features
-from lithoml.automl.data.targets import labels_of
+from lithoml.automl.data.formulas import FORMULA_FEATURES
 from lithoml.automl.predict import model_values
 from lithoml.automl.regress import regress
 from lithoml.automl.results.answers import bounds
-from lithoml.automl.settings import Grid
-from lithoml.chemistry.composition import FEATURE_NAMES
+from lithoml.automl.settings import Grid, split_names
 from lithoml.errors import InputError
 from lithoml.io.formula_column import read_formula_table
-from lithoml.io.tables import DEFAULT_READING, ReadOptions, read_table
+from lithoml.io.tables import DEFAULT_READING, ReadOptions
+from lithoml.io.tables.labels import as_labels
 from lithoml.learning.splits import group_folds
 from lithoml.learning.strata import stratified_folds
-from lithoml.options import Listed, documented
+from lithoml.options import Listed, Option, documented
 from lithoml.report.result import Result
 
 _TARGET, _GROUP = "the target", "the group"
@@ -35,12 +41,12 @@ _TARGET, _GROUP = "the target", "the group"
 class _Auto(BaseEstimator):
     features: Listed = ()
     exclude: Listed = ()
-    all_numbers: bool = False
+    all_numbers: bool = True
     column: str | None = None
     coordinates: Listed = ()
-    close: bool = True
+    close: bool = False
     impute: str = "regression"
-    transform: str = "log"
+    feature_transform: str = "log"
     group: str | None = None
     blocks: float | None = None
     learn_gaps: bool = False
@@ -52,21 +58,42 @@ class _Auto(BaseEstimator):
     seed: int = 0
     jobs: int | None = None
     scheduler: str | None = None
-    reading: ReadOptions = DEFAULT_READING
+    reading: ReadOptions | None = None
 
     def _learn(self, tool: Callable[..., Result], X: Any, y: Any, groups: Any, **own: Any) -> Self:
-        frame, keywords = self._frame(X, reset=True), self.get_params(deep=False) | own
-        if len(frame) != len(y):
-            raise InputError(f"X has {len(frame):,} rows, but y has {len(y):,}.")
+        frame = self._frame(X, reset=True)
+        check_consistent_length(frame, y)
+        keywords = self.get_params(deep=False) | own
+        keywords["transform"] = keywords.pop("feature_transform")
+        keywords["reading"] = self._reading(frame)
+        if self._is_plain and not self.features:
+            named = [self.group or (), self.exclude, self.coordinates]
+            apart = split_names(
+                x for each in named for x in ([each] if isinstance(each, str) else each)
+            )
+            keywords["features"] = [x for x in frame.select_dtypes("number") if x not in apart]
         frame[_TARGET] = y
         if groups is not None:
             frame[_GROUP], keywords["group"] = np.asarray(groups).astype(str), _GROUP
         self.result_ = tool(frame, _TARGET, **keywords)
+        assert self.result_.model
         self.model_ = self.result_.model
         return self
 
+    @property
+    def _is_plain(self) -> bool:
+        """Numbers are plain numbers, unless an option asks for their chemistry or their places."""
+        return self.all_numbers and not (
+            self.close or self.blocks or self.feature_transform == "clr"
+        )
+
+    def _reading(self, frame: pd.DataFrame) -> ReadOptions:
+        reading = self.reading or DEFAULT_READING
+        plain = dict.fromkeys(frame.select_dtypes("number") if self._is_plain else (), "number")
+        return replace(reading, read_as=plain | dict(reading.read_as))
+
     def _frame(self, X: Any, reset: bool) -> pd.DataFrame:
-        """A DataFrame's columns are matched by meaning, and an array's by place."""
+        """A DataFrame's columns are matched by name, and an array's by place."""
         if isinstance(X, pd.DataFrame) and all(isinstance(name, str) for name in X.columns):
             if reset:
                 validate_data(self, X, skip_check_array=True)
@@ -75,11 +102,10 @@ class _Auto(BaseEstimator):
         names = getattr(self, "feature_names_in_", None)
         return pd.DataFrame(values, columns=names).add_prefix("feature " if names is None else "")
 
-    def _outputs(self, X: Any) -> np.ndarray:
+    def _values(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        assert self.model_ is not None
-        _, values, _ = model_values(self.model_, self._frame(X, reset=False), self.reading)
-        return self.model_.parts["answer"](values.x)
+        frame = self._frame(X, reset=False)
+        return model_values(self.model_, frame, self._reading(frame))[1].x
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -91,8 +117,9 @@ class _Auto(BaseEstimator):
 class AutoClassifier(ClassifierMixin, _Auto):
     """`classify` as a scikit-learn classifier: it prepares, tunes and joins several models.
 
-    Give it a DataFrame to have its headers understood. After `fit`, `result_` holds the validation
-    and its figures, and `model_` can be saved for `predict`.
+    X is taken as it is: every numeric column is a feature, and none is read as chemistry unless
+    `close`, `all_numbers=False` or centred log-ratios ask for that. After `fit`, `result_` holds
+    the validation and its figures, and `model_` can be saved for `predict`.
 
     Parameters
     ----------
@@ -117,18 +144,17 @@ class AutoClassifier(ClassifierMixin, _Auto):
         y = column_or_1d(y, warn=True)
         check_classification_targets(y)
         self.classes_, codes = np.unique(y, return_inverse=True)
-        texts = self.classes_.astype(str)
-        table = read_table(pd.DataFrame({_TARGET: texts[codes]}))
-        labels = labels_of(table, table.columns[0]).groupby(codes).first().tolist()
-        self._learn(
-            classify, X, texts[codes], groups, classes=self.classes or [*filter(None, labels)]
-        )
-        self._places = [labels.index(name) for name in self.result_.card["classes"]]
+        texts = self.classes_.astype(str).tolist()
+        # Every label is a class of its own, even one that a table's reader would merge or drop.
+        names = texts if as_labels(texts) == texts else [f"class {n}" for n in range(len(texts))]
+        self._learn(classify, X, np.array(names)[codes], groups, classes=self.classes or names)
+        self._places = [names.index(name) for name in self.result_.card["classes"]]
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Return a probability for each of `classes_`; 0 for one too small to have been learned."""
-        outputs = self._outputs(X)
+        x = self._values(X)
+        outputs = self.model_.parts["answer"](x)
         probabilities = np.zeros((len(outputs), len(self.classes_)))
         probabilities[:, self._places] = outputs
         return probabilities
@@ -167,15 +193,26 @@ class AutoRegressor(RegressorMixin, _Auto):
 
     def predict(self, X: Any) -> np.ndarray:
         """Return an estimate for each row."""
-        return bounds(self._outputs(X), self.result_.card["interval"])[:, 0]
+        return self._bounds(X)[:, 0]
 
     def predict_interval(self, X: Any) -> np.ndarray:
         """Return the low and the high end of each row's 90% interval."""
-        return bounds(self._outputs(X), self.result_.card["interval"])[:, 1:]
+        return self._bounds(X)[:, 1:]
+
+    def _bounds(self, X: Any) -> np.ndarray:
+        x = self._values(X)
+        return bounds(self.model_.parts["answer"](x), self.model_.card["interval"], x)
 
 
-AutoClassifier.__doc__ = documented(AutoClassifier.__doc__, options.CLASSIFY)
-AutoRegressor.__doc__ = documented(AutoRegressor.__doc__, options.REGRESS)
+def _document(estimator: type[_Auto], declared: Sequence[Option]) -> None:
+    renamed = (x.but(name="feature_transform") if x.name == "transform" else x for x in declared)
+    estimator.__doc__ = documented(
+        estimator.__doc__, [x.but(default=getattr(estimator, x.name)) for x in renamed]
+    )
+
+
+_document(AutoClassifier, options.CLASSIFY)
+_document(AutoRegressor, options.REGRESS)
 
 
 class FormulaFeatures(TransformerMixin, BaseEstimator):
@@ -213,11 +250,12 @@ class FormulaFeatures(TransformerMixin, BaseEstimator):
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Return the features' names."""
-        return np.array(FEATURE_NAMES, dtype=object)
+        return np.array(FORMULA_FEATURES, dtype=object)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.requires_fit, tags.input_tags.string = False, True
+        tags.requires_fit = False
+        tags.input_tags = InputTags(one_d_array=True, two_d_array=False, string=True)
         return tags
 
 

@@ -21,6 +21,7 @@ from lithoml.automl.data.features import (
     measurements,
     read_values,
 )
+from lithoml.automl.data.formulas import FORMULA_FEATURES, features_of
 from lithoml.automl.data.targets import labels_of, with_classes
 from lithoml.automl.results import answers, new_data
 from lithoml.automl.results.figures import drawn_by
@@ -32,7 +33,6 @@ from lithoml.io.tables import (
     ReadOptions,
     Source,
     Table,
-    counted,
     listing,
     read_table,
 )
@@ -46,8 +46,19 @@ from lithoml.tool.recipe import model_files
 
 MOST_MISSING_IMPORTANCE = 0.1
 _LIKE_NUMBERS = 100  # half way, as a ratio, from wt% to ppm
+_NOT_AT_A_GLANCE = ["rows", "agreement", "typicality", "candidates", "nearest", "flags"]
+_LOOK_ALIKE = (
+    "A class that the model never learned can pass for one that it did. Check the name against "
+    "other evidence, such as age."
+)
+_SCORED = {
+    "accuracy": "It is right for {:.0%} of the rows whose class the table gives.",
+    "r2": "Against the table's own values, R² is {:.2f}.",
+    "auc": "Against the table's own positives, the AUC is {:.2f}.",
+}
 _BY_METHODS = {
-    "classify": " Each {!r} was given its rows' mean probabilities and median typicality.",
+    "classify": " Each {!r} was given its rows' mean probabilities and median typicality, and "
+    "compared with the training samples by the similarity coefficient of Borchardt et al. (1972).",
     "regress": " Each {!r} was given the medians of its rows' estimates and bounds.",
     "pu": " Each {!r} was given its rows' mean score.",
 }
@@ -95,56 +106,70 @@ def predict(
     """
     trained = RECIPE.open(model)
     card = trained.card
-    table, values, notes = model_values(trained, source, reading, allow_missing)
+    table, values, missing = model_values(trained, source, reading, allow_missing)
     progress("Predicting", 0, 1)
     columns = answers.answer_columns(trained, values, answers.Estimates.of(trained, values.x))
     progress("Predicting", 1, 1)
-    predictions = columns["prediction"].dropna()
     described = answers.result_columns(trained.tool, card["target"], card.get("target_unit"))
-    overview = partial(_overview, unit=described[0].unit)
-    summary, tables, scores = [overview(predictions, columns["flags"])], {}, dict[str, float]()
+    answer = new_data.overview(columns, "row", described[0])
     figures = [_figure(columns, card, described[0].label)]
+    lines, scores, tables, key_table = list[str](), dict[str, float](), {}, None
     if truth := _target_in(table, card["target"]):
         labelled = with_classes(table, truth, source, reading) if "classes" in card else table
         truths = labelled.column(truth.name)
         lines, scores, against_truth = new_data.own_score(trained, labelled, truths, columns)
         figures += against_truth
-        summary += lines + _repeats_of_training(trained, values) * bool(scores)
     if by:
         labelled = with_classes(table, table.column(by), source, reading)
         name = labelled.column(by).name
         labels = labels_of(labelled, labelled.column(by), as_groups=True).rename(name)
-        pooled = new_data.by_group(trained, columns, labels)
+        pooled = new_data.by_group(trained, columns, values.x, labels)
         tables[f"By {name}"] = beside_input(pd.DataFrame({name: pooled.index}), pooled)
+        key_table = tables[f"By {name}"].drop(columns=_NOT_AT_A_GLANCE, errors="ignore")
         for each in pooled.columns.intersection(
             ["prediction", "probability", "typicality", "flags"]
         ):
             columns[f"by_{each}"] = labels.map(pooled[each])
-        summary.insert(
-            1, f"By {name!r}: {overview(pooled['prediction'], pooled['flags'], 'group')}"
+        answer = new_data.overview(pooled, "group", described[0])
+        figures.insert(
+            0, replace(_figure(pooled, card, described[0].label, "Groups"), name="groups")
         )
-    output = beside_input(table.frame, columns)
-    shown = answers.shown_columns(output, table, *([truth.name] if truth else []))
+    flattered = _repeats_of_training(trained, values) if scores else []
+    look_alike = [_LOOK_ALIKE] if "classes" in card else []
+    rows_inside = [answers.ROWS_INSIDE] if card["contains_training_rows"] else []
     return Result(
         title=f"Predictions of {card['target']}",
-        table=output,
-        shown=[name for name in shown if not name.startswith("by_")],
-        summary=[*summary, f"When it was trained: {card['headline']}"],
-        notes=[
-            *table.notes,
-            *values.notes,
-            *notes,
-            *([answers.ROWS_INSIDE] if card["contains_training_rows"] else []),
-        ],
+        **answers.rows_of(table, columns, *([truth.name] if truth else [])),
+        answer=[*answer, *(words.format(scores[x]) for x, words in _SCORED.items() if x in scores)],
+        key_table=key_table,
+        doubts=[*table.doubts, *table.label_notes([by]), *missing, *flattered, *look_alike],
+        own_model=next((path.name for path in model_files(model)), ""),
+        summary=[*lines, f"When it was trained: {card['headline']}"],
+        notes=[*table.notes, *values.notes, *rows_inside],
         tables=tables,
         figures=figures,
         flags=answers.FLAGS,
         methods=card["methods"] + (_BY_METHODS[trained.tool].format(by) if by else ""),
         citations=card.get("citations") or cite("pedregosa2011"),
         card={**card, "on_this_table": scores} if scores else card,
-        inputs=[*model_files(model), *([table.path] if table.path else [])],
+        inputs=[*([table.path] if table.path else []), *model_files(model)],
         columns=described,
     ).with_plots(plot)
+
+
+def answer_formulas(model: Model, fractions: np.ndarray) -> pd.DataFrame:
+    """Apply a model that was learned from formulas alone to rows of atomic fractions."""
+    features = model.card["features"]
+    if others := [each["name"] for each in features if each["kind"] != COMPOSITION]:
+        raise InputError(
+            f"The model of {model.card['target']} needs {listing(others)}, which a formula does "
+            "not give. Train one on a column of formulas alone.",
+            "model",
+        )
+    places = [FORMULA_FEATURES.index(each["name"]) for each in features]
+    x = features_of(fractions)[:, places].astype(float)
+    columns = answers.own_columns(model, model.parts["answer"](x), x)
+    return columns.assign(out_of_domain=model.parts["strangeness"](x).max(axis=1) > 1)
 
 
 def model_values(
@@ -168,11 +193,11 @@ def _target_in(table: Table, name: str) -> Column | None:
 def _repeats_of_training(model: Model, values: Values) -> list[str]:
     """Warn that a score is flattered by rows that the model learned from, if it holds them."""
     if "names" not in model.arrays:
-        return ["That score is fair only if the model did not learn from these rows or samples."]
+        return ["The score on this table is fair only if the model did not learn from its samples."]
     asked = model.parts["space"](values.x[:: len(values.x) // 300 + 1])
     share = np.mean(squared_distances(asked, model.arrays["points"]).min(axis=1) < 1e-8)
     line = (
-        f"About {share:.0%} of these rows were among the training rows, which flatters that score."
+        f"About {share:.0%} of these rows were among the training rows, which flatters the score."
     )
     return [line] if share > 0.02 else []
 
@@ -214,22 +239,12 @@ def _check_missing(
             f"{lacks}, on which {share:.0%} of the model's skill rests. Add them, train again with "
             "`exclude=`, or give `allow_missing=True` for weaker answers."
         )
-    return [f"{lacks}. They were filled in, so the model's score and intervals may not hold."]
+    return [f"The table has no values for {listing(names)}, so the score may not hold. Add them."]
 
 
-def _overview(predictions: pd.Series, flags: pd.Series, noun: str = "row", *, unit: str) -> str:
-    if predictions.dtype.kind == "f":
-        found = f"from {predictions.min():.4g} to {predictions.max():.4g} {unit}".rstrip()
-    else:
-        found = listing(
-            (f"{n:,} {name}" for name, n in predictions.value_counts().items()), most=12
-        )
-    line = f"Answered {len(predictions):,} of {counted(len(flags), noun)}: {found}."
-    strange = int(flags.str.contains("none_of_these").sum())
-    return line + f" {strange:,} of them may be none of these." * bool(strange)
-
-
-def _figure(columns: pd.DataFrame, card: Mapping[str, Any], label: str) -> Figure:
+def _figure(
+    columns: pd.DataFrame, card: Mapping[str, Any], label: str, noun: str = "Rows"
+) -> Figure:
     """Count the classes that were predicted, or else draw the numbers or scores."""
     answered, flag = columns.dropna(subset="prediction"), "out_of_domain"
     flag = "none_of_these" if "typicality" in answered else flag
@@ -238,8 +253,8 @@ def _figure(columns: pd.DataFrame, card: Mapping[str, Any], label: str) -> Figur
     if values.dtype.kind == "f":
         sets = {"In domain": values[~flagged].to_numpy(), words: values[flagged].to_numpy()}
         label = "Score" if "score" in answered else label
-        draw, height = drawn_by("histogram", sets=sets, label=label, stacked=True), 3.0
+        draw, height = drawn_by("histogram", sets=sets, label=label, counted=noun), 3.0
     else:
-        draw = drawn_by("counts", labels=values, flagged=flagged, flag=words)
+        draw = drawn_by("counts", labels=values, flagged=flagged, flag=words, counted=noun)
         height = 1.4 + 0.22 * min(values.nunique(), 30)
-    return Figure("predictions", f"The predictions of {card['target']}.", draw, (4, height))
+    return Figure("predictions", f"The predictions of {card['target']}.", draw, (4.6, height))

@@ -1,5 +1,6 @@
 """`lithoml pu`: score the unlabeled rows of any table by their likeness to the positive ones."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -17,8 +18,7 @@ from lithoml.automl.results import answers, lineage, narrative, plots
 from lithoml.automl.results.packing import packed
 from lithoml.automl.settings import Settings
 from lithoml.errors import InputError
-from lithoml.io.output import beside_input
-from lithoml.io.tables import DEFAULT_READING, ReadOptions, Source, counted, listing
+from lithoml.io.tables import DEFAULT_READING, ReadOptions, Source, counted, listing, shortened
 from lithoml.learning.fit.pu import Bagging, cross_validate_bags, fit_bags
 from lithoml.learning.model.steps import Pipeline
 from lithoml.learning.parallel import on_cluster
@@ -33,8 +33,9 @@ from lithoml.version import __version__
 
 ENOUGH_POSITIVES = 20
 _BAGS = {"trees": 100, "boosting": 10}
-_REPEATED_POSITIVES = {"trees": 1000, "boosting": 100}  # repeats stop once this many were tested
+_REPEATED_POSITIVES = {"trees": 200, "boosting": 100}  # repeats stop once this many were tested
 _SHOWN_FEATURES = 20
+_SHOWN_ROWS = 8
 
 
 @takes(*options.PU, PLOT)
@@ -110,11 +111,11 @@ def pu_learn(
             return _learn(samples, method, progress).with_plots(plot)
         parent_reading = ReadOptions(sheet=parents_sheet, encoding=reading.encoding)
         parent_settings = replace(settings, features=(), exclude=(), column=None)
-        elders = _gathered(parents, target, list(positive), parent_settings, parent_reading)
-        pairs = lineage.join(samples, elders, list(on))
+        of_parents = _gathered(parents, target, list(positive), parent_settings, parent_reading)
+        pairs = lineage.join(samples, of_parents, list(on))
         children = lineage.Generation(samples, _learn(samples, method, progress))
-        forebears = lineage.Generation(elders, _learn(elders, method, progress))
-    return lineage.with_parents(children, forebears, pairs, k, progress).with_plots(plot)
+        scored_parents = lineage.Generation(of_parents, _learn(of_parents, method, progress))
+    return lineage.with_parents(children, scored_parents, pairs, k, progress).with_plots(plot)
 
 
 def _gathered(
@@ -147,26 +148,28 @@ class _Run:
     threshold: float
     figures: PuFigures
 
-    def summary(self) -> list[str]:
+    def headline(self) -> str:
         tpr, u_plus, auc = self.figures
         samples, positive = self.samples, self.samples.y == 1
-        independent = len(np.unique(samples.grouping.codes[positive]))
-        lines = [
+        return narrative.opening(
+            samples,
             f"TPR is {tpr} while {u_plus} of the unlabeled rows are called positive; the AUC is "
             f"{auc}. These come from {counted(self.repeats, 'run')} of "
             f"{min(samples.settings.folds, samples.grouping.count)}-fold cross-validation of "
             f"{positive.sum():,} positive and {(~positive).sum():,} unlabeled rows"
-            f"{narrative.kept_together(samples)}."
-        ]
-        lines[0] = narrative.opening(samples, lines[0])
+            f"{narrative.kept_together(samples)}.",
+        )
+
+    def doubts(self) -> Iterator[str]:
+        yield from self.samples.doubts
+        if self.figures.auc.low <= 0.5:
+            yield "The scores are not clearly better than chance. Try other features."
+        independent = len(np.unique(self.samples.grouping.codes[self.samples.y == 1]))
         if independent < ENOUGH_POSITIVES:
-            lines.append(
+            yield (
                 f"With {independent} independent positives, there are too few positives to tell "
                 "how good the scores are. Take the ranking as a hint."
             )
-        if auc.low <= 0.5:
-            lines.append("The scores are not clearly better than chance.")
-        return lines
 
     def methods(self) -> str:
         samples = self.samples
@@ -180,7 +183,7 @@ class _Run:
             f"Each of {self.bagging.bags} bags held all the "
             "positive rows and as many unlabeled ones, drawn with replacement, and was fitted by "
             f"{learner}. A row's score is the mean answer of bags without it, and a score "
-            f"above {self.threshold:g} is called positive. {self.summary()[0]} Ranges are "
+            f"above {self.threshold:g} is called positive. {self.headline()} Ranges are "
             "90% intervals."
         )
 
@@ -212,7 +215,7 @@ def _learn(samples: Samples, method: _Method, progress: Progress) -> Result:
         "intervals": {name: figure[1:] for name, figure in figures._asdict().items()},
         "threshold": threshold,
         "positive": list(settings.recorded["positive"]),
-        "headline": " ".join(run.summary()),
+        "headline": run.headline(),
         "methods": run.methods(),
         "citations": cite("mordelet2014", "frey2019", "pedregosa2011"),
         "contains_training_rows": False,
@@ -229,22 +232,26 @@ def _learn(samples: Samples, method: _Method, progress: Progress) -> Result:
     unlabeled = columns["score"].iloc[samples.rows[~positive]]
     ranks = unlabeled.rank(method="min", ascending=False).astype("Int64")
     columns.insert(list(columns).index("flags") + 1, "rank", ranks)
-    table = beside_input(samples.table.frame, columns)
-    shown = answers.shown_columns(table, samples.table, column.name)
-    ranked = table.iloc[ranks.sort_values(kind="stable").index][shown]
+    rows = answers.rows_of(samples.table, columns, column.name)
+    ranked = rows["table"].iloc[ranks.sort_values(kind="stable").index][rows["shown"]]
     ranked = ranked[["rank", *ranked.columns.drop("rank")]]
+    best = samples.table.ids[ranks.idxmin()]
     importances = pd.Series(bagged.importances, samples.names, name="importance")
     importances = importances.sort_values(ascending=False, kind="stable").rename_axis("feature")
     called = (ranked["prediction"] == "positive").sum()
     return Result(
         title=f"Positive-unlabeled scores for {samples.target.column.name}",
-        table=table,
-        shown=shown,
-        summary=[
-            *run.summary(),
-            *others,
-            f"{called:,} of the {len(ranked):,} unlabeled rows score above {threshold:g}.",
+        **rows,
+        answer=[
+            f"{called:,} of the {len(ranked):,} unlabeled rows look like the known positives, "
+            f"{'' if rows['named'] else 'sample '}{shortened(best)} most of all.",
+            f"The same test finds {figures.tpr.value:.0%} of the positives when they are hidden.",
         ],
+        key_table=ranked.iloc[:_SHOWN_ROWS][
+            list(dict.fromkeys([rows["shown"][0], "rank", "score", "flags"]))
+        ],
+        doubts=[*run.doubts(), *others[:1]],
+        summary=[run.headline(), *others],
         notes=samples.notes,
         tables={
             "Unlabeled rows by rank": ranked,

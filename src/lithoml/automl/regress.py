@@ -1,9 +1,11 @@
 """`lithoml regress`: a table and a column of numbers in, a validated model with intervals out."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.stats import skew
 
 from lithoml.automl import options
@@ -22,6 +24,7 @@ from lithoml.learning.splits import train_test_rows
 from lithoml.learning.strata import stratified_folds
 from lithoml.options import PLOT, Listed, Plots, takes
 from lithoml.progress import Progress, silent
+from lithoml.report.display import ranged
 from lithoml.report.result import Result
 
 _VERY_SKEWED = 2.0
@@ -98,38 +101,68 @@ def regress(
 
 
 def _result(evaluation: Evaluation, log: bool) -> Result:
-    samples, y, held_out = evaluation.samples, evaluation.problem.y, evaluation.validation.held_out
-    truth, column, rows, outputs = (
-        samples.y,
-        samples.target.column,
-        held_out.rows,
-        held_out.ensemble,
-    )
-    never_negative = bool(column.unit and truth.min() >= 0)
-    interval = {"log": log, "never_negative": never_negative, **_calibrated(y[rows, 0], outputs)}
-    covered = _coverage(y[rows, 0], outputs, samples.grouping.codes[rows], samples.settings.seed)
+    samples = evaluation.samples
+    column = samples.target.column
+    held_out = evaluation.validation.held_out
+    rows = held_out.rows
+    y = evaluation.problem.y[rows, 0]
+    sized = _calibrated(y, held_out.ensemble)
+    interval: dict[str, Any] = {"log": log, "never_negative": bool(samples.y.min() >= 0), **sized}
+    errors, disagreement = held_out.without.T
+    lacking = errors**2 - (sized["factor"] * (disagreement + sized["offset"])) ** 2
+    interval["without"] = [max(conformal_quantile(each), 0) ** 0.5 for each in lacking]
+    covered = _coverage(y, held_out.ensemble, samples.grouping.codes[rows], samples.settings.seed)
+    quantity = quantity_of(column.name, column.unit)
     figure = partial(
         agreement_figure,
         "Held-out predictions",
-        measured=truth[rows],
-        predicted=bounds(outputs, interval)[:, 0],
+        measured=samples.y[rows],
+        predicted=bounds(held_out.ensemble, interval, samples.x[rows])[:, 0],
         names=np.array(samples.table.ids)[samples.rows[rows]],
-        quantity=quantity_of(column.name, column.unit).label,
+        quantity=quantity.label,
         log=log,
         rows=samples.rows[rows],
     )
-    card = {"coverage": covered, "interval": interval, "target_unit": column.unit}
-    return evaluation.result(_summary(evaluation, covered), card, {}, figure, {})
+    scores = evaluation.scores
+    unit = unit_after(column.name, column.unit)
+    headline = (
+        f"R² is {scores['r2']} and the RMSE {scores['rmse']}{unit}, "
+        f"{narrative.split(samples, evaluation.validation)}."
+    )
+    return evaluation.result(
+        narrative.opening(samples, headline),
+        {"coverage": covered, "interval": interval, "target_unit": column.unit},
+        {},
+        figure,
+        {},
+        _doubts(evaluation),
+        answer=[
+            f"The model predicts {quantity.words} to within {ranged(*scores['mae'])}{unit} on "
+            f"average, tested on {narrative.tested_on(samples)}.",
+            f"Its 90% intervals held {covered:.0%} of the true values.",
+        ],
+        key_table=pd.DataFrame(
+            {
+                "Score": [narrative.SCORE_NAMES[name] for name in scores],
+                "The model": [ranged(*score) for score in scores.values()],
+                "Always the mean": [
+                    ranged(round(evaluation.baseline[name], 9), 0, 0) for name in scores
+                ],
+            }
+        ),
+    )
 
 
 def _takes_logs(truth: np.ndarray, scale: str, name: str) -> bool:
     if np.ptp(truth) == 0:
         raise InputError(
-            f"{name!r} is {truth[0]:g} in every usable row: there is nothing to learn."
+            f"{name!r} is {truth[0]:g} in every usable row: there is nothing to learn.", "target"
         )
     if truth.min() <= 0:
         if scale == "log":
-            raise InputError(f"{name!r} goes down to {truth.min():g}, which has no logarithm.")
+            raise InputError(
+                f"{name!r} goes down to {truth.min():g}, which has no logarithm.", "target_scale"
+            )
         return False
     is_skewed = skew(truth) > max(_VERY_SKEWED, 2 * abs(skew(np.log(truth))))
     return scale == "log" or (scale == "auto" and bool(is_skewed))
@@ -146,18 +179,19 @@ def _calibrated(y: np.ndarray, outputs: np.ndarray) -> dict[str, float]:
 def _coverage(y: np.ndarray, outputs: np.ndarray, groups: np.ndarray, seed: int) -> float:
     """Return the share of held-out rows inside intervals that were sized on other groups."""
     groups = groups if len(np.unique(groups)) > 1 else np.arange(len(y))
-    ends = np.empty((len(y), 3))
+    half = np.empty(len(y))
     for sized_on, test in train_test_rows(stratified_folds(groups, np.zeros(len(y)), 10, seed)):
-        interval = _calibrated(y[sized_on], outputs[sized_on])
-        ends[test] = bounds(outputs[test], {"log": False, "never_negative": False, **interval})
-    return coverage(y, ends[:, 1], ends[:, 2])
+        sized = _calibrated(y[sized_on], outputs[sized_on])
+        half[test] = sized["factor"] * (outputs[test, 1] + sized["offset"])
+    return coverage(y, outputs[:, 0] - half, outputs[:, 0] + half)
 
 
 def _scorer(
     truth: np.ndarray, log: bool, rows: np.ndarray, outputs: np.ndarray
 ) -> Callable[[np.ndarray], dict[str, float]]:
     measured, estimate = truth[rows], outputs[:, 0]
-    errors = (np.exp(np.minimum(estimate, 100)) if log else estimate) - measured
+    floor = 0 if truth.min() >= 0 else -np.inf
+    errors = (np.exp(np.minimum(estimate, 100)) if log else np.maximum(estimate, floor)) - measured
 
     def scores(weights: np.ndarray) -> dict[str, float]:
         mean = partial(np.average, weights=weights)
@@ -173,24 +207,8 @@ def _scorer(
     return scores
 
 
-def _summary(evaluation: Evaluation, covered: float) -> list[str]:
-    scores, ranked_by = evaluation.scores, evaluation.ranked_by
-    unit = unit_after(evaluation.samples.target.column.name, evaluation.samples.target.column.unit)
-    headline = (
-        f"R² is {scores['r2']} and the RMSE {scores['rmse']}{unit}, "
-        f"{narrative.split(evaluation.samples, evaluation.validation)}."
-    )
-
-    def words(other: Mapping[str, float]) -> str:
-        return f"R² is {other['r2']:.3f} and the RMSE {other['rmse']:.4g}{unit}"
-
-    lines = [
-        narrative.opening(evaluation.samples, headline),
-        *evaluation.other_lines(words),
-        f"The 90% intervals held {covered:.0%} of the held-out rows.",
-        f"Always answering the mean gives an RMSE of {evaluation.baseline['rmse']:.4g}{unit}."
-        + (" The model is not clearly better." if scores[ranked_by].low <= 0 else ""),
-    ]
-    if ranked_by != "r2":
-        lines.insert(1, f"The target was learned as logarithms, whose R² is {scores[ranked_by]}.")
-    return lines
+def _doubts(evaluation: Evaluation) -> Iterator[str]:
+    if evaluation.scores[evaluation.ranked_by].low <= 0:
+        yield "The model is not clearly better than the mean. It needs more rows or other features."
+    others = evaluation.other_lines(lambda scores: f"R² is {scores['r2']:.2f}")
+    yield from narrative.split_doubts(evaluation.samples, others)

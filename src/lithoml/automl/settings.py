@@ -34,6 +34,7 @@ class Settings:
     grid: Grid = ()
     budget: int | None = None
     balance: str = "none"
+    target_scale: str | None = None
     seed: int = 0
     jobs: int | None = None
     recorded: Mapping[str, Any] = field(default_factory=dict)

@@ -10,10 +10,10 @@ from concurrent.futures import Executor, Future
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, Generic, TypeVar
 
-from joblib import Parallel, cpu_count, delayed, parallel_config
+from joblib import cpu_count
 from joblib.externals.loky import ProcessPoolExecutor
 from joblib.externals.loky.process_executor import TerminatedWorkerError
 from threadpoolctl import threadpool_limits
@@ -24,6 +24,7 @@ from lithoml.progress import Progress, silent
 
 T = TypeVar("T")
 Sizes = TypeVar("Sizes")
+_IDLE_SECONDS = 300
 
 
 class WorkerLostError(LithomlError):
@@ -52,9 +53,9 @@ class Workers:
     cores: int = 1
 
     def stream(
-        self, function: Callable[..., T], arguments: Iterable[tuple[Any, ...]]
+        self, function: Callable[..., T], arguments: Iterable[tuple[Any, ...]], ahead: int = 0
     ) -> Iterator[T]:
-        """Yield `function(*args)` in order, drawing on `arguments` only a little ahead."""
+        """Yield `function(*args)` in order, drawing on `arguments` a little, or so far, `ahead`."""
         pending: deque[Future[T]] = deque()
         for args in arguments:
             if self.executor is None:
@@ -62,7 +63,7 @@ class Workers:
                 continue
             # Dask would look into bare arguments, and may run a tuple that starts with a function.
             pending.append(self.executor.submit(partial(_on_one_thread, function, args)))
-            if len(pending) > 2 * self.cores:
+            if len(pending) > max(ahead, 2 * self.cores):
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
@@ -88,16 +89,35 @@ def on_cluster(scheduler: str | None) -> Iterator[None]:
 @contextmanager
 def workers(jobs: int | None, most: int) -> Iterator[Workers]:
     """The cluster of `on_cluster`, or `jobs` cores (None: all) but no more than `most`."""
-    cluster, cores = _CLUSTER.get(), min(jobs or cpu_count(), most)
-    if cluster or cores <= 1:
+    cluster, cores = _CLUSTER.get(), jobs or cpu_count()
+    if cluster or min(cores, most) <= 1:
         yield cluster or Workers()
         return
-    executor = ProcessPoolExecutor(cores, initializer=_end_with_parent, initargs=(os.getpid(),))
+    executor = _pool(cores)
     try:
-        with _naming_lost_workers():
-            yield Workers(executor, cores)
-    finally:
+        yield Workers(executor, min(cores, most))
+    except BaseException as error:
         executor.shutdown(kill_workers=True)
+        _pool.cache_clear()
+        if isinstance(error, TerminatedWorkerError):
+            raise WorkerLostError(
+                "A worker process was killed, most often for lack of memory. Run the same command "
+                "again, with fewer cores (`jobs=`) if memory is short. A screen that writes to a "
+                "file resumes where it stopped."
+            ) from error
+        raise
+
+
+@lru_cache(maxsize=1)
+def _pool(cores: int) -> ProcessPoolExecutor:
+    """The one pool of processes. They wait a while for further work, with their imports done."""
+    return ProcessPoolExecutor(
+        cores,
+        timeout=_IDLE_SECONDS,
+        initializer=_end_with_parent,
+        initargs=(os.getpid(),),
+        env=dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
+    )
 
 
 def run_jobs(
@@ -114,29 +134,11 @@ def run_jobs(
     """
     progress(task, 0, len(arguments))
     results: list[T] = []
-    with _naming_lost_workers():
-        if cluster := _CLUSTER.get():
-            answers = cluster.stream(function, arguments)
-        else:
-            calls = (delayed(_on_one_thread)(function, args) for args in arguments)
-            with parallel_config("loky", initializer=_end_with_parent, initargs=(os.getpid(),)):
-                answers = Parallel(jobs or -1, return_as="generator")(calls)
-        for result in answers:
+    with workers(jobs, len(arguments)) as place:
+        for result in place.stream(function, arguments, ahead=len(arguments)):
             results.append(result)
             progress(task, len(results), len(arguments))
     return results
-
-
-@contextmanager
-def _naming_lost_workers() -> Iterator[None]:
-    try:
-        yield
-    except TerminatedWorkerError as error:
-        raise WorkerLostError(
-            "A worker process was killed, most often for lack of memory. Run the same command "
-            "again, with fewer cores (`jobs=`) if memory is short. A screen that writes to a file "
-            "resumes where it stopped."
-        ) from error
 
 
 def _on_one_thread(function: Callable[..., T], args: tuple[Any, ...]) -> T:

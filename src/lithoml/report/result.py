@@ -77,9 +77,12 @@ class Result:
     key_table : DataFrame, optional
         The small table that carries the answer, ready to be read. By default, `brief`.
     doubts : sequence of str
-        What could make the answer wrong, worst first, each with its mend. They start `notes`.
+        What could make the answer wrong, worst first, each with its mend. `summary` and
+        `notes` hold them too.
     own_model : str
         The name of the model that answered, if it is the user's own.
+    named : bool
+        Whether the first of the `shown` columns names the rows.
     row_numbers : sequence of int
         Where the table's rows stand in the user's file, if they are its rows.
     ranges : str
@@ -113,12 +116,13 @@ class Result:
     key_table: pd.DataFrame | None = None
     doubts: Sequence[str] = ()
     own_model: str = ""
+    named: bool = True
     row_numbers: Sequence[int] = ()
     ranges: str = "Ranges are 90% intervals."
 
     def __post_init__(self) -> None:
         for name, lines in (
-            ("summary", [*self.answer, *self.summary]),
+            ("summary", [*self.answer, *self.summary, *self.doubts]),
             ("notes", [*self.doubts, *self.notes]),
             ("citations", self.citations),
         ):
@@ -142,8 +146,8 @@ class Result:
 
     @property
     def details(self) -> list[str]:
-        """What the summary holds beyond the answer."""
-        return list(self.summary[len(self.answer) or 1 :])
+        """What the summary holds beyond the answer and the doubts."""
+        return [line for line in self.summary[len(self.answer) or 1 :] if line not in self.doubts]
 
     @property
     def caveats(self) -> list[str]:
@@ -166,16 +170,18 @@ class Result:
 
     def row_names(self) -> np.ndarray:
         """Return what each row is called: its cell in the first shown column, or its number."""
-        cells = self.brief.iloc[:, 0]
+        cells = _with_names(self.brief).iloc[:, 0]
         numbers = self.row_numbers or range(1, len(cells) + 1)
-        names = map(cell_text, cells) if cells.dtype.kind != "f" else [""] * len(cells)
+        names = map(cell_text, cells) if self.named or _has_names(self.table) else [""] * len(cells)
         named = [name or f"Row {number}" for name, number in zip(names, numbers, strict=True)]
         return np.array(named, dtype=object)
 
     def readable(self, table: pd.DataFrame | None, rows: int) -> pd.DataFrame:
         """Return the first rows of a further table, or else of `brief`, as people read them."""
         if table is None:
-            return display(self.table.head(rows), self.columns, self.flags, self.shown)
+            table = _with_names(self.table.head(rows))
+            names = table.columns[: table.shape[1] - self.table.shape[1]]
+            return display(table, self.columns, self.flags, [*names, *self.brief.columns])
         return display(table.head(rows), self.columns, self.flags)
 
     def column(self, name: str) -> Column:
@@ -286,9 +292,7 @@ class Result:
         path.write_text(text, encoding="utf-8")
 
     def _write_table(self, path: Path) -> None:
-        table, index = self.table, self.table.index
-        if any(index.names) or index.dtype.kind not in "iu":  # It names the samples.
-            table = table.reset_index(allow_duplicates=True)
+        table = _with_names(self.table)
         if path.suffix.lower() == ".csv":
             write_csv(path, table)
             return
@@ -318,6 +322,15 @@ def check_outputs(
         raise OutputError("Two outputs have the same name. Give each its own.")
     if figures:
         check_folder(figures)
+
+
+def _has_names(table: pd.DataFrame) -> bool:
+    return any(table.index.names) or table.index.dtype.kind not in "iu"
+
+
+def _with_names(table: pd.DataFrame) -> pd.DataFrame:
+    """Make a column of an index that names the samples."""
+    return table.reset_index(allow_duplicates=True) if _has_names(table) else table
 
 
 def _if_it_names_an_option(spelling: Callable[[str], str]) -> Callable[[Any], Any]:

@@ -44,7 +44,7 @@ def at_a_glance(result: Result, footer: str = "", room: int = MOST_LINES) -> lis
 
 def in_full(result: Result) -> Iterator[str]:
     """Yield all that a result holds but its notes: findings, tables, flags and methods."""
-    yield from (result.title, "", result.headline, *result.details, "")
+    yield from (result.title, "", result.headline, *result.details, *result.doubts, "")
     for title, table in {"": result.key_table, "Results": None, **result.tables}.items():
         if title or table is not None:
             total = len(result.table if table is None else table)

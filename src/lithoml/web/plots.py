@@ -73,6 +73,7 @@ def _plot(folder: Path, view: View) -> tuple[Figure, Targets]:
         "",
         pd.DataFrame({name: table.column(name) for name in table.names if name in wanted}),
         shown=table.shown[:1],
+        named=table.result["named"],
         flags=table.meanings,
         columns=list(table.declared.values()),
         row_numbers=table.numbers().tolist(),

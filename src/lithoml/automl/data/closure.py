@@ -1,7 +1,7 @@
 """Recasting the major elements to 100% without volatiles, so that hydration changes no answer."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import TypedDict, cast
 
 import numpy as np
@@ -105,7 +105,7 @@ def closed(values: Values, table: Table, closures: Sequence[Closure]) -> Values:
         factors[(factors < low) | (factors > high)] = 1
         factors[np.isnan(sums)] = closure["factor"]
         x[:, closure["features"]] *= np.nan_to_num(factors, nan=1)[:, None]
-    return Values(x, values.raised, values.notes)
+    return replace(values, x=x)
 
 
 def closure_words(closures: Sequence[Closure]) -> str:

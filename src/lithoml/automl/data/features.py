@@ -7,7 +7,8 @@ from typing import Literal, NotRequired, TypedDict
 
 import numpy as np
 
-from lithoml.chemistry.composition import FEATURE_NAMES, composition_features
+from lithoml.automl.data.formulas import FORMULA_FEATURES, features_of
+from lithoml.chemistry.composition import chemical_systems
 from lithoml.chemistry.oxides import usual_unit
 from lithoml.errors import InputError
 from lithoml.io.formula_column import formula_columns
@@ -67,6 +68,8 @@ class Values:
     x: np.ndarray
     raised: dict[str, np.ndarray]
     notes: list[str] = field(default_factory=list)
+    systems: list[np.ndarray] = field(default_factory=list)
+    """For a column of formulas, a number for each row's chemical system."""
 
 
 def isotope_name(header: str) -> str | None:
@@ -158,7 +161,7 @@ def formula_features(table: Table, column: str) -> tuple[np.ndarray, Materials]:
     """Return the composition features of a column, NaN for a bad formula, and how it was read."""
     materials = Materials()
     materials.add_listed(FormulaTable.of(table, column))
-    blocks = [composition_features(block) for block in materials.fraction_blocks(8192)]
+    blocks = [features_of(block) for block in materials.fraction_blocks(8192)]
     return np.concatenate(blocks), materials
 
 
@@ -171,7 +174,9 @@ def _add_compositions(table: Table, features: Sequence[Feature], values: Values)
     if len(columns) != 1:
         return
     x, materials = formula_features(table, columns[0])
-    values.x[:, places] = x[:, [FEATURE_NAMES.index(features[place].name) for place in places]]
+    values.x[:, places] = x[:, [FORMULA_FEATURES.index(features[place].name) for place in places]]
+    held = np.concatenate([block > 0 for block in materials.fraction_blocks(8192)])
+    values.systems.append(chemical_systems(held.astype(float)))
     values.notes.extend(materials.all_notes()[len(table.notes) :])
     for code in sorted({code for reading in materials.readings for code in reading.flags}):
         values.raised[code] = np.array([code in reading.flags for reading in materials.readings])

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from lithoml.automl.data.features import Values
 from lithoml.automl.data.replicates import find_replicates
 from lithoml.automl.data.targets import Target, label_codes, labels_of
 from lithoml.automl.settings import Settings, split_names
@@ -38,11 +39,14 @@ _IDENTICAL = "identical rows"
 
 @dataclass(frozen=True)
 class Grouping:
-    """A group's number for each row. `kept_whole` says in words what the groups are."""
+    """A group's number for each row. `kept_whole` says in words what the groups are.
+
+    `samples` names the sample of each row, where the table says.
+    """
 
     codes: np.ndarray
     kept_whole: str
-    notes: Sequence[str] = ()
+    samples: Sequence[str] = ()
     option: str = ""
     """How a user asks for these groups."""
 
@@ -101,35 +105,49 @@ def find_places(table: Table, typed: Sequence[str] = ()) -> Places | None:
 
 
 def find_groups(
-    table: Table, rows: np.ndarray, x: np.ndarray, target: Target, settings: Settings
+    table: Table, rows: np.ndarray, values: Values, target: Target, settings: Settings
 ) -> Grouping:
-    """Group the table's `rows`, whose features are `x`, as asked or else by sample name.
+    """Group the table's `rows` as asked, or else by chemical system or by sample name.
 
     Copies of a row share its group, unless that would chain most of the table together.
     """
+    x = values.x[rows]
     links = {words: codes[rows] for words, codes in _asked_links(table, settings).items()}
-    notes, named = [], table.id_column
-    if not links and named and named != target.column:
-        labels = labels_of(table, named, as_groups=True)
-        samples, names = label_codes(labels)[rows], labels.iloc[rows].reset_index(drop=True)
-        classes = target.values[rows] if target.classes else np.zeros(len(rows))
-        if (stems := find_replicates(names, x, classes)) is not None:
-            links[f"rows that share their {named.name!r} but for its ending"] = stems
-        elif _names_samples(samples, target.values[rows]):
-            links[f"rows that share their {named.name!r}"] = samples
-        elif len(np.unique(samples[samples >= 0])) < (samples >= 0).sum():
-            notes.append(f"{named.name!r} has too few different values to be used as sample names.")
+    names, kept_whole = _sample_names(table, rows, x, target, settings)
+    for systems in values.systems:
+        if not links and len(np.unique(systems[rows])) >= settings.folds:
+            links["formulas of one chemical system"] = systems[rows]
+    if kept_whole and not links:
+        links[kept_whole] = label_codes(names)
     if _has_copies(x):
         joined = links | {_IDENTICAL: content_codes(x)}
         if not links or np.bincount(_connected(len(x), joined.values())).max() <= len(x) / 2:
             links = joined
-    grouping = Grouping(_connected(len(x), links.values()), " and ".join(links), notes)
+    grouping = Grouping(_connected(len(x), links.values()), " and ".join(links), names.tolist())
     if grouping.count < FEWEST_GROUPS:
         raise InputError(
             f"Keeping together {grouping.kept_whole} leaves {counted(grouping.count, 'group')}, "
             f"and validation needs {FEWEST_GROUPS}. Choose another `group=`, or smaller `blocks=`."
         )
     return grouping
+
+
+def _sample_names(
+    table: Table, rows: np.ndarray, x: np.ndarray, target: Target, settings: Settings
+) -> tuple[pd.Series, str]:
+    """Name the sample of each row; if several rows share one, also say in words which do."""
+    named = table.id_column if table.id_column != target.column else None
+    names = pd.Series(table.labels(named.name) if named else [""] * len(table), dtype=object)
+    names = names.iloc[rows].reset_index(drop=True)
+    if named:
+        classes = target.values[rows] if target.classes else np.zeros(len(rows))
+        if (stems := find_replicates(names, x, classes)) is not None:
+            return stems, f"rows that share their {named.name!r} but for its ending"
+        if _names_samples(label_codes(names), target.values[rows]):
+            return names, f"rows that share their {named.name!r}"
+    if settings.group and (not named or _SOURCES[-1].search(settings.group)):
+        names = pd.Series(table.labels(settings.group), dtype=object).iloc[rows]
+    return names, ""
 
 
 def could_group(table: Table, column: Column) -> bool:

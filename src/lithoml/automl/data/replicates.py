@@ -14,8 +14,8 @@ _FEWEST_SAMPLES, _FEWEST_IN_A_CLASS = 10, 3
 _ROWS_ASKED, _BLOCK = 256, 32
 
 
-def find_replicates(names: pd.Series, x: np.ndarray, classes: np.ndarray) -> np.ndarray | None:
-    """Number the rows by their names less the endings, if those are samples; -1 for no name.
+def find_replicates(names: pd.Series, x: np.ndarray, classes: np.ndarray) -> pd.Series | None:
+    """Return the rows' names less their endings, if those name samples.
 
     Names alone cannot tell the spots of a sample from the samples of a survey, so the values
     must bear them out. Endings come off one at a time: the spot, then the grain.
@@ -28,7 +28,7 @@ def find_replicates(names: pd.Series, x: np.ndarray, classes: np.ndarray) -> np.
         if not _leaves_enough_samples(codes, classes):
             break
         if _are_alike(codes[distinct], x[distinct]):
-            found, distinct = codes, ~names.duplicated().to_numpy()
+            found, distinct = names, ~names.duplicated().to_numpy()
     return found
 
 

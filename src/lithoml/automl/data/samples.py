@@ -34,6 +34,7 @@ class Samples:
     grouping: Grouping
     settings: Settings
     notes: Sequence[str]
+    warnings: Sequence[str]
     raised: Mapping[str, np.ndarray]
 
     @property
@@ -50,14 +51,17 @@ class Samples:
 
     @property
     def row_names(self) -> np.ndarray:
-        """Each row's name, with its class or its number, as the column `nearest` gives it."""
-        table, classes = self.table, self.target.classes
-        ids = table.ids if table.id_column and table.id_column != self.target.column else None
-        names = []
-        for row, y in zip(self.rows.tolist(), self.y.tolist(), strict=True):
-            name = (ids and ids[row]) or table.layout.name_rows([table.source_rows[row]])
-            names.append(" ".join(f"{name} ({classes[int(y)] if classes else f'{y:.4g}'})".split()))
+        """Each row's sample, with its class or its number, as the column `nearest` gives it."""
+        classes, names = self.target.classes, []
+        for name, row, y in zip(self.grouping.samples, self.rows, self.y.tolist(), strict=True):
+            name = name or self.table.layout.name_rows([self.table.source_rows[row]])
+            names.append(f"{name} ({classes[int(y)] if classes else f'{y:.4g}'})")
         return np.array(names, dtype=object)
+
+    @property
+    def doubts(self) -> list[str]:
+        """What may be wrong with the reading, the groups or the features."""
+        return [*self.table.doubts, *self.table.label_notes([self.settings.group]), *self.warnings]
 
     @property
     def is_analyte(self) -> np.ndarray:
@@ -120,10 +124,19 @@ def gather_samples(
     # Closing may round its last digit differently as the rows are ordered.
     content = values.x[rows].astype(np.float32) if closures else values.x[rows]
     rows = rows[np.argsort(content_codes(content, target.values[rows]), kind="stable")]
-    grouping = find_groups(table, rows, values.x[rows], target, settings)
-    notes += grouping.notes
+    grouping = find_groups(table, rows, values, target, settings)
     return Samples(
-        table, target, selection.features, closures, values, rows, grouping, settings, notes, raised
+        table,
+        target,
+        selection.features,
+        closures,
+        values,
+        rows,
+        grouping,
+        settings,
+        notes,
+        selection.warnings,
+        raised,
     )
 
 
@@ -139,7 +152,9 @@ def _without_small_classes(
     small = listing(compress(sized, ~kept), most=12)
     too_small = f"Too small to validate, with fewer than {smallest} usable rows: {small}."
     if kept.sum() < 2:
-        raise InputError(f"{too_small} That leaves {target.column.name!r} without two classes.")
+        raise InputError(
+            f"{too_small} That leaves {target.column.name!r} without two classes.", "target"
+        )
     if small:
         notes.append(f"{too_small} These classes were left out.")
     codes = pd.Index(np.flatnonzero(kept).astype(float)).get_indexer(target.values)

@@ -16,9 +16,9 @@ from lithoml.automl.data.features import (
     isotope_name,
     read_values,
 )
+from lithoml.automl.data.formulas import FORMULA_FEATURES
 from lithoml.automl.data.targets import Target
 from lithoml.automl.settings import Settings, split_names
-from lithoml.chemistry.composition import FEATURE_NAMES
 from lithoml.chemistry.oxides import TOTAL_IRON, element_of
 from lithoml.errors import InputError
 from lithoml.io.formula_column import formula_columns
@@ -74,7 +74,6 @@ class Selection:
         return [
             f"Features ({len(self.features)}): {names}.",
             *(f"Left out, {why}: {listing(each, most=20)}." for why, each in by_reason.items()),
-            *self.warnings,
         ]
 
 
@@ -112,7 +111,7 @@ def select_features(
     _add_columns(selection, table, of_column, target, bool(asked))
     if formula := formula or (None if asked else _default_formula(table, selection)):
         selection.left_out.pop(formula, None)
-        selection.features += [Feature(name, COMPOSITION, formula) for name in FEATURE_NAMES]
+        selection.features += [Feature(name, COMPOSITION, formula) for name in FORMULA_FEATURES]
     return selection
 
 
@@ -211,7 +210,9 @@ def _add_columns(
     faults = {each: _fault(each, x[:, i], target, asked) for i, each in enumerate(features)}
     for column, feature in of_column:
         if asked and faults[feature] == GIVEAWAY:
-            selection.warnings.append(f"{column.name!r} {GIVEAWAY}, and is used only as asked.")
+            selection.warnings.append(
+                f"{column.name!r} {GIVEAWAY}, so the score may be false. Drop it from `features=`."
+            )
         elif fault := faults[feature]:
             selection.left_out[column.name] = fault
     kept = (each for column, each in of_column if column.name not in selection.left_out)

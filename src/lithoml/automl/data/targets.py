@@ -1,7 +1,6 @@
 """The column to be learned: classes, numbers, or positive and unlabeled rows."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -21,14 +20,14 @@ from lithoml.io.tables import (
     read_table,
     with_labels,
 )
+from lithoml.io.tables.labels import as_labels, label_key
 
 MOST_CLASSES = 100
-# A bare NA or ND may be North America or North Dakota.
-_NO_CLASS = re.compile(r"[-–—?]+|#?n/a|n\.[ad]\.?|nan|null|unknowns?|-9999?", re.IGNORECASE)
+_NO_CLASS = re.compile(r"unknowns?", re.IGNORECASE)
 _POSITIVE = frozenset(("1", "true", "yes", "y", "p", "positive", "made", "+"))
 _UNLABELED = frozenset(
-    ("", "0", "-1", "false", "no", "n", "u", "unlabeled", "unlabelled", "unknown", "?", "-")
-) | {"na", "n/a", "nan"}
+    ("", "0", "-1", "false", "no", "n", "u", "unlabeled", "unlabelled", "unknown", "-", "na")
+)
 
 
 @dataclass(frozen=True)
@@ -78,15 +77,9 @@ def _is_measured(distinct: int, rows: int) -> bool:
 
 
 def labels_of(table: Table, column: Column, *, as_groups: bool = False) -> pd.Series:
-    """Return a column as labels. "Basalt" and "basalt " are one label, but "A" and "a" are two."""
-    texts = pd.Series((table.labels if as_groups else table.text)(column.name), dtype=object)
-    counts, spellings, usual = Counter(texts), {}, dict[str, str]()
-    for text in sorted(counts, key=lambda text: (-counts[text], text)):
-        tidy = " ".join(text.split())
-        if column.is_numeric and tidy.rstrip("0").endswith((".", ",")):
-            tidy = tidy.rstrip("0")[:-1]
-        spellings[text] = usual.setdefault(tidy.casefold() if len(tidy) > 2 else tidy, tidy)
-    return texts.map(spellings)
+    """Return a column's labels. A group's name may hold for the blanks under it, but no class."""
+    labels = table.labels(column.name) if as_groups else as_labels(table.text(column.name))
+    return pd.Series(labels, dtype=object)
 
 
 def label_codes(labels: pd.Series) -> np.ndarray:
@@ -101,15 +94,18 @@ def class_target(table: Table, column: Column, chosen: Sequence[str] = ()) -> Ta
     classes = sorted(_chosen(chosen, found, column)) if chosen else without_placeholders(found)
     if len(classes) < 2:
         held = f"only one class, {classes[0]!r}" if classes else "no classes"
-        raise InputError(f"{column.name!r} gives {held}, and classifying takes at least two.")
+        raise InputError(
+            f"{column.name!r} gives {held}, and classifying takes at least two.", "target"
+        )
     is_measured = column.is_numeric and _is_measured(len(classes), len(labels))
     if is_measured or len(classes) > MOST_CLASSES:
-        mend = "For numbers, use regress" if column.is_numeric else "Choose with `classes=`"
+        mend = "For numbers, use `regress()`" if column.is_numeric else "Choose with `classes=`"
         raise InputError(
             f"{column.name!r} has {len(classes):,} different values, too many to be classes "
-            f"(at most {MOST_CLASSES}, of several rows each). {mend}."
+            f"(at most {MOST_CLASSES}, of several rows each). {mend}.",
+            "target",
         )
-    merged = len({text for text in table.text(column.name) if text.strip()}) - len(found)
+    merged = pd.Series(table.text(column.name))[labels != ""].nunique() - len(found)
     notes = []
     if merged:
         notes.append(
@@ -127,9 +123,9 @@ def means_no_class(label: str) -> bool:
 
 
 def without_placeholders(labels: list[str]) -> list[str]:
-    """Drop "unknown", "?" and the like, unless they are one of two classes or "-" stands by "+"."""
-    classes = [label for label in labels if not _NO_CLASS.fullmatch(label)]
-    return classes if len(classes) >= 2 and "+" not in classes else labels
+    """Drop "unknown", unless it is one of two classes."""
+    classes = [label for label in labels if not means_no_class(label)]
+    return classes if len(classes) >= 2 else labels
 
 
 def number_target(table: Table, column: Column) -> Target:
@@ -138,10 +134,12 @@ def number_target(table: Table, column: Column) -> Target:
     values = np.where(np.isnan(measured.values), np.nan, substituted(measured))
     known = values[~np.isnan(values)]
     if len(known) <= measured.unreadable.sum():
-        raise InputError(f"{column.name!r} does not hold numbers. For classes, use classify.")
+        raise InputError(
+            f"{column.name!r} does not hold numbers. For classes, use `classify()`.", "target"
+        )
     if np.ptp(known) == 0:
         raise InputError(
-            f"{column.name!r} is {known[0]:g} in every row: there is nothing to learn."
+            f"{column.name!r} is {known[0]:g} in every row: there is nothing to learn.", "target"
         )
     limits = int(((measured.below | measured.above) & ~np.isnan(values)).sum())
     note = f"{column.name!r} is only a limit in {counted(limits, 'row')}; a lower limit is halved."
@@ -165,17 +163,18 @@ def pu_target(table: Table, column: Column, chosen: Sequence[str] = ()) -> Targe
         lacking = "unlabeled" if positive.any() else "positive"
         raise InputError(
             f"{column.name!r} has no {lacking} rows. Mark the known positives with 1, and the "
-            "rows to be scored with 0 or nothing."
+            "rows to be scored with 0 or nothing.",
+            "target",
         )
     note = f"Rows whose {column.name!r} is {listing(map(repr, marked))} are positive."
     return Target(column, positive.astype(float), ("unlabeled", "positive"), [note])
 
 
 def _chosen(typed: Sequence[str], found: Sequence[str], column: Column) -> list[str]:
-    spelled = {label.casefold(): label for label in found} | {label: label for label in found}
+    spelled = {label_key(label): label for label in found}
     labels = []
     for name in split_names(typed, found):
-        label = spelled.get(name) or spelled.get(name.casefold())
+        label = spelled.get(label_key(name))
         if label is None:
             hint = suggestion(name, found) or f" It holds {listing(map(repr, found))}."
             raise InputError(f"No row has {name!r} in {column.name!r}.{hint}")

@@ -11,6 +11,7 @@ _LEAST_PROBABILITY = 1e-3
 _PULL = 60.0  # towards the likely shares, so that a few rows cannot make the weights wild
 _LIGHT_PULL = 2.0
 _LEAST_WEIGHT = 0.02
+_SHARPNESS = 16  # a model that errs 4% more than the best has half its weight
 _TILTS = {"none": 0.0, "slight": 0.3}
 """The power of the class sizes by which probabilities are divided; balancing makes it 1."""
 
@@ -54,16 +55,21 @@ def pool_classes(answers: np.ndarray, y: np.ndarray, balance: str) -> Pool:
     return Pool(weights, weights > 0, Pipeline(width, steps))
 
 
-def pool_numbers(answers: np.ndarray, y: np.ndarray) -> Pool:
-    """Add up estimates by least squares. A second output says how far the models disagree.
+def pool_numbers(answers: np.ndarray, y: np.ndarray, power: int) -> Pool:
+    """Add up estimates by least squares or, with a `power` of 1, by their absolute errors.
 
-    All the models count equally in that, so that it means the same whatever weights a fold chose.
+    A second output says how far the models disagree. All of them count equally in that, so that it
+    means the same whatever weights a fold chose.
     """
     mean, models = y.mean(), len(answers)
-    estimates, truth = answers[:, :, 0].T - mean, y[:, 0] - mean
-    pull = np.sqrt(2 * _PULL * np.square(answers - y).mean(axis=(1, 2)).min())
-    system = np.vstack([estimates, pull * _restraint(answers, y)[1]])
-    weights = _pruned(nnls(system, np.append(truth, np.zeros(models)))[0])
+    if power == 1:
+        errors = abs(answers - y).mean(axis=(1, 2)) + 1e-300
+        weights = _pruned((errors.min() / errors) ** _SHARPNESS)
+        weights /= weights.sum()
+    else:
+        pull = np.sqrt(2 * _PULL * np.square(answers - y).mean(axis=(1, 2)).min())
+        system = np.vstack([answers[:, :, 0].T - mean, pull * _restraint(answers, y)[1]])
+        weights = _pruned(nnls(system, np.append(y[:, 0] - mean, np.zeros(models)))[0])
     estimate = Dense(weights[:, None], np.array([mean * (1 - weights.sum())]))
     # The mean absolute deviation is twice the mean of the positive ones.
     above = Dense(np.eye(models) - 1 / models, np.zeros(models), "relu")

@@ -80,6 +80,7 @@ FAMILIES = {
         "ExtraTrees",
         learners.extratrees,
         {
+            "vote": ("mean", "median"),
             "split_share": (0.25, 0.12, 0.5),
             "leaf": (1, 3),
             "trees": (64, 300),
@@ -120,6 +121,10 @@ def candidates(settings: Settings) -> dict[str, list[dict[str, Any]]]:
             tries = prod(map(len, grid.values()))
         if tries > MOST_COMBINATIONS:
             raise InputError(f"`grid=` gives {name} over {MOST_COMBINATIONS:,} combinations.")
+        if "vote" in grid and settings.target_scale:
+            tries += name not in changes
+        elif "vote" in grid:  # Classes have no median.
+            grid = {key: values for key, values in grid.items() if key != "vote"}
         places = product(*(range(len(values)) for values in grid.values()))
         nearest = sorted(places, key=lambda place: (sum(place), place[::-1]))
         listed[name] = [

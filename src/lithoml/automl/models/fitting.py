@@ -27,6 +27,8 @@ class Problem:
     is_analyte: np.ndarray
     settings: Settings
     names: np.ndarray
+    can_be_missing: np.ndarray
+    """Marks the features that a new row may lack one by one, unlike those of a formula."""
 
     @property
     def has_classes(self) -> bool:

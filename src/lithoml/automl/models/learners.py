@@ -5,19 +5,25 @@ answers in the same shape.
 """
 
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 from sklearn import config_context
-from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.svm import SVC, SVR
-from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+from sklearn.tree import (
+    DecisionTreeClassifier,
+    DecisionTreeRegressor,
+    ExtraTreeClassifier,
+    ExtraTreeRegressor,
+)
 
 from lithoml.learning.fit.boosting import fit_boosting
-from lithoml.learning.fit.export import from_forest, verify
+from lithoml.learning.fit.export import from_forest, level_order, tree_nodes, verify
 from lithoml.learning.fit.networks import Recipe, fit_networks
 from lithoml.learning.model.steps import (
     Dense,
@@ -33,6 +39,7 @@ from lithoml.learning.model.steps import (
 _SVM_SHARPNESS = 3.0  # a row on the margin wins its pair with probability 0.95
 _FOREST_CELLS = 400_000  # rows times classes, above which leaves hold several rows
 _FEW_ROWS = 800
+_LOGISTIC_TOLERANCE = 5e-4
 _NETWORK_PASSES = 400_000  # rows seen by a network in all its epochs
 
 
@@ -50,7 +57,7 @@ class TrainingSet:
     def has_classes(self) -> bool:
         return self.y.shape[1] > 1
 
-    @property
+    @cached_property
     def labels(self) -> np.ndarray:
         """`y` as one column: class numbers, or the numbers themselves."""
         return self.y.argmax(axis=1) if self.has_classes else self.y[:, 0]
@@ -64,22 +71,31 @@ def knn(data: TrainingSet, k: int) -> Step:
 
 def tree(data: TrainingSet, depth: int, leaf: int) -> Step:
     kind = DecisionTreeClassifier if data.has_classes else DecisionTreeRegressor
-    return _grown(kind(max_depth=depth, min_samples_leaf=leaf), data)
+    return _grown(partial(kind, max_depth=depth, min_samples_leaf=leaf), 1, data, "mean")
 
 
-def extratrees(data: TrainingSet, split_share: float, leaf: int, trees: int) -> Step:
-    leaf = max(leaf, data.y.size // _FOREST_CELLS)
-    share = min(split_share * (1 if data.has_classes else 2), 1.0)
-    trees = (trees + 2) // 3 if data.quick else trees
-    kind = ExtraTreesClassifier if data.has_classes else ExtraTreesRegressor
-    return _grown(kind(trees, min_samples_leaf=leaf, max_features=share), data)
+def extratrees(
+    data: TrainingSet, split_share: float, leaf: int, trees: int, vote: str = "mean"
+) -> Step:
+    kind = partial(
+        ExtraTreeClassifier if data.has_classes else ExtraTreeRegressor,
+        min_samples_leaf=max(leaf, data.y.size // _FOREST_CELLS),
+        max_features=min(split_share * (1 if data.has_classes else 2), 1.0),
+    )
+    return _grown(kind, (trees + 2) // 3 if data.quick else trees, data, vote)
 
 
-def _grown(estimator: Any, data: TrainingSet) -> Step:
-    x, y = data.x.astype(np.float32), data.labels
-    with config_context(assume_finite=True, skip_parameter_validation=True):
-        estimator.set_params(random_state=data.seed).fit(x, y, sample_weight=data.weights)
-    return from_forest(estimator, x)
+def _grown(kind: Callable[..., Any], count: int, data: TrainingSet, vote: str) -> Step:
+    """Grow the trees one by one: a forest's checks take longer than a small tree does."""
+    x = np.asfortranarray(data.x, dtype=np.float32)
+    state = np.random.RandomState(data.seed)
+    with config_context(skip_parameter_validation=True):
+        trees = [
+            kind(random_state=state).fit(x, data.labels, data.weights, check_input=False)
+            for _ in range(count)
+        ]
+    from_forest(trees[0], x)  # It checks the export.
+    return level_order(list(map(tree_nodes, trees)), vote)
 
 
 def boosting(data: TrainingSet, depth: int, rate: float, rounds: int) -> Step:
@@ -94,7 +110,8 @@ def linear(data: TrainingSet, C: float) -> Step:
         return Dense(np.reshape(ridge.coef_, (-1, 1)), np.ravel(ridge.intercept_))
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         # Weights times C are a penalty of 1 / C, whose keyword differs between versions.
-        fitted = LogisticRegression().fit(data.x, data.labels, sample_weight=C * data.weights)
+        fitted = LogisticRegression(tol=_LOGISTIC_TOLERANCE)
+        fitted.fit(data.x.astype(np.float32), data.labels, sample_weight=C * data.weights)
     to_classes = np.eye(data.y.shape[1])[-len(fitted.coef_) :]  # two classes have one score
     return Dense(fitted.coef_.T @ to_classes, fitted.intercept_ @ to_classes, "softmax")
 

@@ -14,6 +14,7 @@ import numpy as np
 from lithoml.automl.models.ensembling import pool_classes, pool_numbers
 from lithoml.automl.models.families import FAMILIES, candidates
 from lithoml.automl.models.fitting import Problem, Trainer
+from lithoml.learning.intervals import rmse
 from lithoml.learning.model.steps import Pipeline
 from lithoml.learning.parallel import run_jobs
 from lithoml.progress import Progress
@@ -62,6 +63,8 @@ def make_plan(
 ) -> Plan:
     """Choose by squared error, from answers that owe nothing to the fold `test`.
 
+    Numbers are planned by absolute error too, which suits heavy tails and many exact zeros. That
+    plan is taken if it gains more in the mean absolute error than it loses in the RMSE.
     A `quick` plan leaves out the slow models, unless there are no others.
     """
     listed = candidates(problem.settings)
@@ -71,18 +74,30 @@ def make_plan(
     fair = [trial for trial in trials if test is None or test in trial.left_out]
     rows = np.concatenate([trial.rows for trial in fair])
     judged = folds[rows] != test
-    y, settings, best = problem.y[rows[judged]], {}, []
-    for name, tried in listed.items():
-        answers = np.concatenate([trial.answers[name] for trial in fair], axis=1)[:, judged]
-        winner = int(np.square(answers - y).mean(axis=(1, 2)).argmin())
-        settings[name] = tried[winner]
-        best.append(answers[winner])
-    if problem.has_classes:
-        pool = pool_classes(np.array(best), y, problem.settings.balance)
-    else:
-        pool = pool_numbers(np.array(best), y)
-    weights = dict(zip(settings, pool.weights.tolist(), strict=True))
-    return Plan(settings, weights, list(compress(settings, pool.members)), pool.steps)
+    y = problem.y[rows[judged]]
+    answers = {
+        name: np.concatenate([trial.answers[name] for trial in fair], axis=1)[:, judged]
+        for name in listed
+    }
+
+    def planned(power: int) -> tuple[Plan, np.ndarray]:
+        winners = {
+            n: int((abs(x - y) ** power).mean(axis=(1, 2)).argmin()) for n, x in answers.items()
+        }
+        best = np.array([answers[name][winner] for name, winner in winners.items()])
+        if problem.has_classes:
+            pool = pool_classes(best, y, problem.settings.balance)
+        else:
+            pool = pool_numbers(best, y, power)
+        settings = {name: listed[name][winner] for name, winner in winners.items()}
+        weights = dict(zip(settings, pool.weights.tolist(), strict=True))
+        return Plan(settings, weights, list(compress(settings, pool.members)), pool.steps), best
+
+    def misfit(option: tuple[Plan, np.ndarray]) -> float:
+        errors = option[0].pool(np.hstack(list(option[1])))[:, 0] - y[:, 0]
+        return float(abs(errors).mean() * rmse(errors))
+
+    return planned(2)[0] if problem.has_classes else min(map(planned, (2, 1)), key=misfit)[0]
 
 
 def _trial(problem: Problem, folds: np.ndarray, pair: tuple[int, int]) -> Trial:

@@ -10,6 +10,7 @@ from itertools import islice, pairwise
 
 import numpy as np
 
+from lithoml.learning.intervals import conformal_quantile
 from lithoml.learning.model.steps import Pipeline, squared_distances
 
 NONE_OF_THESE = 0.1
@@ -18,6 +19,8 @@ NEIGHBOURS, NAMED = 5, 3
 _SEARCHED = 15
 _GAP_SHARES = (0.1, 0.4, 0.65)
 _LEAST_STRATUM = 50
+_FEWEST_UNITS = 20
+"""With fewer than ten, no p-value could fall below a tenth, however strange the row."""
 
 
 @dataclass(frozen=True)
@@ -32,18 +35,22 @@ class Reference:
     classes: np.ndarray
     names: np.ndarray
 
-    def look_up(self, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return each row's distances to its two nearest classes, and its nearest samples."""
-        distances, nearest = np.empty((len(x), 2)), np.full(len(x), "", dtype=object)
-        step, k = max(1, 2**21 // len(self.points)), NEIGHBOURS if len(self.names) else 1
+    def look_up(self, x: np.ndarray, classes: int) -> tuple[np.ndarray, np.ndarray]:
+        """Return each row's distance to each of so many classes, and its nearest samples."""
+        distances = np.full((len(x), classes), np.inf)
+        nearest = np.full(len(x), "", dtype=object)
+        step = max(1, 2**21 // len(self.points))
+        k = NEIGHBOURS if len(self.names) else 1
         edges = [0, *(np.flatnonzero(np.diff(self.classes)) + 1), len(self.points)]
         z = self.space(x)
         for start in range(0, len(x), step):
             rows = slice(start, start + step)
             squares = squared_distances(z[rows], self.points)
             found = [low + _smallest(squares[:, low:high]) for low, high in pairwise(edges)]
-            means = [np.sqrt(np.take_along_axis(squares, f[:, :k], 1)).mean(axis=1) for f in found]
-            distances[rows] = np.sort(means, axis=0)[[0, min(1, len(means) - 1)]].T
+            for kind, places in zip(self.classes[edges[:-1]], found, strict=True):
+                distances[rows, kind] = np.sqrt(np.take_along_axis(squares, places[:, :k], 1)).mean(
+                    1
+                )
             if len(self.names):
                 places = np.hstack(found)
                 order = _smallest(np.take_along_axis(squares, places, 1))
@@ -62,7 +69,19 @@ def _smallest(squares: np.ndarray) -> np.ndarray:
 def evidence(distances: np.ndarray, probabilities: np.ndarray, x: np.ndarray) -> np.ndarray:
     """Return each row's two distances, its highest probability, and its stratum of gaps."""
     strata = np.searchsorted(_GAP_SHARES, np.isnan(x).mean(axis=1))
-    return np.column_stack([distances, probabilities.max(axis=1), strata]).astype(np.float32)
+    first, second = np.sort(distances, axis=1)[:, :2].T
+    second = np.where(np.isinf(second), first, second)
+    return np.column_stack([first, second, probabilities.max(axis=1), strata]).astype(np.float32)
+
+
+def class_spreads(distances: np.ndarray, truth: np.ndarray) -> list[float]:
+    """Return for each class the distance from it within which 90% of its held-out rows lie.
+
+    A class that could not be held out gets that of all classes.
+    """
+    own = distances[np.arange(len(truth)), truth]
+    of_class = (own[truth == kind] for kind in range(distances.shape[1]))
+    return [conformal_quantile(each if len(each) else own) for each in of_class]
 
 
 def calibration_set(rows: np.ndarray) -> np.ndarray:
@@ -71,10 +90,11 @@ def calibration_set(rows: np.ndarray) -> np.ndarray:
     return rows[:: len(rows) // 20_000 + 1]
 
 
-def typicality(rows: np.ndarray, calibration: np.ndarray) -> np.ndarray:
+def typicality(rows: np.ndarray, calibration: np.ndarray, groups: int | None) -> np.ndarray:
     """Compare each row with the held-out rows that had about as many gaps, if there are enough.
 
-    Filled-in values lie close together, so a row with many gaps would always seem typical.
+    Filled-in values lie close together, so a row with many gaps would always seem typical. The
+    rows of one of the held-out `groups` are strange together, so the p-value counts groups.
     """
     # Beyond this a second class is simply far, or the edge of a lone class would pass for its core.
     far = 3 * np.quantile(calibration[:, 0], 0.9)
@@ -89,5 +109,6 @@ def typicality(rows: np.ndarray, calibration: np.ndarray) -> np.ndarray:
         alike = known[calibration[:, 3] == stratum]
         alike = np.sort(alike if len(alike) >= _LEAST_STRATUM else known)
         stranger = len(alike) - np.searchsorted(alike, scores[strata == stratum])
-        shares[strata == stratum] = (stranger + 1) / (len(alike) + 1)
+        units = min(len(alike), max(groups or len(alike), _FEWEST_UNITS))
+        shares[strata == stratum] = (stranger / len(alike) * units + 1) / (units + 1)
     return shares

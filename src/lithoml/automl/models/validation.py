@@ -21,6 +21,7 @@ from lithoml.progress import Progress
 _INNER_FOLDS = 4  # beside a test share
 _SHUFFLED_CELLS, _FEWEST_SHUFFLED_ROWS = 2000, 20
 _ENOUGH_GROUPS = 1000
+_HIDDEN_ROWS = 80
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,8 @@ class HeldOut:
     """The answers for `rows` that were not trained on.
 
     `importance` has a row for each fold: how far shuffling each feature raised the squared error.
+    `without` has, for some rows and each feature, the error and the models' disagreement when that
+    feature was taken away.
     `distances` and `nearest` are from the fold's own reference set.
     """
 
@@ -35,6 +38,7 @@ class HeldOut:
     ensemble: np.ndarray
     by_model: Mapping[str, np.ndarray]
     importance: np.ndarray
+    without: np.ndarray
     distances: np.ndarray
     nearest: np.ndarray
 
@@ -61,22 +65,25 @@ class Validation:
 
 
 def validate(
-    problem: Problem, groupings: Mapping[str, np.ndarray], progress: Progress
+    problem: Problem, groupings: Mapping[str, np.ndarray], likely: str | None, progress: Progress
 ) -> Validation:
     """Search and fit within each training fold, then once more on all the rows.
 
-    The chosen settings are also tested with each of the further `groupings` held out.
+    The chosen settings are also tested with each of the further `groupings` held out. Under the
+    `likely` one, rows are also looked up among the training rows.
     """
     folds, tested = _split(problem, problem.groups)
     trials = run_trials(problem, folds, tested, progress)
     plan = make_plan(problem, trials, folds)
     quick = make_plan(problem, trials, folds, quick=True) if groupings else plan
-    tasks = [(problem, plan, np.zeros(len(folds), dtype=bool), True)]
-    tasks += [(problem, make_plan(problem, trials, folds, k), folds == k, True) for k in tested]
+    tasks = [(problem, plan, np.zeros(len(folds), dtype=bool), True, True)]
+    tasks += [
+        (problem, make_plan(problem, trials, folds, k), folds == k, True, True) for k in tested
+    ]
     owners: list[str | None] = [None] * len(tested)
     for name, groups in groupings.items():
         tests = _further_tests(problem, groups)
-        tasks += [(problem, quick, test, False) for test in tests]
+        tasks += [(problem, quick, test, False, name == likely) for test in tests]
         owners += [name] * len(tests)
     final, *answers = run_jobs(
         _fit_and_test, tasks, jobs=problem.settings.jobs, progress=progress, task="Validating"
@@ -118,32 +125,50 @@ def _split(problem: Problem, groups: np.ndarray) -> tuple[np.ndarray, list[int]]
     return folds, [0]
 
 
-def _fit_and_test(problem: Problem, plan: Plan, test: np.ndarray, full: bool) -> Fitted | HeldOut:
+def _fit_and_test(
+    problem: Problem, plan: Plan, test: np.ndarray, full: bool, looks_up: bool
+) -> Fitted | HeldOut:
     """Fit on the rows outside the mask `test`, and answer for it; with none, return the fit.
 
     Unless `full`, only the ensemble is wanted.
     """
-    trainer = Trainer(problem, np.flatnonzero(~test), quick=not full)
-    used, light = plan.members, problem.is_tested_lightly and bool(test.any())
+    trainer = Trainer(problem, np.flatnonzero(~test), quick=not full and problem.has_classes)
+    used = plan.members
+    light = problem.is_tested_lightly and bool(test.any())
     models = {
         name: trainer.fit(name, plan.settings[name], light)
         for name in (plan.weights if full else used)
     }
     members = Members(tuple(models[name] for name in used))
     ensemble = Pipeline(problem.x.shape[1], (trainer.prepare, members, plan.pool))
-    needs_reference = full and (problem.has_classes or keeps_rows(problem))
+    needs_reference = looks_up and (problem.has_classes or keeps_rows(problem))
     reference = fit_reference(trainer) if needs_reference else None
     if not test.any():
         return Fitted(ensemble, models, trainer.preparation, reference)
-    rows, prepared = np.flatnonzero(test), trainer.prepare(problem.x[test])
+    rows = np.flatnonzero(test)
+    prepared = trainer.prepare(problem.x[test])
     answers = {name: model(prepared) for name, model in models.items()}
     pooled = plan.pool(np.hstack([answers[name] for name in used]))
-    importance = (
-        _permutation_importance(problem, ensemble, rows) if full else np.zeros(ensemble.inputs)
-    )
-    nothing = np.zeros((len(rows), 2)), np.full(len(rows), "", dtype=object)
-    found = reference.look_up(problem.x[test]) if reference else nothing
-    return HeldOut(rows, pooled, answers, importance[None], *found)
+    importance = np.zeros((0, ensemble.inputs))
+    without = np.zeros((0, ensemble.inputs, 2))
+    if full:
+        importance = _permutation_importance(problem, ensemble, rows)[None]
+    if full and not problem.has_classes:
+        without = _errors_without(problem, ensemble, rows)
+    nothing = np.zeros((len(rows), 1)), np.full(len(rows), "", dtype=object)
+    found = reference.look_up(problem.x[test], problem.y.shape[1]) if reference else nothing
+    return HeldOut(rows, pooled, answers, importance, without, *found)
+
+
+def _errors_without(problem: Problem, ensemble: Pipeline, test: np.ndarray) -> np.ndarray:
+    """Take each feature in turn from some test rows."""
+    rows = np.random.default_rng(problem.settings.seed).permutation(test)[:_HIDDEN_ROWS]
+    found = np.zeros((len(rows), ensemble.inputs, 2))
+    for feature in np.flatnonzero(problem.can_be_missing):
+        is_hidden = np.arange(ensemble.inputs) == feature
+        found[:, feature] = ensemble(np.where(is_hidden, np.nan, problem.x[rows]))
+        found[:, feature, 0] -= problem.y[rows, 0]
+    return found
 
 
 def _permutation_importance(problem: Problem, ensemble: Pipeline, test: np.ndarray) -> np.ndarray:
@@ -166,6 +191,7 @@ def _joined(parts: Sequence[HeldOut]) -> HeldOut:
         np.concatenate([part.ensemble for part in parts]),
         {name: np.concatenate([p.by_model[name] for p in parts]) for name in parts[0].by_model},
         np.concatenate([part.importance for part in parts]),
+        np.concatenate([part.without for part in parts]),
         np.concatenate([part.distances for part in parts]),
         np.concatenate([part.nearest for part in parts]),
     )

@@ -12,17 +12,16 @@ from lithoml.automl.data.targets import labels_of
 from lithoml.automl.models.kmeans import Components, find_clusters
 from lithoml.automl.models.preparation import fit_preparation
 from lithoml.automl.results import plots
-from lithoml.automl.results.answers import shown_columns
+from lithoml.automl.results.answers import rows_of
 from lithoml.automl.settings import split_names
 from lithoml.errors import InputError
-from lithoml.io.output import beside_input
 from lithoml.io.tables import counted, listing
 from lithoml.progress import Progress
 from lithoml.report.flags import join_flags
 from lithoml.report.result import Figure, Result
 
 MOST_PAIRS = 200_000
-FLAGS = {"no_parent": "no row of the parents' table matches this one"}
+FLAGS = {"no_parent": "No row of the parents' table matches this one. Check the shared columns."}
 _CLUSTERED_VARIANCE = 0.9
 
 
@@ -90,7 +89,6 @@ def with_parents(
     orphans = join_flags(len(table), {"no_parent": ~own.index.isin(best.index)})
     flags = (own["flags"] + ";" + orphans).str.strip(";")
     joined = own.loc[:, :"p_unlabeled"].join(added).join(own.loc[:, "flags":].assign(flags=flags))
-    output = beside_input(table.frame, joined)
     scores = ["child_score", "parent_score", "joint_score"]
     by_cluster = pairs.groupby("cluster")[scores].mean().round(3)
     by_cluster.insert(0, "pairs", pairs["cluster"].value_counts())
@@ -109,14 +107,14 @@ def with_parents(
     )
     return replace(
         result,
-        table=output,
-        shown=shown_columns(output, table, children.samples.target.column.name),
-        summary=[
-            *result.summary,
-            *(f"Parents: {line}" for line in parents.result.summary),
-            f"{counted(len(ranked), 'unlabeled row')} scored above {threshold:g} with a "
-            f"parent that is known or did so too: {listing(ranked['child'], most=20) or 'none'}.",
+        **rows_of(table, joined, children.samples.target.column.name),
+        answer=[
+            *result.answer,
+            f"For {counted(len(ranked), 'unlabeled row')}, a parent is known or looks likely too: "
+            f"{listing(ranked['child'], most=3) or 'none'}.",
         ],
+        key_table=ranked,
+        summary=[*result.summary, *(f"Parents: {line}" for line in parents.result.summary)],
         notes=[*result.notes, *(f"Parents: {note}" for note in parents.result.notes)],
         tables={
             "Likely rows with likely parents": ranked.reset_index(drop=True),

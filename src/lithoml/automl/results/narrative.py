@@ -18,7 +18,13 @@ from lithoml.io.tables import counted, listing
 from lithoml.report.references import cite
 from lithoml.version import __version__
 
-SCORE_NAMES = {"macro_f1": "Macro F-score", "r2": "R²", "r2_of_logs": "R² of the logarithms"}
+SCORE_NAMES = {
+    "macro_f1": "Macro F-score",
+    "r2": "R²",
+    "r2_of_logs": "R² of the logarithms",
+    "rmse": "RMSE",
+    "mae": "Mean absolute error",
+}
 KEEPS_ROWS = f"{ROWS_INSIDE} To avoid that, give `models='tree,linear,mlp,extratrees,boosting'`."
 _TRANSFORMS = {
     "log": "Concentrations and other positive features were replaced by their logarithms",
@@ -88,9 +94,25 @@ def opening(samples: Samples, sentence: str) -> str:
 def other_score(grouping: Grouping, scores: str) -> str:
     """Give the score under a grouping that the table suggests."""
     return (
-        f"With {grouping.kept_whole} held out together ({counted(grouping.count, 'group')}), "
-        f"{scores}. If new samples will be new in that way, give `{grouping.option}`."
+        f"With {grouping.kept_whole} held out together, {scores}. "
+        f"If new samples will be new in that way, give `{grouping.option}`."
     )
+
+
+def tested_on(samples: Samples) -> str:
+    """Say what was held out, in the words of an answer."""
+    if samples.grouping.is_random:
+        return "rows held out at random"
+    return f"new groups ({samples.grouping.kept_whole})"
+
+
+def split_doubts(samples: Samples, other_lines: Sequence[str]) -> list[str]:
+    """Warn that the score may be flattered by the way in which the rows were split."""
+    advice = (
+        "Rows were split at random. If several come from one sample, site or paper, the score is "
+        "too high: name that column with `group=`."
+    )
+    return list(other_lines[:1]) or ([advice] if samples.grouping.is_random else [])
 
 
 def split(samples: Samples, validation: Validation) -> str:
@@ -108,7 +130,8 @@ def methods(samples: Samples, problem: Problem, validation: Validation, headline
     pooling = (
         "a weighted product of their probabilities"
         if problem.has_classes
-        else "a weighted sum, with conformal 90% intervals from the held-out errors"
+        else "a weighted sum, with conformal 90% intervals from the held-out errors, widened for "
+        "each missing feature as the errors with that feature hidden required"
     )
     others = (
         " Scores under other splits refit the final settings, without the networks and boosting."
@@ -122,7 +145,7 @@ def methods(samples: Samples, problem: Problem, validation: Validation, headline
         else "distance to a cluster"
     )
     typical = problem.has_classes * (
-        f" Typicality is the conformal p-value, among held-out rows, of the {near} of the nearest "
+        f" Typicality is the conformal p-value, in held-out groups, of the {near} of the nearest "
         "class (whitened by the scatter within groups or classes), over the root of the distance "
         "to the second nearest times the highest probability. "
         "Candidates are conformal sets that held 90% or more of the held-out true classes."

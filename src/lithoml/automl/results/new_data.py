@@ -6,21 +6,35 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lithoml.automl.card import sample_means
 from lithoml.automl.data import targets
-from lithoml.automl.results.answers import candidates, quantity_of, rounded, unit_after
+from lithoml.automl.models.similarity import similarity
+from lithoml.automl.models.typicality import NAMED
+from lithoml.automl.results.answers import (
+    ANY_CLASS,
+    also_possible,
+    candidates,
+    quantity_of,
+    rounded,
+    unit_after,
+    units_of,
+)
 from lithoml.automl.results.figures import agreement_figure, confusion_figure
 from lithoml.chemistry.oxides import unit_factor
 from lithoml.errors import InputError
 from lithoml.io.tables import Column, Table, counted, listing
+from lithoml.io.tables.labels import label_key
 from lithoml.learning.intervals import coverage, rmse
 from lithoml.learning.model.file import Model
 from lithoml.learning.strata import Estimate
+from lithoml.report.columns import Column as ResultColumn
+from lithoml.report.display import ranged
 from lithoml.report.figure import Figure
 
 Scores = tuple[list[str], dict[str, float], list[Figure]]
 
 
-def by_group(model: Model, answers: pd.DataFrame, labels: pd.Series) -> pd.DataFrame:
+def by_group(model: Model, answers: pd.DataFrame, x: np.ndarray, labels: pd.Series) -> pd.DataFrame:
     """Answer for each label from its rows: mean probabilities, or medians of numbers.
 
     The rows of one sample share most of their error, so no interval narrows with their number.
@@ -50,7 +64,55 @@ def by_group(model: Model, answers: pd.DataFrame, labels: pd.Series) -> pd.DataF
     flags = pd.Series(np.where(strange[pooled.index] > 0.5, "out_of_domain;", ""), pooled.index)
     if "typicality" in pooled:
         flags += np.where(pooled["typicality"] < card["none_below"], "none_of_these", "")
-    return pooled.assign(flags=flags.str.strip(";"))
+    pooled["flags"] = flags.str.strip(";")
+    if "candidates" in pooled:
+        pooled["also_possible"] = also_possible(card, pooled["candidates"])
+    if "inside_spread" in answers:
+        inside = (answers["inside_spread"] & agrees)[usable].groupby(labels[usable]).mean()
+        pooled["inside_spread"] = inside >= 0.5
+    if "similarity" in answers:
+        pooled = pooled.join(
+            _most_similar(model, pd.DataFrame(x)[usable].groupby(labels[usable]).mean())
+        )
+    return pooled
+
+
+def _most_similar(model: Model, asked: pd.DataFrame) -> pd.DataFrame:
+    """Name the training samples that are most like each of these, with their coefficients."""
+    means, units, found = sample_means(model), units_of(model.card), []
+    assert means is not None
+    for row in asked.to_numpy():
+        best = (
+            pd.Series(similarity(row, means.to_numpy(), units), means.index)
+            .dropna()
+            .nlargest(NAMED)
+        )
+        named = "; ".join(f"{name} {value:.2f}" for name, value in best.items())
+        found.append({"nearest": named, "similarity": round(best.max(), 3)})
+    return pd.DataFrame(found, asked.index)
+
+
+def overview(answers: pd.DataFrame, noun: str, predicted: ResultColumn) -> list[str]:
+    """Say in a sentence or two what these rows or groups were given."""
+    values = answers["prediction"].dropna()
+    of_all = counted(len(answers), noun)
+    if values.dtype.kind == "f":
+        low, middle, high = (ranged(x, 0, 0) for x in values.quantile([0, 0.5, 1]))
+        unit = f" {predicted.unit}".rstrip()
+        return [f"{predicted.words} of {of_all} is typically {middle}{unit}, from {low} to {high}."]
+    strange = answers["flags"].str.contains("none_of_these")
+    is_open = ~strange & (answers.get("also_possible", "") == ANY_CLASS)
+    counts = values[~strange & ~is_open].value_counts()
+    named = [f"{name} for {n:,}" for name, n in counts.head(3).items()]
+    if len(counts) > 3:
+        named.append(f"others for {counts.iloc[3:].sum():,}")
+    lines = [f"Of {of_all}, the model names {', '.join(named) or 'no class for any'}."]
+    unsure = {
+        "may be none of these": strange.sum(),
+        f"cannot be placed ({ANY_CLASS})": is_open.sum(),
+    }
+    told = [f"{n:,} {words}" for words, n in unsure.items() if n]
+    return [*lines, f"Another {', and '.join(told)}."] if told else lines
 
 
 def own_score(model: Model, table: Table, column: Column, answers: pd.DataFrame) -> Scores:
@@ -66,9 +128,10 @@ def _classes(
     card: Mapping[str, Any], table: Table, column: Column, answers: pd.DataFrame
 ) -> Scores:
     labels, predicted = targets.labels_of(table, column), answers["prediction"]
-    spelled = {name.casefold(): name for name in card["classes"] if len(name) > 2}
-    spelled |= {name: name for name in card["classes"]}
-    truth = labels.map(lambda label: spelled.get(label) or spelled.get(label.casefold()))
+    spelled = {label_key(name): name for name in card["classes"]}
+    truth = labels.map(
+        lambda label: label if label in card["classes"] else spelled.get(label_key(label))
+    )
     known = truth.notna() & predicted.notna()
     foreign = truth.isna() & predicted.notna() & ~labels.map(targets.means_no_class)
     lines, scores, figures = [], {}, []

@@ -9,7 +9,6 @@ from matplotlib.axes import Axes
 
 from lithoml.report.style import (
     GREY,
-    INK,
     MARKERS,
     PALETTE,
     Canvas,
@@ -48,7 +47,7 @@ def bars(canvas: Canvas, heights: pd.Series, label: str, errors: pd.Series | Non
     axes.set(xlabel=label, ylim=(len(places) - 0.4, -0.6))
 
 
-def counts(canvas: Canvas, labels: pd.Series, flagged: pd.Series, flag: str) -> None:
+def counts(canvas: Canvas, labels: pd.Series, flagged: pd.Series, flag: str, counted: str) -> None:
     """Draw how many rows got each label, with the flagged ones apart."""
     axes, totals = canvas.subplots(), labels.value_counts().head(_MOST_BARS)
     marked = labels[flagged].value_counts().reindex(totals.index, fill_value=0)
@@ -58,26 +57,26 @@ def counts(canvas: Canvas, labels: pd.Series, flagged: pd.Series, flag: str) -> 
     drawn = axes.barh(places, marked, left=totals - marked, label=flag, **look)
     axes.bar_label(drawn, [f"{total:,}" for total in totals], padding=3, size=8)
     axes.set_yticks(places, [short(name) for name in totals.index])
-    axes.set(xlabel="Rows", xlim=(0, 1.13 * totals.max()), ylim=(len(places) - 0.4, -0.6))
+    axes.set(xlabel=counted, xlim=(0, 1.13 * totals.max()), ylim=(len(places) - 0.4, -0.6))
     axes.locator_params(axis="x", integer=True)
     if marked.any():
         canvas.legend(loc="outside upper right")
 
 
 def histogram(
-    canvas: Canvas, sets: Mapping[str, np.ndarray], label: str, stacked: bool = False
+    canvas: Canvas, sets: Mapping[str, np.ndarray], label: str, counted: str = ""
 ) -> Axes:
-    """Draw each set of values as shares of its own rows or, if `stacked`, as counts."""
+    """Draw each set of values as shares of its own rows or, if they are `counted`, stacked."""
     axes, sets = canvas.subplots(), {name: values for name, values in sets.items() if len(values)}
     edges = np.histogram_bin_edges(np.concatenate(list(sets.values())), 20).tolist()
     names = [f"{name} (n = {len(values):,})" for name, values in sets.items()]
-    if stacked:
+    if counted:
         axes.hist(list(sets.values()), edges, stacked=True, label=names)
     else:
         for name, values in zip(names, sets.values(), strict=True):
             shares = np.full(len(values), 1 / len(values))
             axes.hist(values, edges, weights=shares, alpha=0.65, label=name)
-    axes.set(xlabel=short(label, 70), ylabel="Rows" if stacked else "Share of the rows")
+    axes.set(xlabel=short(label, 70), ylabel=counted or "Share of the rows")
     canvas.legend(loc="outside upper center", ncols=2)
     return axes
 
@@ -151,27 +150,17 @@ def clustered(
     points: pd.DataFrame,
     clusters: np.ndarray,
     names: Sequence[str],
-    has_gaps: np.ndarray | None = None,
     axes: Axes | None = None,
     rows: np.ndarray | None = None,
 ) -> Axes:
     """Draw two columns against each other, with a colour and a marker for each cluster."""
     axes, (x, y), key = axes or canvas.subplots(), points.to_numpy().T, []
-    is_open = np.zeros(len(x), dtype=bool) if has_gaps is None else has_gaps
     for cluster in np.unique(clusters):
         inside, colour = clusters == cluster, _colour(cluster - 1)
         marker = MARKERS[(cluster - 1) % len(MARKERS)]
-        look: dict[str, Any] = dots(len(x)) | {
-            "marker": marker,
-            "edgecolors": colour,
-            "linewidths": 0.5,
-        }
-        for some, fill in ((inside & ~is_open, colour), (inside & is_open, "none")):
-            axes.scatter(x[some], y[some], facecolors=fill, **look)
+        axes.scatter(x[inside], y[inside], color=colour, marker=marker, **dots(len(x)))
         count = np.isfinite(x + y)[inside].sum()
         key.append(legend_entry(f"Cluster {cluster} (n = {count:,})", colour, marker))
-    if is_open.any():
-        key.append(legend_entry("Gaps filled in", INK, is_open=True))
     axes.set(xlabel=short(points.columns[0], 50), ylabel=short(points.columns[1], 50))
     axes.locator_params(nbins=6)
     canvas.legend(handles=key, loc="outside upper center", ncols=2 + 2 * (len(canvas.axes) > 1))

@@ -1,6 +1,6 @@
 """What `classify` and `regress` share: scores with intervals, the leaderboard and the result."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -9,22 +9,23 @@ import numpy as np
 import pandas as pd
 
 from lithoml.automl.card import with_reference
+from lithoml.automl.data.features import COMPOSITION
 from lithoml.automl.data.grouping import Grouping
 from lithoml.automl.data.samples import Samples
 from lithoml.automl.data.targets import Target
 from lithoml.automl.models.families import title
 from lithoml.automl.models.fitting import Problem
 from lithoml.automl.models.reference import keeps_rows
-from lithoml.automl.models.validation import Validation, validate
+from lithoml.automl.models.validation import HeldOut, Validation, validate
 from lithoml.automl.results import answers, narrative, tree_rules
 from lithoml.automl.results.answers import Estimates
 from lithoml.automl.results.figures import drawn_by
 from lithoml.automl.results.packing import packed
-from lithoml.io.output import beside_input
 from lithoml.learning.model.file import Model
 from lithoml.learning.strata import Estimate, bootstrap
 from lithoml.progress import Progress
 from lithoml.report.columns import oxide_text
+from lithoml.report.flags import Remark
 from lithoml.report.result import Figure, Result
 
 Scorer = Callable[[np.ndarray, np.ndarray], Callable[[np.ndarray], dict[str, float]]]
@@ -45,6 +46,7 @@ class Evaluation:
     scorer: Scorer
     ranked_by: str
     groupings: Sequence[Grouping]
+    likely: Grouping | None
 
     @classmethod
     def run(
@@ -52,13 +54,21 @@ class Evaluation:
     ) -> "Evaluation":
         """Learn `y`, and validate it under the samples' groups and any others worth showing."""
         grouping, others = samples.grouping, samples.other_groupings()
-        problem = Problem(
-            samples.x, y, grouping.codes, samples.is_analyte, samples.settings, samples.row_names
-        )
+        alone = np.array([feature.kind != COMPOSITION for feature in samples.features])
+        about = samples.is_analyte, samples.settings, samples.row_names, alone
+        problem = Problem(samples.x, y, grouping.codes, *about)
         splits = {other.kept_whole: other.codes for other in others}
         if grouping.matters:
             splits[_RANDOM] = np.arange(len(y))
-        return cls(samples, problem, validate(problem, splits, progress), scorer, ranked_by, others)
+        likely = min(others, key=lambda other: other.count, default=None)
+        validation = validate(problem, splits, likely.kept_whole if likely else None, progress)
+        return cls(samples, problem, validation, scorer, ranked_by, others, likely)
+
+    @property
+    def as_in_use(self) -> HeldOut:
+        """Held-out rows as new as a user's will be: of the groups given, or else the likely."""
+        validation = self.validation
+        return validation.others[self.likely.kept_whole] if self.likely else validation.held_out
 
     @cached_property
     def scores(self) -> dict[str, Estimate]:
@@ -80,14 +90,12 @@ class Evaluation:
         return {name: self.score(x.rows, x.ensemble) for name, x in self.validation.others.items()}
 
     def other_lines(self, words: Callable[[Mapping[str, float]], str]) -> list[str]:
-        """Give the further scores in sentences; `words` says one set of them."""
-        lines = [narrative.other_score(g, words(self.others[g.kept_whole])) for g in self.groupings]
-        if mixed := self.others.get(_RANDOM):
-            lines.append(
-                "With a random split, which puts rows of one group on both sides and so flatters "
-                f"a model, {words(mixed)}."
-            )
-        return lines
+        """Give the scores under the further groupings, the worst first; `words` says one set."""
+        ordered = sorted(self.groupings, key=lambda g: self.others[g.kept_whole][self.ranked_by])
+        return [narrative.other_score(g, words(self.others[g.kept_whole])) for g in ordered]
+
+    def _in_words(self, scores: Mapping[str, float]) -> str:
+        return f"the {narrative.SCORE_NAMES[self.ranked_by]} is {scores[self.ranked_by]:.3f}"
 
     @cached_property
     def baseline(self) -> dict[str, float]:
@@ -139,19 +147,22 @@ class Evaluation:
 
     def result(
         self,
-        summary: Sequence[str],
+        headline: str,
         card: Mapping[str, Any],
         tables: Mapping[str, pd.DataFrame],
         figure: Callable[[pd.Series], Figure],
         arrays: Mapping[str, np.ndarray],
+        doubts: Iterable[str],
+        **glance: Any,
     ) -> Result:
-        """Present it all. `summary` starts with the headline; the rest is the tool's own.
+        """Present it all. `headline` gives the scores in full, and `glance` goes to the `Result`.
 
         `figure` makes the tool's figure from the flags of the held-out rows.
         """
-        samples, validation = self.samples, self.validation
+        samples = self.samples
+        validation = self.validation
         tool = "classify" if self.problem.has_classes else "regress"
-        methods = narrative.methods(samples, self.problem, validation, summary[0])
+        methods = narrative.methods(samples, self.problem, validation, headline)
         has_rows, final = keeps_rows(self.problem), validation.final
         tree = tree_rules.grown_tree(samples, final) if "tree" in final.models else None
         tables = {
@@ -169,7 +180,7 @@ class Evaluation:
             "baseline": self.baseline,
             "weights": validation.plan.weights,
             "model_settings": validation.plan.settings,
-            "headline": summary[0],
+            "headline": headline,
             "methods": methods,
             "citations": narrative.citations(samples.settings),
             "contains_training_rows": has_rows,
@@ -177,23 +188,26 @@ class Evaluation:
         }
         importance = validation.held_out.importance.mean(axis=0)
         model = packed(tool, samples, final.ensemble, importance, described, arrays)
-        model = with_reference(model, final.reference) if final.reference else model
+        if final.reference:
+            means = pd.DataFrame(samples.x).groupby(self.problem.names).mean()
+            model = with_reference(model, final.reference, means)
         estimates, in_training = self._estimates(model)
         columns = answers.answer_columns(
             model, samples.values, estimates, **samples.raised, in_training=in_training
         )
-        table, column = beside_input(samples.table.frame, columns), samples.target.column
+        column = samples.target.column
         own = figure(columns["flags"].iloc[samples.rows[validation.held_out.rows]])
         drawn = [own, *self._figures(tables["Leaderboard"], tables["Importances"])]
         return Result(
             title=f"{_TITLES[tool]} of {samples.target.column.name}",
-            table=table,
-            shown=answers.shown_columns(table, samples.table, samples.target.column.name),
-            summary=summary,
+            **answers.rows_of(samples.table, columns, column.name),
+            **glance,
+            summary=[headline, *self.other_lines(self._in_words)],
+            doubts=[*samples.doubts, *doubts],
             notes=[*samples.notes, *([narrative.KEEPS_ROWS] if has_rows else [])],
             tables={name: answers.rounded(each) for name, each in tables.items()},
             figures=[*drawn, *([_tree_figure(tree, samples.target)] if tree else [])],
-            flags=answers.FLAGS,
+            flags=answers.FLAGS | {"none_of_these": Remark(answers.FLAGS["none_of_these"])},
             methods=methods,
             citations=narrative.citations(samples.settings),
             card=model.card,

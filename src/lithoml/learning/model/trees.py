@@ -66,7 +66,8 @@ class Trees(Step):
     split are nodes `count + 2k` and `count + 2k + 1` and no links are stored. `feature` has an
     entry for each node (LEAF for a leaf), `threshold` and `missing_right` one for each split, and
     `values` a row for each leaf. A row goes right when its value, as float32, is above the
-    threshold. `combine` is "mean", "sum", or "votes" for every tree's answer side by side.
+    threshold. `combine` is "mean", "median", "sum", or "votes" for every tree's answer side by
+    side.
     """
 
     count: int
@@ -80,6 +81,8 @@ class Trees(Step):
         leaves = self.leaves(x)
         if self.combine == "votes":
             return self.values[leaves.T].reshape(len(x), -1).astype(np.float64)
+        if self.combine == "median":
+            return np.median(self.values.take(leaves, axis=0), axis=0).astype(np.float64)
         total = self.values.take(leaves, axis=0).sum(axis=0, dtype=np.float64)
         return total / self.count if self.combine == "mean" else total
 
@@ -124,7 +127,9 @@ class Trees(Step):
         raise ValueError(f"a tree is deeper than {MAX_DEPTH} levels")
 
     def width(self, inputs: int) -> int:
-        require(self.combine in ("mean", "sum", "votes"), f"unknown way: {self.combine!r}")
+        require(
+            self.combine in ("mean", "median", "sum", "votes"), f"unknown way: {self.combine!r}"
+        )
         require(self.feature.ndim == 1 and self.feature.dtype.kind == "i", "bad split features")
         require(((self.feature >= LEAF) & (self.feature < inputs)).all(), "bad split features")
         require(self.count > 0, "a forest has no trees")
