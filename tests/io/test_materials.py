@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,7 +8,7 @@ from hypothesis import strategies as st
 
 from lithoml.errors import InputError
 from lithoml.io.material_ids import material_id
-from lithoml.io.materials import Entry, read_materials
+from lithoml.io.materials import ProjectEntry, read_materials
 
 FORMULAS = ["NaCl", "(Mg,Fe)2SiO4", "NaN", "CaSO4·2H2O"]
 COMPOSITIONS = ["Na1 Cl1", "Mg2 Si1 O4", "Na1 N1", "Ca1 S1 O6 H4"]
@@ -107,7 +109,7 @@ def test_public_tables_need_no_options(data_dir, name, rows, first):
 
 
 def look_up(ids):
-    return {name: Entry("Si") for name in ids if name == "mp-149"}, []
+    return {name: ProjectEntry("Si") for name in ids if name == "mp-149"}, []
 
 
 @given(st.integers(0, 10**10))
@@ -155,3 +157,40 @@ def test_a_series_as_people_list_it(tmp_path, text, encoding):
 def test_a_variable_may_head_its_column_as_a_capital(tmp_path, header, read):
     (path := tmp_path / "series.csv").write_text(f"FORMULA,{header}\nLa2-xSrxCuO4-y,0.15,0.1\n")
     assert str(read_materials(path).readings[0]) == read
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("YBa2Cu307", "YBa2Cu3O7"),
+        ("CsPbC13", "CsPbCl3"),
+        ("CsPbCI3", "CsPbCl3"),
+        ("Ba0.6KO.4BiO3", "Ba0.6K0.4BiO3"),
+        ("LaFeAsO0.9FO.1", "LaFeAsO0.9F0.1"),
+    ],
+)
+def test_a_misprint_is_named_and_has_no_composition_to_score(typed, meant):
+    materials = read_materials([typed, meant])
+    assert [reading.flags for reading in materials.readings] == [("likely_misprint",), ()]
+    assert next(materials.fraction_blocks(2)).any(axis=1).tolist() == [False, True]
+    assert any(meant in note for note in materials.all_notes())
+
+
+@pytest.mark.parametrize(
+    ("name", "formula", "flags"),
+    [
+        ("full_symbol_identity_only.cif", "KTaO3", ""),
+        ("full_cubic_symbol.cif", "KTaO3", ""),
+        ("short_monoclinic_symbol.cif", "SrO", ""),
+        ("wrapped_species.vasp", "SrTiO3", ""),
+        ("vasp4_labels_only.vasp", "SrTiO3", ""),
+        ("blank_mode_velocities.vasp", "SrTiO3", ""),
+        ("count_commas.vasp", "SrTiO3", ""),
+        ("count_float.vasp", "", "bad_structure"),
+        ("overlap.vasp", "", "atoms_overlap"),
+        ("repeated_atom.vasp", "", "atoms_overlap"),
+    ],
+)
+def test_a_structure_file_is_read_rightly_or_not_at_all(name, formula, flags):
+    materials = read_materials([Path(__file__).parent / "samples" / "as_saved" / name, "NaCl"])
+    assert (materials.texts[0], ";".join(materials.readings[0].flags)) == (formula, flags)

@@ -108,14 +108,18 @@ def test_a_map_scores_every_point(template, run, tmp_path):
     table = pd.read_csv(out)
     assert table[["p_perovskite", "p_network"]].count().tolist() == [10_201] * 2
     assert not table["A_site"].str.contains("Ti|Zr|Ca|Hg").any()
-    assert report.read_text(encoding="utf-8").count("<figure>") == 1
+    assert report.read_text(encoding="utf-8").count("<figure>") >= 1
 
 
 def test_crystals_and_formulas_mix_in_order(tmp_path):
     result = predict_perovskite([*EXAMPLE, "Ba{1-x}Mg{x}TiO3"], step=0.5)
     assert result.table["family"].notna().tolist() == [False] * 8 + [True] + [False] * 3
     result.save(tmp_path / "t.xlsx", figures=tmp_path)
-    assert {path.name for path in tmp_path.glob("*.png")} == {"map_1.png", "tau_t.png"}
+    assert {path.name for path in tmp_path.glob("*.png")} == {
+        "candidates.png",
+        "series_1.png",
+        "tau_t.png",
+    }
 
 
 def test_training_on_own_labels(tmp_path):

@@ -192,3 +192,35 @@ def test_impossible_bonds_get_no_verdict(edge, possible):
 def test_a_swollen_cell_is_flagged_but_not_a_salt_of_large_ions(cell, sites, flagged):
     table = predict_perovskite(proposal=Proposal("Pm-3m", cell, sites)).table
     assert ("impossible_bonds" in table["flags"][0]) == flagged
+
+
+@pytest.mark.parametrize(
+    ("group", "cell", "sites"),
+    [
+        ("Pm-3m", "4.92", ["Sr a", "Ti b", "O c"]),
+        ("Pnma", "6.87 9.64 6.8", ["Ca 0.03 0.25 0.99", "Ti b", "O .48 .25 .07", "O .29 .04 .71"]),
+        ("Pm-3m", "2.6", ["Mg a", "C b", "Ni c"]),
+        ("Pm-3m", "12.66", ["MA a", "Pb b", "I c"]),
+    ],
+)
+def test_every_chemistry_can_be_impossible(group, cell, sites):
+    table = predict_perovskite(proposal=Proposal(group, cell, sites)).table
+    assert "impossible_bonds" in table["flags"][0] and table["is_perovskite"].isna().all()
+
+
+@pytest.mark.parametrize("group", ["Pm-3m (No. 221)", "P 4/m -3 2/m"])
+def test_a_space_group_may_be_written_as_papers_do(group):
+    table = predict_perovskite(proposal=Proposal(group, "3.9", ["Sr a", "Ti b", "O c"])).table
+    assert table["formula"][0] == "SrTiO3"
+
+
+@pytest.mark.parametrize(
+    ("cell", "sites", "message"),
+    [
+        ("-3.9", ["Sr a", "Ti b", "O c"], "cell"),
+        ("3.9", ["Sr 0 0 0 0.008", "Ti .5 .5 .5 0.005", "O .5 .5 0 0.009"], "displacement"),
+    ],
+)
+def test_a_mistyped_proposal_gets_a_message(cell, sites, message):
+    with pytest.raises(InputError, match=message):
+        predict_perovskite(proposal=Proposal("Pm-3m", cell, sites))

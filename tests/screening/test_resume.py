@@ -68,7 +68,9 @@ def test_a_changed_model_is_another_job(tmp_path):
     path = shutil.copy(SYNTH.recipe.shipped, tmp_path / "own.lithoml")
     stopped(tmp_path / "out.csv", models=path)
     model = load_model(path)
-    replace(model, arrays=model.arrays | {"pu_weight": model.arrays["pu_weight"] + 0.5}).save(path)
+    replace(
+        model, arrays=model.arrays | {"charge_weight": model.arrays["charge_weight"] + 0.5}
+    ).save(path)
     assert not resumes(tmp_path / "out.csv", models=path)
 
 

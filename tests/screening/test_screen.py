@@ -4,8 +4,9 @@ import pytest
 
 from lithoml import predict_perovskite, predict_supercon, predict_synth
 from lithoml.errors import InputError, OutputError
-from lithoml.screening.judges import TOOLS, Judge
+from lithoml.screening.judges import Judge
 from lithoml.screening.screen import screen
+from lithoml.screening.tools import DECLARATIONS
 
 ALL = "supercon,synth,perovskite"
 SPACE = "{Ca|Ba|K}{1-x}La{x}{Ti|Mn|Cu|Nb|Pb}{O|F}3"
@@ -26,7 +27,10 @@ def everything(tmp_path_factory):
     [("supercon", predict_supercon), ("synth", predict_synth), ("perovskite", predict_perovskite)],
 )
 def test_scores_and_flags_are_those_of_the_single_tools(everything, name, predict):
-    alone, columns = predict(everything["formula"].tolist()).table, list(TOOLS[name].screened)
+    alone, columns = (
+        predict(everything["formula"].tolist()).table,
+        list(DECLARATIONS[name].tool.screened),
+    )
     pd.testing.assert_frame_equal(everything[columns], alone[columns])
     for ours, theirs in zip(everything["flags"].fillna(""), alone["flags"], strict=True):
         assert set(theirs.split(";")) - {"", "undecided", "not_charge_balanced"} <= set(
@@ -44,20 +48,25 @@ def test_equal_compositions_are_scored_once_across_chunks_and_inputs(small_chunk
 
 def test_filters_keep_just_the_rows_that_pass(everything, tmp_path):
     options = {"exclude": "Pb, halogens", "charge_balanced": True, "in_domain": True}
-    _, table = screened(tmp_path / "out.csv", minimum="Synth=0.3,tc_k>=2", **options)
-    rest = everything.query("score >= 0.3 and Tc_K >= 2 and p_perovskite.notna()")
+    _, table = screened(tmp_path / "out.csv", minimum="Synth=0.3,tau>=2", **options)
+    rest = everything.query("score >= 0.3 and tau >= 2 and p_perovskite.notna()")
     rest = rest[~rest["formula"].str.contains("Pb|F")]
     rest = rest[~rest["flags"].fillna("").str.contains("charge_unbalanced|out_of_domain")]
     assert 0 < len(table) < 100
     assert table["formula"].tolist() == rest["formula"].tolist()
 
 
+def test_a_minimum_tc_keeps_only_likely_superconductors():
+    space = ["{alkaline_earths}{3d_metals}O3", "MgB2", "Nb3Sn"]
+    assert set(screen(space, "supercon", minimum="Tc_K=10 K").table["formula"]) == {"MgB2", "Nb3Sn"}
+
+
 def test_costly_tools_see_only_what_cheap_ones_pass(everything, monkeypatch):
     seen, judge = {}, Judge.__call__
 
-    def spy(self, fractions, wanted):
+    def spy(self, fractions, *others):
         seen[self.name] = len(fractions)
-        return judge(self, fractions, wanted)
+        return judge(self, fractions, *others)
 
     monkeypatch.setattr(Judge, "__call__", spy)
     result = screen(SPACE, ALL, step=0.2, minimum={"merit": 0.1}, every_row=True)
@@ -65,17 +74,13 @@ def test_costly_tools_see_only_what_cheap_ones_pass(everything, monkeypatch):
     assert len(result.table) == (everything["merit"] >= 0.1).sum() > 0
 
 
-def test_top_front_and_elements_cover_all_chunks(small_chunks, tmp_path):
+def test_top_and_elements_cover_all_chunks(small_chunks, tmp_path):
     options = {"tools": "supercon", "rank_by": "Tc_K", "every_row": True}
     result, every = screened(tmp_path / "all.csv", **options)
     every["worth"] = every["Tc_K"] * every["p_superconductor"]
     sound = every[~every["flags"].fillna("").str.contains("out_of_domain|tc_extrapolated|rare_val")]
     _, top = screened(tmp_path / "top.csv", top=7, **options)
     assert top["formula"].tolist() == sound.nlargest(7, "worth")["formula"].tolist()
-    points = sound[["merit", "Tc_expected_K"]].drop_duplicates().to_numpy()
-    unbeaten = [p.tolist() for p in points if (points >= p).all(axis=1).sum() == 1]
-    front = result.tables["Trade-off front"][["merit", "Tc_expected_K"]]
-    assert front.to_numpy().tolist() == sorted(unbeaten, reverse=True)
     heat = result.figures[1].draw.args[0]
     assert heat["Nb"] == pytest.approx(
         every.loc[every["formula"].str.contains("Nb"), "worth"].max()
@@ -105,10 +110,10 @@ def test_a_host_is_one_row_whatever_its_dopant():
 
 
 def test_doubtful_rows_are_flagged_and_rank_last():
-    spaces = ["{Sm|Sr}FeAsF", "{Bi|Sr}Pd2{Bi|Ge}2", "Ba{Mn-Ru except Co-Mo}O3", "Sr{Tc|Ti}O3"]
+    spaces = ["{Nd|Sr}O", "{Bi|Sr}Pd2{Bi|Ge}2", "Ba{Mn-Ru except Co-Mo}O3", "Sr{Tc|Ti}O3"]
     table = screen(spaces, "supercon").table.set_index("formula")
     flags = table["flags"]
-    assert ["rare_valence" in flags[x] for x in ("SmFeAsF", "SrFeAsF")] == [True, False]
+    assert ["rare_valence" in flags[x] for x in ("NdO", "SrO")] == [True, False]
     assert ["repeated_element" in flags[x] for x in ("BiPd2Bi2", "BiPd2Ge2")] == [True, False]
     assert ["radioactive" in flags[x] for x in ("BaTcO3", "SrTcO3")] == [True, False]
     assert flags.str.contains("rare|repeated|radioactive|out_of_domain").is_monotonic_increasing
@@ -131,7 +136,7 @@ def test_records_name_their_source_and_new_only_keeps_the_unmeasured(mp_table, s
     space = ["MgB2", "TiO2", "LaRh2Si2", "MgB3"]
     table = screen(space).table.set_index("formula").loc[space]
     made = "made, but no Tc on record"
-    assert table["record"].tolist() == ["Tc on record", made, made, "never made"]
+    assert table["record"].tolist() == ["Tc on record", made, made, "not on these lists"]
     assert table["known_from"].tolist() == ["SuperCon", "Materials Project", "SuperCon", ""]
     assert set(screen(space, new_only=True).table["formula"]) == set(space[1:])
     assert screen(space, "synth", new_only=True).table["formula"].tolist() == ["MgB3"]
@@ -140,7 +145,7 @@ def test_records_name_their_source_and_new_only_keeps_the_unmeasured(mp_table, s
 def test_choices_and_names_as_chemists_type_them():
     table = screen("{Cs,Rb,K}{tin|lead}{halides}3", "perovskite", exclude="lead, F").table
     assert len(table) == 9 and table["formula"].str.contains("Sn").all()
-    assert "write {A|B}" in screen("(Cs,Rb)PbI3", "perovskite").notes[0]
+    assert "write {A|B}" in " ".join(screen("(Cs,Rb)PbI3", "perovskite").notes)
 
 
 def test_a_plain_template_reads_as_its_formulas_do():
@@ -207,7 +212,7 @@ def test_an_input_is_never_overwritten(tmp_path):
         ({"tools": "supercond"}, "Did you mean 'supercon'"),
         ({"minimum": "p_perovskite=0.5"}, "`minimum=` takes merit, p_superconductor"),
         ({"minimum": "score"}, "COLUMN=NUMBER"),
-        ({"rank_by": "Tc"}, "Did you mean 'Tc_K'"),
+        ({"rank_by": "Tc_J"}, "Did you mean 'Tc_K'"),
         ({"top": 0}, "`top=` takes"),
         ({"new_only": True}, "fetch_dataset"),
         ({"space": "Cs(x=0){halogens}3"}, "must come last"),
@@ -222,7 +227,7 @@ def test_refusals_name_their_cause(options, message):
 def test_a_model_must_be_for_one_of_the_tools(run):
     assert (
         "is a perovskite model"
-        in run("screen", SPACE, "--model", TOOLS["perovskite"].recipe.shipped).err
+        in run("screen", SPACE, "--model", DECLARATIONS["perovskite"].tool.recipe.shipped).err
     )
 
 
@@ -235,8 +240,8 @@ def test_the_example_states_its_size_first_and_has_a_report(run, tmp_path):
 @pytest.mark.real_data
 def test_known_compounds_are_marked():
     table = screen(["Mg{B|Xe}2", "NaCl"], "synth").table.set_index("formula")
-    assert table["known"].to_dict() == {"MgB2": True, "NaCl": True, "MgXe2": False}
-    assert table.loc["MgB2", "Tc_known_K"] == pytest.approx(39, abs=2)
+    assert table["known_from"].ne("").to_dict() == {"MgB2": True, "NaCl": True, "MgXe2": False}
+    assert screen("MgB2").table["Tc_known_K"][0] == pytest.approx(39, abs=2)
     assert screen("Mg{B|Xe}2", "synth", new_only=True).table["formula"].tolist() == ["MgXe2"]
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from lithoml.errors import InputError
+from lithoml.supercon.estimate import SUPERCON
 from lithoml.supercon.predict import predict_supercon
 
 CLASSICS = {"MgB2": 39, "Nb3Sn": 18, "YBa2Cu3O7": 92, "Ba0.6K0.4Fe2As2": 38}
@@ -68,36 +69,24 @@ def test_unusable_options_are_refused(options):
         predict_supercon("MgB2", **options)
 
 
-def test_no_needs_evidence():
-    table = predict_supercon(["CsV3Sb5", "RbV3Sb5", "KBr", "MnPt", "YBa2Cu3O6"]).table
-    assert table["flags"].tolist()[:2] == ["undecided"] * 2
-    assert table["superconductor"].tolist() == [pd.NA, pd.NA, False, False, False]
-    assert table["basis"].tolist()[2:4] == ["likely an insulator", "likely a magnet"]
+def test_a_no_is_for_a_probability_under_the_cut_or_for_closed_shells():
+    table = predict_supercon("{Ca|K|Mn|Fe|Nb|Zn}{Pt|As|O|Cl|Se}2").table
+    cut = SUPERCON.recipe.open(None).arrays["cut"][0]
+    denied = table[table["superconductor"].eq(False).fillna(False)]
+    assert set(denied["basis"]) <= {"unlike known superconductors", "closed shells"}
+    assert 0.005 < cut < 0.1
+    assert denied.query("basis != 'closed shells'")["p_superconductor"].max() <= cut
+    assert table.query("superconductor.isna()")["p_superconductor"].min() >= cut.round(4)
 
 
-def test_iron_layers_and_doped_hosts_are_no_evidence():
-    """Whatever their probability: these kinds of compound gave most of the recent discoveries."""
-    open_cases = ["Ca0.8La0.2FeAs2", "Rb0.8Fe1.7Se2", "LaO0.7F0.3BiS2", "Ca0.9La0.1TiO3"]
-    closed = ["FePO4", "FeCr2S4", "Fe3P", "LaOBiS2", "LaAlO3", "Al0.3Ga0.7As"]
-    basis = predict_supercon(open_cases + closed, prior=1e-4).table["basis"].tolist()
-    assert {"likely a magnet", "likely an insulator"}.isdisjoint(basis[: len(open_cases)])
-    assert basis[len(open_cases) :] == ["likely a magnet"] * 3 + ["likely an insulator"] * 3
+def test_later_discoveries_are_not_denied():
+    later = ["CeRh2As2", "Nb0.65Ti0.25Zr0.1", "SrTi0.99Nb0.01O3", "Ti4Co2O", "CsV3Sb5"]
+    assert predict_supercon(later).table["superconductor"].fillna(True).all()
 
 
-def test_a_metallic_oxide_is_not_called_an_insulator():
-    metals, insulators = ["RuO2", "ReO3", "MoO2", "SrMoO3", "SrIrO3"], ["WO3", "LiNbO3", "CaMoO4"]
-    basis = predict_supercon(metals + insulators, prior=1e-4).table["basis"]
-    assert (basis == "likely an insulator").tolist() == [False] * 5 + [True] * 3
-
-
-def test_a_heavy_chalcogenide_of_a_d_metal_is_not_called_an_insulator():
-    basis = predict_supercon(["VSe2", "NiTe2", "CoTe2", "ZnSe", "CdTe"]).table["basis"]
-    assert (basis == "likely an insulator").tolist() == [False] * 3 + [True] * 2
-
-
-def test_only_the_reduced_nickelates_are_left_open():
-    table = predict_supercon(["Nd6Ni5O12", "Sm0.8Ca0.2NiO2", "NdNiO3", "NiO"]).table
-    assert table["superconductor"].tolist() == [pd.NA, pd.NA, False, False]
+def test_a_prior_does_not_turn_the_undecided_into_a_no():
+    verdicts = [predict_supercon("ZrRuSb", prior=x).table["superconductor"] for x in (None, 1e-4)]
+    assert [x.fillna(True).all() for x in verdicts] == [True, True]
 
 
 def test_the_model_remembers_its_records_without_the_data_sets(monkeypatch, tmp_path):
@@ -145,7 +134,7 @@ def test_the_command_writes_a_table_and_figures(run, tmp_path):
     table = pd.read_csv(tmp_path / "out.csv")
     assert {"formula", "composition", *RESULTS, "flags"} <= set(table)
     assert len(table) == 16
-    assert {path.stem for path in tmp_path.glob("*.svg")} == {"doping_map", "candidates"}
+    assert {path.stem for path in tmp_path.glob("*.svg")} == {"map_1", "candidates"}
 
 
 def test_the_command_names_the_fault_in_a_lone_formula(run):

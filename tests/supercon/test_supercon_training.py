@@ -10,15 +10,15 @@ from lithoml.errors import InputError
 from lithoml.io.read_options import DEFAULT_READING
 from lithoml.learning.parallel import Run
 from lithoml.supercon import data, validate
-from lithoml.supercon.compounds import Compounds
+from lithoml.supercon.compounds import Transitions
 from lithoml.supercon.estimate import Batch, temperatures
 from lithoml.supercon.fit import fit_temperature
-from lithoml.supercon.options import Settings
+from lithoml.supercon.options import SuperconSizes
 from lithoml.supercon.own_data import read_measurements
 from lithoml.supercon.predict import predict_supercon
 from lithoml.supercon.train import train_supercon
 
-SMALL = Settings(members=5, voters=5, width=16, epochs=6, rate=0.01, trees=6)
+SMALL = SuperconSizes(members=5, voters=5, width=16, epochs=6, rate=0.01, trees=6)
 METALS = "Ti V Zr Mo Ru Rh Pd Hf Ta W Re Os Ir Pt Al Ga Sn".split()  # noqa: SIM905
 
 
@@ -39,7 +39,7 @@ def salts():
 
 
 def as_compounds(table):
-    return Compounds.parse(table["formula"], table["Tc"])
+    return Transitions.parse(table["formula"], table["Tc"])
 
 
 @pytest.fixture(scope="module")
@@ -89,6 +89,14 @@ def test_one_doping_series_trains_from_the_command_line(run, tmp_path):
     assert table["flags"].tolist() == ["", "tc_extrapolated"]
 
 
+def test_a_users_measurement_wins_and_a_misprint_is_left_out():
+    own = pd.DataFrame({"formula": ["Mo3Sb7", "YBa2Cu307"], "Tc": [0, 92]})
+    result = train_supercon(pd.concat([alloys(0), own]), settings=SMALL, jobs=1)
+    row = predict_supercon("Mo3Sb7", model=result.model).table.iloc[0]
+    assert row[["superconductor", "basis"]].tolist() == [False, "your own measurement"]
+    assert any(note.startswith("Left out") for note in result.notes)
+
+
 def test_too_few_superconductors_are_refused():
     with pytest.raises(InputError, match="at least 20"):
         train_supercon(alloys(0).head(10))
@@ -119,14 +127,13 @@ def test_a_doubtful_tc_column_is_refused(columns, message):
 
 def test_validation_reports_every_test(monkeypatch):
     first, later = as_compounds(alloys(0, each=1)), as_compounds(alloys(1, each=1))
-    later += Compounds.parse(["Nb9ReSi"], [18])
+    later += Transitions.parse(["Nb9ReSi"], [18])
     others = as_compounds(salts())
     monkeypatch.setattr(validate, "SPLITS", 1)
     monkeypatch.setattr(data, "stanev_benchmark", lambda: first)
     monkeypatch.setattr(data, "reported_since", lambda year: (first, later))
     monkeypatch.setattr(data, "public_compounds", lambda year=None: first + others)
     monkeypatch.setattr(data, "supercon_measurements", lambda year: data.Measurements(first, first))
-    monkeypatch.setattr(data, "band_gaps", lambda: (others, first))
     monkeypatch.setattr(data, "hosono", lambda: later + others[np.arange(5)])
     table = validate.validate_supercon(settings=SMALL, jobs=1).table
     values = table.set_index(["test", "method", "measure"])["value"].sort_index()

@@ -3,9 +3,9 @@ from itertools import product
 import pandas as pd
 import pytest
 
-from lithoml.synth.options import Settings
+from lithoml.synth.options import SynthSizes
 
-TINY = Settings(bags=2, rounds=8, members=1, width=16, epochs=12)
+TINY = SynthSizes(bags=2, rounds=8, members=1, width=16, epochs=12)
 
 
 @pytest.fixture(scope="session")

@@ -51,14 +51,27 @@ def test_a_row_that_cannot_be_scored_costs_only_itself(monkeypatch):
     ]
 
 
-def test_a_chemist_would_agree():
-    """The list is model-labelled, and was written before the model, which never saw its labels."""
-    listed = pd.read_csv(Path(__file__).with_name("believable.csv"), keep_default_na=False)
-    called = predict_synth(listed).table["makeable"].fillna(False)
-    real = listed["believable"]
-    assert (real.sum(), (~real).sum()) == (182, 80)
-    assert (~called[real]).mean() <= 0.04
-    assert called[~real].mean() <= 0.05
+@pytest.mark.parametrize(
+    ("name", "truth", "most_refused", "most_accepted"),
+    [
+        ("believable", "believable", 0.03, 0.05),
+        ("real_and_absurd", "believable", 0.03, 0.05),
+        ("mixing", "mixes", 0.15, 0.3),
+    ],
+)
+def test_a_chemist_would_agree(name, truth, most_refused, most_accepted):
+    """The lists are model-labelled, and the model never saw their labels."""
+    listed = pd.read_csv(Path(__file__).with_name(f"{name}.csv"), keep_default_na=False)
+    called, real = predict_synth(listed).table["makeable"].fillna(False), listed[truth]
+    assert (~called[real]).mean() <= most_refused
+    assert called[~real].mean() <= most_accepted
+
+
+def test_unlike_ions_lower_the_score_smoothly():
+    table = predict_synth("Mg{1-x}Ba{x}O").table
+    assert table["score"].diff().abs().max() < 0.15
+    assert table["makeable"][[0, 50, 100]].tolist() == [True, False, True]
+    assert table["flags"][50] == "size_mismatch"
 
 
 @pytest.mark.parametrize(
@@ -73,17 +86,6 @@ def test_a_solid_solution_is_smooth_and_like_its_end_members(series):
     score = scores(series)
     assert np.abs(np.diff(score)).max() <= 0.1
     assert score.min() > THRESHOLD
-
-
-def test_a_valence_that_the_anion_cannot_hold_scores_low():
-    real, absurd = ["UF6", "WCl6", "SF6", "TaI5", "CH4"], ["UI6", "WI6", "SI6", "CrI6", "CH6"]
-    believed = predict_synth(real + absurd).table["score"] > THRESHOLD
-    assert believed.tolist() == [True] * 5 + [False] * 5
-
-
-def test_indium_and_gallium_balance_with_their_s_pair_beside_soft_anions():
-    table = predict_synth(["InCl", "InI", "GaSe", "Ga2O"]).table
-    assert (table["charge_imbalance"] == 0).tolist() == [True, True, True, False]
 
 
 @pytest.mark.parametrize("series", ["Cu{1-x}W{x}", "Fe{1-x}Pb{x}", "Ag{1-x}Fe{x}"])
@@ -121,24 +123,6 @@ def test_a_guess_gets_no_verdict():
     assert (table["flags"][0], table["makeable"].isna().all()) == ("out_of_domain", True)
 
 
-@pytest.mark.parametrize(
-    ("formula", "states"),
-    [
-        ("LiFePO4", "Li+1 Fe+2 P+5 O-2"),
-        ("Fe3O4", "Fe+2.67 O-2"),
-        ("Li6PS5Cl", "Li+1 P+5 S-2 Cl-1"),
-        ("KIO3", "K+1 I+5 O-2"),
-        ("LaFeAsO", "Fe+2 La+3 As-3 O-2"),
-        ("NdI2", "Nd+2 I-1"),
-        ("NdNiO2", ""),
-        ("NiAl", ""),
-        ("TiO5", ""),
-    ],
-)
-def test_the_oxidation_states_are_shown(formula, states):
-    assert predict_synth(formula).table["oxidation_states"][0] == states
-
-
 def test_an_id_with_nowhere_to_look_says_what_to_do():
     with pytest.raises(InputError, match=r"MP_API_KEY.*fetch_dataset\('mp_made"):
         predict_synth("mp-149")
@@ -149,7 +133,6 @@ def test_the_table_gives_ids_and_polymorphs(mp_table):
     assert table["formula"].tolist() == ["Ti2O4", "Si", "CaTi2O11", "NaCl", ""]
     assert table["mp_ids"].tolist() == ["mp-2657 mp-9173", "mp-149", "mvc-12", "", ""]
     assert table["mp_ids_made"].tolist() == ["mp-2657", "mp-149", "", "", ""]
-    assert table["recorded_as_made"].tolist()[:4] == [True, True, False, False]
 
 
 def test_no_rows_give_empty_columns():
@@ -170,7 +153,7 @@ def test_the_command_writes_a_table_and_figures(run, tmp_path):
     table = pd.read_csv(tmp_path / "out.csv")
     assert (status, len(table), table["score"].count()) == (0, 35, 35)
     drawn = {path.stem for path in tmp_path.glob("*.png")}
-    assert drawn == {"series_1", "series_2"}
+    assert drawn == {"series_1", "map_2"}
 
 
 def test_the_example_needs_no_data_and_no_training_code():
@@ -194,5 +177,3 @@ def test_well_known_solid_solutions_are_makeable_at_simple_ratios_too():
     known = ["La0.75Sr0.25MnO3", "La0.6Sr0.4Co0.2Fe0.8O3", "Ba0.5Sr0.5TiO3", "Ce0.75Zr0.25O2"]
     table = predict_synth([*known, "LaMnO3"]).table
     assert table["makeable"].all()
-    assert table["score_host"][0] == table["score"][4]
-    assert table["score_host"].isna().tolist() == [False] * 4 + [True]

@@ -167,6 +167,6 @@ def test_validation_reports_every_test(public, tiny, monkeypatch):
 @pytest.mark.real_data
 def test_the_public_data_are_read_whole():
     table, (early, late) = data.materials_project(), data.discoveries(2000)
-    assert (len(table), table.made.sum(), len(early) + len(late)) == (89_458, 40_813, 2_618)
+    assert (len(table), table.made.sum(), len(early) + len(late)) == (89_465, 40_816, 2_618)
     x, made = data.max_phases()
     assert (len(x), made.sum()) == (792, 63)

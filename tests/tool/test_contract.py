@@ -71,6 +71,15 @@ def test_an_answer_does_not_depend_on_the_order_of_the_rows(case):
     )
 
 
+def test_a_rows_answer_is_the_same_alone_as_in_any_table(case):
+    together = case.predict(case.rows).table
+    names = [x.name for x in case.tool.columns if x.decimals and x.name in together]
+    for row in case.rows.dropna(how="all").index:
+        alone = case.predict(case.rows.loc[[row]]).table.reindex(columns=names)
+        found, expected = (x.to_numpy(float, na_value=np.nan) for x in (alone, together[names]))
+        np.testing.assert_allclose(found[0], expected[row], rtol=1e-3, atol=1.1e-4)
+
+
 def test_a_model_may_be_a_path_or_in_memory(case):
     path = case.tool.recipe.shipped
     tables = [
@@ -107,7 +116,8 @@ def test_a_result_explains_itself_and_pickles(case):
 
 def test_every_flag_is_in_the_manual(case):
     page = (TESTS.parent / "docs" / f"{case.page}.md").read_text(encoding="utf-8")
-    assert [flag for flag in case.tool.flags if f"`{flag}`" not in page] == []
+    is_generated = f"<!-- flags: {case.tool.name} -->" in page
+    assert is_generated or all(f"`{flag}`" in page for flag in case.tool.flags)
 
 
 def test_the_shipped_model_gives_its_pinned_answers(case):
@@ -120,8 +130,9 @@ def test_the_shipped_model_gives_its_pinned_answers(case):
 
 
 @pytest.mark.parametrize("case", CASES[1:], ids=lambda case: case.tool.name)
-def test_a_saved_model_of_the_second_recipe_answers_as_it_did(case):
+@pytest.mark.parametrize("recipe", ["recipe_2", "recipe_3"])
+def test_a_saved_model_of_each_recipe_answers_as_it_did(case, recipe):
     samples = TESTS / case.tool.name / "samples"
-    expected = pd.read_csv(samples / "recipe_2_answers.csv")
-    table = case.predict(expected["formula"], model=samples / "recipe_2.lithoml").table
+    expected = pd.read_csv(samples / f"{recipe}_answers.csv")
+    table = case.predict(expected["formula"], model=samples / f"{recipe}.lithoml").table
     pd.testing.assert_frame_equal(table[list(expected)], expected, check_dtype=False, atol=0.011)

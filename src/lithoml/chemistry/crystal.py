@@ -147,7 +147,7 @@ def images(lattice: np.ndarray, points: np.ndarray, reach: float) -> Images:
     return Images(point, shift, (points[point] + shift) @ lattice)
 
 
-class Neighbours(NamedTuple):
+class Contacts(NamedTuple):
     """For each centre, its nearest points in order. `distance` is infinite where they run out."""
 
     point: np.ndarray
@@ -158,7 +158,7 @@ class Neighbours(NamedTuple):
 
 def nearest(
     lattice: np.ndarray, centres: np.ndarray, points: np.ndarray, count: int, reach: float
-) -> Neighbours:
+) -> Contacts:
     """Find for each of `centres` the `count` nearest copies of `points` within `reach` Å."""
     from scipy.spatial import KDTree
 
@@ -167,4 +167,4 @@ def nearest(
     distance, found = tree.query(origins, range(1, count + 1), distance_upper_bound=reach)
     found = np.where(np.isfinite(distance), found, 0)
     vector = copies.place[found] - origins[:, None]
-    return Neighbours(copies.point[found], copies.shift[found], vector, distance)
+    return Contacts(copies.point[found], copies.shift[found], vector, distance)

@@ -13,12 +13,13 @@ from numpy.typing import NDArray
 from lithoml.errors import InputError
 
 
-def _read(name: str) -> list[dict[str, str]]:
+def read_data(name: str) -> list[dict[str, str]]:
+    """Return the rows of one of the tables that come with the package."""
     text = (files("lithoml.chemistry") / "data" / name).read_text(encoding="utf-8")
     return list(csv.DictReader(text.splitlines()))
 
 
-_ROWS = _read("elements.csv")
+_ROWS = read_data("elements.csv")
 
 SYMBOLS: tuple[str, ...] = tuple(row["symbol"] for row in _ROWS)
 """All 118 symbols by atomic number: `SYMBOLS[0]` is hydrogen."""
@@ -77,7 +78,7 @@ def oxidation_states(symbol: str, *, common: bool = True) -> tuple[int, ...]:
 @cache
 def _shannon_radii() -> dict[tuple[str, int], dict[int, float]]:
     radii: dict[tuple[str, int], dict[int, float]] = {}
-    rows = _read("shannon_radii.csv")
+    rows = read_data("shannon_radii.csv")
     for row in sorted(rows, key=lambda row: (row["geometry"] != "", row["spin"] == "LS")):
         ion = radii.setdefault((row["symbol"], int(row["charge"])), {})
         ion.setdefault(int(row["coordination"]), float(row["radius"]))
@@ -94,3 +95,13 @@ def ionic_radii(symbol: str, charge: int) -> dict[int, float]:
     0.605
     """
     return dict(sorted(_shannon_radii().get((symbol, charge), {}).items()))
+
+
+def ionic_radius(symbol: str, charge: int, coordination: int = 6, gap: float = np.nan) -> float:
+    """An ion's Shannon radius at the nearest listed coordination; `gap` if it has none.
+
+    >>> ionic_radius("Sr", 2, 12), ionic_radius("Mg", 2, 12)
+    (1.44, 0.89)
+    """
+    listed = ionic_radii(symbol, charge)
+    return listed[min(listed, key=lambda each: abs(each - coordination))] if listed else gap

@@ -14,30 +14,34 @@ from lithoml.chemistry.notation import Draft, FormulaError
 from lithoml.chemistry.variables import take_stated_ranges
 
 __all__ = [
-    "FLAGS", "MAX_LENGTH", "RARE_EARTHS", "Formula", "FormulaError", "is_formula", "likely_meaning",
-    "parse_formula", "write_amount", "written",
+    "FLAGS", "MAX_LENGTH", "RARE_EARTHS", "REMARKS", "Formula", "FormulaError", "is_formula",
+    "likely_meaning", "parse_formula", "write_amount", "written",
 ]  # fmt: skip
 
 MAX_LENGTH = 500
 MAX_ATOMS = 1e9
 RARE_EARTHS = frozenset(("Sc", "Y", *SYMBOLS[INDEX["La"] : INDEX["Lu"] + 1]))
 FLAGS = {
-    "shared_site": "a shared site went to the element listed first",
-    "range_midpoint": "a range was read as its midpoint",
-    "variable_assumed": "a variable with no stated value was set to 0",
-    "water_unknown": "water of unstated amount was left out",
-    "oxygen_estimated": "an unstated oxygen amount was estimated by charge balance",
-    "oxygen_count_missing": "a cuprate ends in a bare O, which was read as one atom",
-    "rare_earth_assumed": "REE, RE or Ln was read as one rare earth",
-    "valence_assumed": "a digit after a plus sign could be a valence or a count",
-    "dot_assumed": "a full stop, a dash or a space was read as the dot of a hydrate or adduct",
-    "words_joined": "compounds with only a space between them were read as one formula",
-    "dopant_left_out": "a dopant with no stated site was left out",
-    "note_ignored": "a closing note in brackets was ignored",
-    "deuterium": "D was read as H",
-    "doubtful_formula": "the formula carries a question mark",
-    "likely_misprint": "a digit seems to stand for a letter; the notes give the likely meaning",
+    "shared_site": "A shared site went to the element listed first. State the proportions.",
+    "range_midpoint": "A range was read as its midpoint. State one value.",
+    "variable_assumed": "A variable with no value was set to 0. State it, as in (x = 0.15).",
+    "water_unknown": "Water of unstated amount was left out. State the amount.",
+    "oxygen_estimated": "An unstated amount of oxygen was estimated by charge balance.",
+    "oxygen_count_missing": "A cuprate ends in a bare O, read as one atom. Add the count.",
+    "rare_earth_assumed": "REE, RE or Ln was read as one rare earth. Name the element.",
+    "valence_assumed": "A digit after a plus sign may be a valence or a count. Check the reading.",
+    "words_joined": "Compounds with only a space between them were read as one formula.",
+    "dopant_left_out": "A dopant with no stated site was left out. Write it into the formula.",
+    "doubtful_formula": "The formula carries a question mark.",
+    "likely_misprint": "A letter and a digit seem confused, so there is no answer. Retype it.",
+    "dot_assumed": "A full stop, a dash or a space was read as the dot of a hydrate or adduct.",
+    "note_ignored": "A closing note in brackets was ignored.",
+    "deuterium": "D was read as H.",
+    "equal_shares": "The metals in a bracket were read as sharing one site equally.",
 }
+REMARKS = frozenset(("dot_assumed", "note_ignored", "deuterium", "equal_shares"))
+"""The flags that leave no real doubt of the amounts."""
+_GUESSES = FLAGS.keys() - REMARKS
 
 _SIMPLE_UNIT = re.compile(r"([A-Z][a-z]?)((?:0|[1-9][0-9]{0,5})(?:\.[0-9]+)?)?")
 _SIMPLE = re.compile(rf"(?:{_SIMPLE_UNIT.pattern} ?)+")
@@ -59,6 +63,11 @@ class Formula:
 
     amounts: Amounts
     flags: tuple[str, ...] = ()
+
+    @property
+    def is_guess(self) -> bool:
+        """Whether the amounts rest on an assumption, so that no record can be of this compound."""
+        return not _GUESSES.isdisjoint(self.flags)
 
     def __str__(self) -> str:
         return " ".join(f"{symbol}{write_amount(n)}" for symbol, n in self.amounts.items())
@@ -173,6 +182,7 @@ def _read_in_full(text: str, rare_earth: str) -> tuple[Amounts, list[str]]:
     if _CONSTITUENTS.fullmatch(draft.text):
         raise draft.fault(0, "it lists constituents but no amounts")
     notation.settle_brackets(draft)
+    notation.share_sites(draft)
     notation.settle_dots(draft)
     notation.join_end_members(draft)
     notation.settle_unknowns(draft)

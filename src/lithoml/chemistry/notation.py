@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable
 
 from lithoml.chemistry.charges import is_usual_valence
+from lithoml.chemistry.element_sets import SETS
 from lithoml.chemistry.elements import INDEX
 from lithoml.errors import InputError
 
@@ -76,6 +77,28 @@ def settle_brackets(draft: Draft) -> None:
     draft.rewrite(r"\([A-Za-z]+(?:/[A-Z][A-Za-z]*)+\)", lambda match: match[0].replace("/", ","))
     draft.rewrite(r"\|(?=[^\[]*\])", " ")
     draft.rewrite(r"\(\d/\d\)(?=[+-])", lambda match: match[0][1:-1])
+
+
+_METAL = f"(?:{'|'.join((*SETS['metals'], *SETS['actinides']))})(?![a-z])"
+
+
+def share_sites(draft: Draft) -> None:
+    """Read the brackets of high-entropy materials, such as La(CrMnFeCoNi)O3, as one site each.
+
+    It takes three metals to tell, since Ba(CuSn)2 is how databases write BaCu2Sn2. The count in
+    (MgCoNiCuZn)0.2O is each metal's own.
+    """
+
+    def shared(match: re.Match[str]) -> str:
+        metals = re.findall(_METAL, match["metals"])
+        if not match["rest"] and float(match["count"] or 0) * len(metals) == 1:
+            return match[0]
+        draft.flags.append("equal_shares")
+        return f"({''.join(f'{metal}1/{len(metals)}' for metal in metals)}){match['count'] or ''}"
+
+    if re.search(rf"[(\[](?:{_METAL}){{3,}}[)\]]", draft.text):
+        site = rf"[(\[](?P<metals>(?:{_METAL}){{2,}})[)\]](?P<count>0\.\d+)?(?=(?P<rest>.*\.)?)"
+        draft.rewrite(site, shared)
 
 
 _END_OF_PART = r"(?=\s*(?:$|[.·)\]]))"

@@ -56,7 +56,12 @@ def placed_atoms(
         for (x, y, z), content in zip(positions.tolist(), contents, strict=True)
         for element, occupancy in content.items()
     ]
-    return fill_cell(lattice, atoms, np.eye(4)[None, :3])
+    crystal = fill_cell(lattice, atoms, np.eye(4)[None, :3])
+    if clashes(crystal) or not np.isclose(
+        sum(crystal.amounts.values()), sum(x.occupancy for x in atoms)
+    ):
+        raise CrystalError("two of its atoms lie on top of each other", "atoms_overlap")
+    return crystal
 
 
 def _check_size(atoms: int) -> None:

@@ -18,6 +18,7 @@ from lithoml.chemistry.crystal import Crystal, CrystalError
 TOLERANCE = 0.01
 """How far, in Å, an atom may be from where symmetry would put it."""
 _MAX_OPERATIONS = 4000
+_FIRST_ORTHORHOMBIC, _HALL_SYMBOLS = 108, 530  # gemmi knows the full monoclinic symbols itself.
 # moyopy remarks on supercells, which are routine here. With no handler, Python would print that.
 logging.getLogger("moyo").addHandler(logging.NullHandler())
 
@@ -81,12 +82,13 @@ def listed_operations(triplets: tuple[str, ...]) -> np.ndarray:
 
 
 def settings_named(name: str, rhombohedral_axes: bool) -> list[gemmi.SpaceGroup]:
-    """Return what a symbol or number can mean: both origins, the second first, if it names none.
+    """Return what a symbol or number can mean: each origin or unique axis that it leaves open.
 
     >>> [group.xhm() for group in settings_named("F d 3 m", False)]
     ['F d -3 m:2', 'F d -3 m:1']
     """
     name = re.sub(r"(\d)[\u0304\u0305]", r"-\1", unicodedata.normalize("NFKC", name))  # overbars
+    name = re.sub(r"(?i)(?<=\S)\s*[(,]\s*(?:no\.?|#)\s*\d+\)?|\s\(\d{2,3}\)$", "", name)
     name = re.sub(r"[_()]", "", name.replace("−", "-")).strip()
     name = re.sub(
         r"(?i)^(R.*?)\s*:?\s*(?:[HR][RS]?|hexagonal axes|rhombohedral axes)$", r"\1", name
@@ -94,11 +96,27 @@ def settings_named(name: str, rhombohedral_axes: bool) -> list[gemmi.SpaceGroup]
     name = re.sub(r"\s*S$", ":1", re.sub(r"\s*Z$", ":2", name))
     if not name or len(name) > 30 or (name.isdigit() and not 1 <= int(name) <= 230):
         return []
-    group = gemmi.find_spacegroup_by_name(name)
-    if group is None or ":" in name or not group.ext.strip("\0"):
-        return [group] if group else []
+    symbol, colon, origin = name.partition(":")
+    symbol = _short_symbols().get(symbol.replace(" ", ""), symbol)
+    if (group := gemmi.find_spacegroup_by_name(symbol + colon + origin)) is None:
+        return []
+    if group.crystal_system_str() == "monoclinic" and len(symbol.split()) < 3:
+        lattice, axis = group.hm[0], "".join(re.findall(r" (?!1\b)(\S+)", group.hm))
+        others = map(
+            gemmi.find_spacegroup_by_name, (f"{lattice} 1 1 {axis}", f"{lattice} {axis} 1 1")
+        )
+        return [group, *filter(None, others)]
+    if colon or not group.ext.strip("\0"):
+        return [group]
     choices = ("R" if rhombohedral_axes else "H") if group.ext in "HR" else "21"
     return [gemmi.find_spacegroup_by_name(f"{group.hm}:{choice}") for choice in choices]
+
+
+@cache
+def _short_symbols() -> dict[str, str]:
+    """The short symbol of each setting, by its full one without spaces: P4/m-32/m is P m -3 m."""
+    entries = map(moyopy.HallSymbolEntry, range(_FIRST_ORTHORHOMBIC, _HALL_SYMBOLS + 1))
+    return {re.sub("[ _]", "", x.hm_full): x.hm_short.replace("_", "") for x in entries}
 
 
 def group_operations(group: gemmi.SpaceGroup) -> np.ndarray:

@@ -89,7 +89,7 @@ class Template:
             )
         self._check()
 
-    def points(self, start: int = 0, stop: int | None = None) -> Points:
+    def points(self, start: int = 0, stop: int | None = None) -> GridPoints:
         """The formulas at places `start` to `stop` of the grid; the last variable runs fastest."""
         places = rest = np.arange(start, self.size if stop is None else min(stop, self.size))
         indices: list[NDArray[np.int64]] = []
@@ -105,7 +105,7 @@ class Template:
         filled = self._filled(dict(zip(self._choices, indices, strict=False)), values, len(places))
         valid = np.all([np.isfinite(x) & (x >= 0) for x in filled], axis=0)
         variables = {name: column[valid] for name, column in values.items()}
-        return Points(
+        return GridPoints(
             self, [x[valid] for x in filled], variables, places[valid] // self.series_size
         )
 
@@ -118,7 +118,7 @@ class Template:
             for i, slot in enumerate(self._slots)
         ]
 
-    def chunks(self, size: int) -> Iterator[Points]:
+    def chunks(self, size: int) -> Iterator[GridPoints]:
         """The whole grid, at most `size` formulas at a time."""
         return (self.points(start, start + size) for start in range(0, self.size, size))
 
@@ -153,7 +153,7 @@ class Template:
 
 
 @dataclass(frozen=True, eq=False)
-class Points:
+class GridPoints:
     """Formulas made from a template. `filled` has each slot's choice, by number, or its amount.
 
     `series` numbers the combination of choices, which formulas that differ in amounts share.
@@ -167,9 +167,11 @@ class Points:
     def __len__(self) -> int:
         return len(self.series)
 
-    def __getitem__(self, rows: NDArray[Any]) -> Points:
+    def __getitem__(self, rows: NDArray[Any]) -> GridPoints:
         variables = {name: column[rows] for name, column in self.variables.items()}
-        return Points(self.template, [x[rows] for x in self.filled], variables, self.series[rows])
+        return GridPoints(
+            self.template, [x[rows] for x in self.filled], variables, self.series[rows]
+        )
 
     @property
     def formulas(self) -> list[str]:
@@ -181,12 +183,14 @@ class Points:
         ]
         return self.template._fill(texts)
 
-    def hosts(self) -> Points:
+    def hosts(self) -> GridPoints:
         """The end members nearest to these: the same choices, with each variable 0 or 1."""
         ends = {name: (column > 0.5).astype(float) for name, column in self.variables.items()}
         picks = {slot: self.filled[slot] for slot in self.template._choices}
         filled = self.template._filled(picks, ends, len(self))
-        return Points(self.template, [np.nan_to_num(x).clip(0) for x in filled], ends, self.series)
+        return GridPoints(
+            self.template, [np.nan_to_num(x).clip(0) for x in filled], ends, self.series
+        )
 
     def chosen_elements(self) -> dict[int, NDArray[np.int64]]:
         """For each slot of choices, the element's place in SYMBOLS; below 0 for a group."""

@@ -5,12 +5,13 @@ import os
 import tempfile
 import zipfile
 from dataclasses import asdict, dataclass
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
 from platformdirs import user_cache_path
 
-from lithoml.datasets.registry import Dataset, dataset, registry
+from lithoml.datasets.registry import Dataset, dataset, datasets_named, registry
 from lithoml.errors import DatasetError
 from lithoml.io.output import staged
 from lithoml.progress import Progress, silent
@@ -27,17 +28,22 @@ def local_dataset(name: str) -> Path | None:
     """Return the data set's file if it is on this machine and intact. Never downloads."""
     entry = dataset(name)
     path = data_folder() / entry.file
-    intact = path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == entry.sha256
+    intact = path.is_file() and _digest(path, path.stat().st_ctime_ns) == entry.sha256
     return path if intact else None
 
 
-def fetch_dataset(name: str, *others: str, progress: Progress = silent) -> Path:
+@cache
+def _digest(path: Path, _changed: int) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+def fetch_dataset(name: str = "evidence", *others: str, progress: Progress = silent) -> Path:
     """Return the data set's file, downloading it first if need be.
 
     Parameters
     ----------
     name : str
-        One of those of `list_datasets`.
+        One of those of `list_datasets`, or "evidence" for all whose records the results show.
     *others : str
         Further data sets to download.
     progress : callable, optional
@@ -48,11 +54,13 @@ def fetch_dataset(name: str, *others: str, progress: Progress = silent) -> Path:
     >>> fetch_dataset("etna_cpx").suffix  # doctest: +SKIP
     '.xlsx'
     """
-    for other in others:
-        fetch_dataset(other, progress=progress)
-    entry = dataset(name)
+    first, *_ = [_fetched(entry, progress) for entry in datasets_named([name, *others])]
+    return first
+
+
+def _fetched(entry: Dataset, progress: Progress) -> Path:
     path = data_folder() / entry.file
-    if local_dataset(name):
+    if local_dataset(entry.name):
         return path
     if path.exists():
         raise DatasetError(

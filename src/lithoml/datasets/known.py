@@ -1,21 +1,22 @@
-"""The compounds that the data sets on this machine list. Nothing here enters a score."""
+"""The one look-up of what the data sets on this machine record. Nothing here enters a score."""
 
 import csv
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from lithoml.chemistry.composition import fraction_matrix
+from lithoml.chemistry.composition import fraction_matrix, nearest_rows
 from lithoml.chemistry.elements import SYMBOLS
-from lithoml.chemistry.formula import FormulaError, parse_formula
+from lithoml.chemistry.formula import REMARKS, FormulaError, parse_formula
 from lithoml.chemistry.keys import composition_keys
 from lithoml.datasets.derived import Arrays, remembered
 from lithoml.datasets.download import fetch_dataset, local_dataset
+from lithoml.datasets.recipes import read_recipes
 from lithoml.datasets.registry import dataset
+from lithoml.errors import download_advice
 
 MADE_LISTS = {
     "mp_made": ("Materials Project", "composition"),
@@ -30,20 +31,25 @@ MADE_LISTS = {
     "filip_perovskites": ("Filip 2018", "Compound"),
     "filip_non_perovskites": ("Filip 2018", "Compound"),
     "chalcogenide_abx3": ("Sopiha 2022", "material"),
+    "recipes_solid_state": ("Kononova 2019", "formula"),
 }
 """The data sets of compounds that exist: the source to name, and the column of formulas."""
 
-_FORMULA_COLUMNS = {name: column for name, (_, column) in MADE_LISTS.items()} | {
-    "mp_unlabeled": "composition"
-}
-_HARMLESS = {"deuterium", "variable_assumed", "oxygen_estimated", "shared_site"}
-_GUESSED_AMOUNTS = {"variable_assumed", "oxygen_estimated"}
+ENTRY_SETS = {"mp_made": True, "mp_unlabeled": False}
+"""The Materials Project's tables, and whether their entries are recorded as made."""
+FETCH_EVIDENCE = download_advice("evidence")
+
+_SOURCES = tuple(dict.fromkeys(source for source, _ in MADE_LISTS.values()))
+_HARMLESS = {"deuterium", "equal_shares", "variable_assumed", "oxygen_estimated", "shared_site"}
 _BLOCK_ROWS = 8192
+_NEAREST = 3
 
 
 def read_public(name: str) -> pd.DataFrame:
     """Return a public table of compounds, downloading it if need be. NaN is a formula in it."""
     path = fetch_dataset(name)
+    if name == "recipes_solid_state":
+        return read_recipes(path)
     if name == "filip_non_perovskites":  # Its rows have a second cell that its header lacks.
         with path.open(encoding="utf-8-sig", newline="") as lines:
             rows = [row[:2] for row in csv.reader(lines) if row][1:]
@@ -51,6 +57,12 @@ def read_public(name: str) -> pd.DataFrame:
     separator, skipped = ("\t", 2) if name == "supercon_mdr" else (",", 0)
     table = pd.read_csv(path, sep=separator, skiprows=skipped, keep_default_na=False)
     return table.rename(columns=str.strip)
+
+
+def read_entries() -> pd.DataFrame:
+    """The entries' `id`, `composition`, and whether each is `made`. Downloads if need be."""
+    tables = (read_public(name).assign(made=made) for name, made in ENTRY_SETS.items())
+    return pd.concat(tables, ignore_index=True)[["id", "composition", "made"]]
 
 
 def plain_fractions(formulas: Iterable[str], allowed: Iterable[str] = _HARMLESS) -> np.ndarray:
@@ -69,88 +81,92 @@ def plain_fractions(formulas: Iterable[str], allowed: Iterable[str] = _HARMLESS)
 
 @dataclass(frozen=True, eq=False)
 class Listing:
-    """A data set's compounds in the order of their keys, with their formulas and any ids."""
+    """Compounds in the order of their keys, with columns of numbers or of encoded text."""
 
     stored: Arrays
 
-    @property
-    def keys(self) -> np.ndarray:
-        return self.stored["keys"]
+    def values(self, name: str, keys: np.ndarray, gap: object = np.nan) -> np.ndarray:
+        """Return the first value on record for each key, or else `gap`."""
+        places = np.searchsorted(self.stored["keys"], keys)
+        found = self.stored["keys"].take(places, mode="clip") == keys
+        return np.where(found, self.stored[name].take(places, mode="clip"), np.array(gap))
 
-    def text(self, name: str, rows: np.ndarray) -> list[str]:
-        """Return the "formulas" or the "ids" of some rows."""
-        return [each.decode() for each in self.stored[name][rows].tolist()]
+    def texts(self, name: str, keys: np.ndarray) -> list[list[str]]:
+        """Return all the texts on record for each key."""
+        starts, stops = (np.searchsorted(self.stored["keys"], keys, x) for x in ("left", "right"))
+        spans = zip(starts.tolist(), stops.tolist(), strict=True)
+        return [[x.decode() for x in self.stored[name][start:stop]] for start, stop in spans]
 
-    def spans(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return where the rows with each key start and stop."""
-        return np.searchsorted(self.keys, keys), np.searchsorted(self.keys, keys, "right")
-
-    def holds(self, keys: np.ndarray) -> np.ndarray:
-        """Which keys are those of a listed compound."""
-        return self.keys.take(np.searchsorted(self.keys, keys), mode="clip") == keys
+    def closest(self, fractions: np.ndarray) -> np.ndarray:
+        """For each row, the `labels` of the nearest compounds that share an element with it."""
+        labels = self.stored["labels"]
+        nearest = nearest_rows(fractions, self.fractions, _NEAREST).tolist()
+        return np.array(
+            [b"; ".join(labels[x] for x in row if x >= 0).decode() for row in nearest], "O"
+        )
 
     @cached_property
     def fractions(self) -> np.ndarray:
-        """The fraction matrix, with zeros for each polymorph but a composition's first."""
-        matrix = np.zeros((len(self.keys), len(SYMBOLS)), np.float32, order="F")
+        """The fraction matrix, with zeros for each composition's rows but its first."""
+        matrix = np.zeros((len(self.stored["keys"]), len(SYMBOLS)), np.float32, order="F")
         matrix[self.stored["rows"], self.stored["elements"]] = self.stored["shares"]
         return matrix
 
 
-def listing(name: str) -> Listing | None:
-    """Return a data set's compounds if it is on this machine. Never downloads."""
-    path = local_dataset(name)
-    return _listing(name, path) if path else None
-
-
-@cache
-def _listing(name: str, _path: Path) -> Listing:
-    return Listing(remembered(name, dataset(name).sha256, lambda: _indexed(name)))
-
-
-def _indexed(name: str) -> Arrays:
-    """A record must be of this very composition, so one with a guessed amount is left out."""
-    table = read_public(name)
-    formulas, has_ids = table[_FORMULA_COLUMNS[name]].str.strip().tolist(), "id" in table
-    keys, cells = [], []
-    for start in range(0, len(formulas), _BLOCK_ROWS):
-        block = plain_fractions(formulas[start : start + _BLOCK_ROWS], _HARMLESS - _GUESSED_AMOUNTS)
-        rows, elements = block.nonzero()
-        keys.append(composition_keys(block))
-        cells.append((rows + start, elements, block[rows, elements]))
-    every = np.concatenate(keys)
-    order = np.argsort(every, kind="stable")[np.count_nonzero(every == 0) :]
-    if not has_ids:
-        return {"keys": np.unique(every[order])}
-    rows, elements, shares = map(np.concatenate, zip(*cells, strict=True))
-    place = np.empty(len(every), np.int32)
-    place[order] = np.arange(len(order))
-    # Only the first polymorph stands for its composition in a search of neighbours.
-    is_first = np.zeros(len(every), dtype=bool)
-    is_first[order[np.unique(every[order], return_index=True)[1]]] = True
-    rows, elements, shares = (each[is_first[rows]] for each in (rows, elements, shares))
-    return {
-        "keys": every[order],
-        "formulas": np.array(formulas, "S")[order],
-        "ids": table["id"].to_numpy().astype("S")[order],
-        "rows": place[rows],
+def indexed(
+    fractions: np.ndarray, searched: np.ndarray | bool = True, **columns: Iterable
+) -> Arrays:
+    """Lay out rows for a `Listing`, less the unread. `closest` sees only those `searched`."""
+    keys = composition_keys(fractions)
+    order = np.argsort(keys, kind="stable")[np.count_nonzero(keys == 0) :]
+    is_first = np.diff(keys[order], prepend=0) != 0
+    rows, elements = ((fractions.T > 0) & searched).T[order].nonzero()
+    rows, elements = rows[is_first[rows]], elements[is_first[rows]]
+    arrays = {name: np.array([*values])[order] for name, values in columns.items()}
+    return {name: np.char.encode(x) if x.dtype.kind == "U" else x for name, x in arrays.items()} | {
+        "keys": keys[order],
+        "rows": rows.astype(np.int32),
         "elements": elements.astype(np.uint8),
-        "shares": shares.astype(np.float32),
+        "shares": fractions[order[rows], elements].astype(np.float32),
     }
 
 
-class KnownCompounds:
-    """All the lists of made compounds that are on this machine."""
+def listing(compute: Callable[..., Arrays], *names: str) -> Listing | None:
+    """Return `compute(*names)` if those data sets are all on this machine. Never downloads."""
+    if not (names and all(map(local_dataset, names))):
+        return None
+    return _listing(compute, names, tuple(dataset(name).sha256 for name in names))
 
-    def __init__(self) -> None:
-        self.listings = {name: found for name in MADE_LISTS if (found := listing(name))}
 
-    def sources(self, keys: np.ndarray) -> np.ndarray:
-        """For each composition's key, the sources that list it; "" if none does."""
-        names = list(dict.fromkeys(MADE_LISTS[name][0] for name in self.listings))
-        bits = np.zeros(len(keys), dtype=np.int64)
-        for name, found in self.listings.items():
-            bits |= found.holds(keys) << names.index(MADE_LISTS[name][0])
-        distinct, row_of = np.unique(bits, return_inverse=True)
-        texts = [", ".join(x for i, x in enumerate(names) if each >> i & 1) for each in distinct]
-        return np.array(texts, dtype=object)[row_of]
+@cache
+def _listing(compute: Callable[..., Arrays], names: Sequence[str], hashes: object) -> Listing:
+    return Listing(remembered(compute.__name__.strip("_"), hashes, lambda: compute(*names)))
+
+
+def lists_present() -> list[str]:
+    """Return the `MADE_LISTS` that are on this machine."""
+    return [name for name in MADE_LISTS if local_dataset(name)]
+
+
+def listed_by(keys: np.ndarray) -> np.ndarray:
+    """For each composition's key, the sources that list it as made; "" if none does."""
+    made = listing(_made_compounds, *lists_present())
+    bits = made.values("sources", keys, 0) if made else np.zeros(len(keys), dtype=int)
+    row_of, distinct = pd.factorize(bits)
+    texts = [", ".join(x for i, x in enumerate(_SOURCES) if each >> i & 1) for each in distinct]
+    return np.array(texts, dtype=object)[row_of]
+
+
+def _made_compounds(*names: str) -> Arrays:
+    """A record must be of this very composition, so one with a guessed amount is left out."""
+    keys, bits = [], []
+    for name in names:
+        source, column = MADE_LISTS[name]
+        formulas = read_public(name)[column].str.strip().unique()
+        for block in np.array_split(formulas, len(formulas) // _BLOCK_ROWS + 1):
+            keys.append(composition_keys(plain_fractions(block, REMARKS)))
+            bits.append(np.full(len(block), 1 << _SOURCES.index(source), np.int16))
+    distinct, row_of = np.unique(np.concatenate(keys), return_inverse=True)
+    sources = np.zeros(len(distinct), np.int16)
+    np.bitwise_or.at(sources, row_of, np.concatenate(bits))
+    return {"keys": distinct, "sources": sources * (distinct != 0)}

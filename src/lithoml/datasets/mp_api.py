@@ -14,8 +14,8 @@ import requests
 from lithoml.errors import DatasetError
 from lithoml.io.material_ids import material_id
 from lithoml.io.material_objects import crystal_from_json
-from lithoml.io.materials import Entry
-from lithoml.io.structure import Structure
+from lithoml.io.materials import ProjectEntry
+from lithoml.io.structure import built
 
 ENDPOINT = "https://api.materialsproject.org"
 TIMEOUT_SECONDS = 20.0
@@ -26,7 +26,9 @@ LONGEST_WAIT_SECONDS = 30
 _BUSY = (429, 502, 503, 504)
 
 
-def live_entries(ids: Sequence[str], key: str, structures: bool) -> Iterator[tuple[str, Entry]]:
+def live_entries(
+    ids: Sequence[str], key: str, structures: bool
+) -> Iterator[tuple[str, ProjectEntry]]:
     """Yield each id that the API knows, with its entry. Raise DatasetError when it fails."""
     url = f"{(os.environ.get('MP_API_ENDPOINT') or ENDPOINT).rstrip('/')}/materials/summary/"
     fields = {"_fields": "material_id,formula_pretty,deprecated" + ",structure" * structures}
@@ -47,7 +49,7 @@ def live_entries(ids: Sequence[str], key: str, structures: bool) -> Iterator[tup
 
 def _pages(
     session: requests.Session, url: str, ids: Sequence[str], query: dict[str, Any]
-) -> Iterator[tuple[str, Entry]]:
+) -> Iterator[tuple[str, ProjectEntry]]:
     query = {"material_ids": ",".join(ids), **query, "_limit": IDS_PER_REQUEST}
     seen, total = 0, len(ids)
     while seen < total:
@@ -62,10 +64,12 @@ def _pages(
         yield from ((name, x) for name, x in entries if name in ids and isinstance(x.formula, str))
 
 
-def _entry(sent: dict[str, Any], is_deprecated: bool) -> tuple[str, Entry]:
-    name, stored = material_id(sent["material_id"]) or "", sent.get("structure")
-    structure = Structure(name, crystal=crystal_from_json(stored)) if stored else None
-    return name, Entry(
+def _entry(sent: dict[str, Any], is_deprecated: bool) -> tuple[str, ProjectEntry]:
+    """A malformed structure costs only its own entry, which keeps the formula."""
+    name, structure = material_id(sent["material_id"]) or "", None
+    if stored := sent.get("structure"):
+        structure = built(name, lambda: crystal_from_json(stored))
+    return name, ProjectEntry(
         sent["formula_pretty"], structure, bool(sent.get("deprecated", is_deprecated))
     )
 

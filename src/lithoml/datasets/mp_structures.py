@@ -13,6 +13,7 @@ import numpy as np
 from lithoml.chemistry.crystal import Crystal, lattice_from
 from lithoml.chemistry.elements import INDEX, SYMBOLS
 from lithoml.datasets.download import data_folder
+from lithoml.datasets.known import read_entries
 from lithoml.errors import DatasetError
 
 PACK = "synth/mp_structures.npz"
@@ -76,7 +77,6 @@ def _read_pack(path: Path) -> Pack:
 
 def _read_folder(folder: Path) -> Pack:
     """Pack the CIFs that are named after an entry of the Materials Project's tables."""
-    from lithoml.datasets.materials_project import read_entries
     from lithoml.io.cif import read_cif
 
     entries, rows = read_entries(), []

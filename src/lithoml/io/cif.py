@@ -16,7 +16,7 @@ from lithoml.chemistry.formula import FormulaError, parse_formula
 from lithoml.chemistry.sites import clashes, fill_cell
 from lithoml.io.cif_atoms import number, read_atoms
 from lithoml.io.poscar import poscar_crystal
-from lithoml.io.structure import Structure, is_poscar
+from lithoml.io.structure import Structure, built, is_poscar
 
 MAX_BYTES = 100 * 2**20
 _OPERATIONS = ("_space_group_symop_operation_xyz", "_symmetry_equiv_pos_as_xyz")
@@ -62,12 +62,10 @@ def read_cif(path: str | Path, name: str | None = None) -> list[Structure]:
         if not path.is_file() or path.stat().st_size > MAX_BYTES:
             raise ValueError(f"it is not a file of at most {MAX_BYTES >> 20} MB")
         text = _plain(path.read_text(encoding="utf-8-sig", errors="replace"))
-        if is_poscar(Path(name).name):
-            return [Structure(name, crystal=poscar_crystal(text))]
-    except CrystalError as error:
-        return [Structure(name, flags=(error.code,), fault=str(error))]
     except (OSError, ValueError) as error:
         return [Structure(name, flags=("bad_cif",), fault=str(error))]
+    if is_poscar(Path(name).name):
+        return [built(name, lambda: poscar_crystal(text))]
     structures = [_structure(name, piece) for piece in _blocks(text) if _has_structure(piece)]
     return structures or [Structure(name, flags=("bad_cif",), fault="it describes no crystal")]
 
@@ -180,7 +178,7 @@ def _symmetries(block: cif.Block, lattice: np.ndarray) -> Iterator[tuple[np.ndar
     yield from ((operations, False) for operations in suitable)
     if len(listed) > 1:
         return
-    if triplets or not name:
+    if not name or (triplets and suitable):
         yield listed, not triplets
     elif not suitable:
         raise CrystalError(f"the space group {name[:30]!r} is unknown, or does not suit the cell")

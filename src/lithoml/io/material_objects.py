@@ -12,7 +12,7 @@ from lithoml.chemistry.crystal import Crystal, CrystalError
 from lithoml.chemistry.elements import INDEX
 from lithoml.chemistry.formula import Formula, written
 from lithoml.errors import InputError
-from lithoml.io.structure import Structure
+from lithoml.io.structure import Structure, built
 
 
 def is_material(given: object) -> bool:
@@ -31,27 +31,22 @@ def as_material(given: Any) -> Structure | str:
     # pymatgen's Composition raises when asked for a key that is no element.
     if isinstance(given, Mapping) and "sites" not in map(str, given):
         return written(_amounts(given))
-    try:
-        crystal = given if isinstance(given, Crystal) else _crystal(given)
-    except CrystalError as error:
-        return Structure("", flags=(error.code,), fault=str(error))
-    return crystal if isinstance(crystal, str) else Structure("", crystal=crystal)
+    if hasattr(given, "species_and_occu") and not hasattr(given, "lattice"):  # a molecule
+        return written(_amounts(given.composition))
+    if hasattr(given, "get_chemical_symbols") and not all(given.pbc):
+        return written(_amounts(Counter(given.get_chemical_symbols())))
+    return built("", lambda: given if isinstance(given, Crystal) else _crystal(given))
 
 
-def _crystal(given: Any) -> Crystal | str:
+def _crystal(given: Any) -> Crystal:
     from lithoml.chemistry.sites import placed_atoms
 
     if isinstance(given, Mapping):
         return crystal_from_json(given)
     if hasattr(given, "species_and_occu"):
-        if not hasattr(given, "lattice"):  # a molecule
-            return written(_amounts(given.composition))
         contents = [_amounts(site) for site in given.species_and_occu]
         return placed_atoms(np.array(given.lattice.matrix), np.array(given.frac_coords), contents)
-    symbols = given.get_chemical_symbols()
-    if not all(given.pbc):
-        return written(_amounts(Counter(symbols)))
-    contents = [_amounts({symbol: 1}) for symbol in symbols]
+    contents = [_amounts({symbol: 1}) for symbol in given.get_chemical_symbols()]
     # ASE keeps the occupancies of a CIF apart from its atoms.
     if (shared := given.info.get("occupancy")) and "spacegroup_kinds" in given.arrays:
         contents = [_amounts(shared[str(kind)]) for kind in given.arrays["spacegroup_kinds"]]

@@ -44,10 +44,10 @@ FLAGS = (
     formulas.FLAGS
     | structures.FLAGS
     | {
-        "bad_formula": "the text is not a formula; the notes say why",
-        "no_formula": "the formula is missing",
-        "unknown_id": "the Materials Project id could not be looked up; the notes say why",
-        "deprecated_id": "the Materials Project has withdrawn this entry",
+        "bad_formula": "The text is not a formula. The notes say why.",
+        "no_formula": "The formula is missing.",
+        "unknown_id": "The Materials Project id could not be looked up. The notes say why.",
+        "deprecated_id": "The Materials Project has withdrawn this entry.",
     }
 )
 _FAULTS_NOTED = 10
@@ -57,7 +57,7 @@ _UNKNOWN_ID = Formula({}, ("unknown_id",))
 
 
 @dataclass(frozen=True)
-class Entry:
+class ProjectEntry:
     """What is known of a Materials Project id."""
 
     formula: str
@@ -65,7 +65,7 @@ class Entry:
     is_deprecated: bool = False
 
 
-LookUp: TypeAlias = Callable[[list[str]], tuple[Mapping[str, Entry], Sequence[str]]]
+LookUp: TypeAlias = Callable[[list[str]], tuple[Mapping[str, ProjectEntry], Sequence[str]]]
 """Given Materials Project ids, returns those that it finds, and notes."""
 
 
@@ -97,14 +97,15 @@ class Materials:
     paths: list[Path] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
 
     def __len__(self) -> int:
         return len(self.texts)
 
     def fraction_blocks(self, rows: int) -> Iterator[np.ndarray]:
-        """The fraction matrix, `rows` at a time. A row that could not be read is all zeros."""
-        for start in range(0, len(self), rows):
-            yield fraction_matrix([each.amounts for each in self.readings[start : start + rows]])
+        """The fraction matrix, `rows` at a time. An unread or misprinted row is all zeros."""
+        amounts = [{} if "likely_misprint" in x.flags else x.amounts for x in self.readings]
+        return (fraction_matrix(amounts[at : at + rows]) for at in range(0, len(self), rows))
 
     def beside(self, results: pd.DataFrame) -> pd.DataFrame:
         """The inputs' columns, `formula`, `composition` and a tool's results, with all flags."""
@@ -122,14 +123,12 @@ class Materials:
         return beside_input(self.columns, answer)
 
     def naming_columns(self, table: pd.DataFrame) -> list[str]:
-        """The columns of `beside` that tell rows apart: variables, or a table's first, or ids."""
-        kept = table.columns[: self.columns.shape[1]]
+        """The columns of `beside` that name the rows: an id or a table's first, and the formula."""
         if self.ids:
-            return ["material_id"]
-        if self.sweeps and not self.paths:
-            return list(kept)
-        firsts = [(name, table.iloc[:, 0].tolist()) for name in kept[:1]]
-        return [name for name, x in firsts if not any(map(is_material, x)) and x != self.texts]
+            return ["material_id", "formula"]
+        cells = table.iloc[:, 0].tolist()
+        is_name = self.paths and not any(map(is_material, cells)) and cells != self.texts
+        return [table.columns[0], "formula"] if is_name and all(pd.notna(cells)) else ["formula"]
 
     def all_notes(self) -> list[str]:
         """What was read, and the first few faults."""
@@ -163,7 +162,12 @@ class Materials:
 
     def add_template(self, text: str, step: float) -> None:
         """Add each formula of a template, with a column for each variable."""
-        template = Template(text, step)
+        try:
+            template = Template(text, step)
+        except InputError as error:
+            self.add([text], {})  # It is no formula either, and gets the row of one.
+            self.faults[-1:] = [str(error)]
+            return
         points = template.points()
         rows = range(len(self), len(self) + len(points.formulas))
         self.sweeps.append(Sweep(text, rows, pd.DataFrame(points.variables), points.series))
@@ -175,6 +179,7 @@ class Materials:
         """Add the rows of a table of materials."""
         self.paths.extend(filter(None, [listed.table.path]))
         self.notes.extend(listed.notes)
+        self.doubts.extend(listed.table.doubts)
         self.add(listed.entries, listed.frame, listed.rare_earths, listed.place)
 
     def add_files(self, paths: Iterable[Path], progress: Progress = silent) -> None:
@@ -199,7 +204,7 @@ class Materials:
                 self.faults.append(f"No formula was found for {self.ids[row]}.")
                 continue
             reading = self._reading(entry.formula)
-            flags = reading.flags + ("deprecated_id",) * entry.is_deprecated
+            flags = (*reading.flags, "deprecated_id") if entry.is_deprecated else reading.flags
             self.texts[row], self.readings[row] = entry.formula, replace(reading, flags=flags)
             if entry.structure:
                 self.structures[row] = entry.structure
@@ -217,10 +222,8 @@ class Materials:
         except FormulaError as error:
             self.faults.append(str(error))
             return _UNREADABLE
-        if reading.flags and "likely_misprint" in reading.flags:
-            self.faults.append(
-                f"{text} was read as written, but {likely_meaning(text)} seems meant."
-            )
+        if "likely_misprint" in reading.flags:
+            self.faults.append(f"{text} seems a misprint. Was {likely_meaning(text)} meant?")
         return reading
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,16 +14,16 @@ if TYPE_CHECKING:
     from lithoml.chemistry.crystal import Crystal
 
 FLAGS = {
-    "bad_cif": "the file cannot be read as a CIF; the notes say why",
-    "bad_structure": "the cell, the symmetry or the atoms make no crystal; the notes say why",
-    "too_many_atoms": "the cell holds more than 10,000 atoms",
-    "formula_mismatch": "the atoms do not add up to the formula that the file states",
-    "density_mismatch": "the atoms do not give the density that the file states, to 10%",
-    "atoms_overlap": "some positions hold more than one atom, or lie on top of each other",
-    "atoms_unplaced": "atoms without coordinates were left out",
-    "symmetry_assumed": "the file gives no symmetry, so its atoms were taken as the whole cell",
+    "bad_cif": "The file cannot be read as a CIF. The notes say why.",
+    "bad_structure": "The cell, the symmetry or the atoms make no crystal. The notes say why.",
+    "too_many_atoms": "The cell holds more than 10,000 atoms. Give a smaller cell.",
+    "formula_mismatch": "The atoms do not add up to the formula that the file states. Check both.",
+    "density_mismatch": "The atoms miss the density that the file states by over 10%. Check both.",
+    "atoms_overlap": "Some atoms lie on top of each other. Check the coordinates and occupancies.",
+    "atoms_unplaced": "Atoms without coordinates were left out.",
+    "symmetry_assumed": "The file gives no symmetry, so its atoms were taken as the whole cell.",
 }
-_CIF = re.compile(r"(?i).*\.m?cif")
+_CIF = re.compile(r"(?i).*\.m?cif(?:\.txt)?")
 _POSCAR = re.compile(r"(?i).*\.vasp|(?:.*[._ -])?(?:POS|CONT)CAR(?!.*\.(?:csv|xlsx?|html)$).*")
 
 
@@ -35,6 +36,16 @@ class Structure:
     crystal: Crystal | None = None
     flags: tuple[str, ...] = ()
     fault: str = ""
+    lacking: Sequence[str] = ()
+    """The free coordinates of a proposed crystal that had to be made up."""
+
+
+def built(name: str, build: Callable[[], Crystal]) -> Structure:
+    """Return the structure that `build` makes, or else its fault."""
+    try:
+        return Structure(name, crystal=build())
+    except InputError as error:
+        return Structure(name, flags=(getattr(error, "code", "bad_structure"),), fault=str(error))
 
 
 def is_poscar(name: str) -> bool:

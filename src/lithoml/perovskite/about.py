@@ -1,20 +1,25 @@
 """The words of a perovskite result: columns, flags, summary, methods paragraph and sources."""
 
 import math
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from lithoml.io.materials import Materials
 from lithoml.learning.model.file import Model
-from lithoml.perovskite.abx3 import TAU_LIMIT
+from lithoml.perovskite.figures import tolerance_figures
 from lithoml.report.columns import Column
+from lithoml.report.flags import Remark
 from lithoml.tool.base import FLAGS_COLUMN
+from lithoml.tool.sentences import who
 from lithoml.version import __version__
 
 COLUMNS = (
     Column("space_group", "Space group", gap=math.nan),
-    Column("is_perovskite", "Is a perovskite", dtype="boolean"),
+    Column("is_perovskite", "Perovskite", dtype="boolean"),
     Column("family", "Family", gap=math.nan),
-    Column("p_perovskite", "Probability of a perovskite", decimals=3),
+    Column("p_perovskite", "Chance of a perovskite", decimals=3),
     Column("t", "Goldschmidt's t", decimals=3),
     Column("tau", "Bartel's τ", decimals=3, low_is_best=True),
     Column("p_network", "Output of the site network", decimals=3),
@@ -26,17 +31,21 @@ COLUMNS = (
     *(Column(f"{site}_radius", f"Radius on {site}", "Å", 3) for site in "ABX"),
     Column("tilt_deg", "Tilt of the octahedra", "°", 1),
     Column("density_g_cm3", "Density", "g/cm³", 3),
-    Column("reason", "For or against a perovskite"),
+    Column("reason", "Why"),
 )
 FLAGS = {
-    "not_abx3": "no perovskite estimate: it cannot be written as ABX3 with two or more cations",
-    "not_charge_balanced": "no oxidation states balance the anions, so p_perovskite is set to 0",
-    "nonstoichiometric": "read as ABX3 with vacancies or extra atoms, of which training had few",
-    "out_of_domain": "unlike the compounds of the training data, so the probability is a guess",
-    "over_four_sites": "the network takes at most four sites; the geometry still decides",
-    "coordinates_assumed": "free coordinates were not given, so only the network can judge",
-    "impossible_bonds": "no verdict: the bonds are far too short or too long for their atoms",
+    "not_abx3": "It cannot be written as ABX3, so there is no estimate. For a layered oxide or an "
+    "antiperovskite, give a CIF.",
+    "not_charge_balanced": "No oxidation states balance the anions, so the probability is 0. Check "
+    "the formula.",
+    "nonstoichiometric": Remark("It was read as ABX3 with vacancies or extra atoms."),
+    "out_of_domain": "It is unlike the training compounds, so the probability is a guess.",
+    "over_four_sites": Remark("The network takes at most four sites. The geometry still decides."),
+    "coordinates_assumed": "Free coordinates were not given, so there is no verdict. Add them.",
+    "impossible_bonds": "The bonds are far too short or too long for their atoms. Check the cell.",
+    "no_symmetry": "Its symmetry cannot be found, so there is no verdict. Check the coordinates.",
 }
+_ON_THE_CHART = ("p_perovskite", "t", "tau")
 REFERENCES = (
     "bartel2019",
     "filip2018",
@@ -47,23 +56,28 @@ REFERENCES = (
 )
 
 
-def summary(table: pd.DataFrame) -> list[str]:
-    """Count what was found among the crystals and the compositions."""
-    lines = []
-    if "family" in table and (judged := table["family"].count()):
-        families = table["family"].value_counts().drop("none", errors="ignore")
-        listed = ", ".join(f"{family} {count:,}" for family, count in families.items())
-        lines.append(
-            f"By geometry, {table['is_perovskite'].sum():,} of {judged:,} crystals are perovskites"
-            + (f" (families: {listed})." if listed else ".")
-        )
-    if "p_perovskite" in table and len(scored := table["p_perovskite"].dropna()):
-        lines.append(
-            f"{(scored > 0.5).sum():,} of {len(scored):,} ABX3 compositions are likely to form a "
-            f"perovskite at ambient pressure; {(table['tau'] < TAU_LIMIT).sum():,} have tau under "
-            f"{TAU_LIMIT}. The probability assumes that the compound can be made at all."
-        )
-    return lines or ["Nothing could be judged: no crystal, and no formula of the form ABX3."]
+def describe(
+    table: pd.DataFrame, materials: Materials, model: Model, network: str = "B"
+) -> dict[str, Any]:
+    """Name the crystals that are perovskites, and the compositions that would form one."""
+    is_crystal = np.isin(np.arange(len(table)), list(materials.structures))
+    crystals, formulas = table[is_crystal], table[~is_crystal]
+    answer, figures = [], []
+    if len(crystals):
+        says = ("has the perovskite structure", "has another structure", "cannot be judged")
+        says = says if len(crystals) == 1 else ("passed as perovskite", "did not pass", says[2])
+        answer.append(f"By geometry, {who(crystals, crystals['is_perovskite'], says)}")
+    if len(formulas):
+        p = formulas["p_perovskite"].astype("Float64")
+        says = ("should form a perovskite", "should not form one", "cannot be judged")
+        answer.insert(0, who(formulas, p > 0.5, says))
+        figures = tolerance_figures(table, [x for x in COLUMNS if x.name in _ON_THE_CHART], FLAGS)
+    return {
+        "answer": answer,
+        "summary": ["The probability is for ambient pressure, if the compound can be made at all."],
+        "figures": lambda usual: usual + figures,
+        "methods": method_text(model, network, bool(len(formulas)), bool(len(crystals))),
+    }
 
 
 def method_text(

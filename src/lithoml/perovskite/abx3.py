@@ -6,15 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from lithoml.chemistry.elements import INDEX, element_property
-from lithoml.perovskite.ions import (
-    ANIONS,
-    IONS,
-    MOLECULES,
-    electronegativities,
-    lowest_states,
-    oxidise,
-    radius,
-)
+from lithoml.chemistry.valences import ANIONS, oxidised, states_beside, valence_ranges
+from lithoml.perovskite.ions import IONS, MOLECULES, ON_X, cation_radii, electronegativities, radius
 
 TAU_LIMIT = 4.18
 """Bartel et al. expect a perovskite below this value of tau."""
@@ -32,7 +25,7 @@ _NEUTRAL = 0.15
 # Doped compounds are often named by their nominal formula, as BaZr0.8Y0.2O3 is, and make up the
 # charge with vacancies. A double perovskite that does not balance is out by 0.5 or more.
 _CHARGE_TOLERANCE = 0.45
-_ANION_COLUMNS = [INDEX[symbol] for symbol in ANIONS]
+_ANION_COLUMNS = [INDEX[symbol] for symbol in ON_X]
 _CNH = [INDEX[symbol] for symbol in "CNH"]
 
 
@@ -43,7 +36,8 @@ class Abx3:
     `amounts` is (rows, 3, ions): how much of each of `ions` (places in IONS) sits on A, B and X
     for each B site. `charges` and `radii` are (rows, 3) site means. `fits` marks the rows that
     can be written so, `balanced` those whose charges also cancel, and `whole` those with every
-    site full. `sizes` holds the (rows, ions) sixfold radius of each cation.
+    site full. `sizes` and `states` hold the (rows, ions) sixfold radius and charge of each
+    cation, and `excess` the charge per atom that is left over.
     """
 
     ions: np.ndarray
@@ -54,6 +48,8 @@ class Abx3:
     balanced: np.ndarray
     whole: np.ndarray
     sizes: np.ndarray
+    states: np.ndarray
+    excess: np.ndarray
 
     def site_means(self, values: np.ndarray) -> np.ndarray:
         """Average a value that is given for each of IONS over each site."""
@@ -131,8 +127,10 @@ class Abx3:
         return [texts[i] for i in row_of.ravel()]
 
 
-def assign_sites(fractions: np.ndarray) -> Abx3:
+def assign_sites(fractions: np.ndarray, ranges: np.ndarray | None = None) -> Abx3:
     """Lay out rows of atomic fractions as ABX3, with the larger cations on A.
+
+    `ranges` are the valences that a model was trained with; by default, today's.
 
     >>> from lithoml.chemistry.composition import fraction_matrix
     >>> found = assign_sites(fraction_matrix([{"Ti": 1, "O": 3, "Sr": 1}]))
@@ -141,20 +139,27 @@ def assign_sites(fractions: np.ndarray) -> Abx3:
     """
     every = _with_molecules(fractions)
     ions = np.flatnonzero(every.any(axis=0) | (np.arange(len(IONS)) == INDEX["O"]))
-    anions = _anions(every)[:, ions]
+    anions = _anions(every)
+    ranges = valence_ranges() if ranges is None else ranges
+    ranges = np.pad(ranges[:2], ((0, 0), (0, 0), (0, len(MOLECULES))), constant_values=1)
+    allowed = states_beside(anions[:, [INDEX[symbol] for symbol in ANIONS]] > 0, ions, ranges)
+    anions = anions[:, ions]
     per_three = 3 / np.maximum(anions.sum(axis=1, keepdims=True), 1e-9)
     cations, anions = (every[:, ions] - anions) * per_three, anions * per_three
     names = [IONS[ion] for ion in ions]
     anion_charge = anions @ [ANIONS.get(name, 0) for name in names]
-    anion_radius = anions @ [radius(n, ANIONS[n], 6) if n in ANIONS else 0 for n in names] / 3
-    states = oxidise(cations, -anion_charge, ions)
+    anion_radius = anions @ [radius(n, ANIONS[n], 6) if n in ON_X else 0 for n in names] / 3
+    charges = oxidised(cations, ions, -anion_charge, allowed)
+    states = np.dstack([charges, *(cation_radii(ions, charges, sites) for sites in (6, 12))])
     sized = ~((cations > 0) & np.isnan(states[:, :, 1])).any(axis=1)
     states = np.nan_to_num(states)
     excess = (cations * states[:, :, 0]).sum(axis=1) + anion_charge
     balanced = np.abs(excess) <= _CHARGE_TOLERANCE
     needs_vacancies = balanced & (np.abs(excess) > _NEUTRAL)
     # Where no states balance, the ladder has run to its end, and its sizes mean nothing.
-    sizes = np.where(balanced[:, None], states[:, :, 1], np.nan_to_num(lowest_states()[ions, 1]))
+    sizes = np.where(
+        balanced[:, None], states[:, :, 1], np.nan_to_num(cation_radii(ions, allowed[0], 6))
+    )
     on_a, fits = _split(cations, sizes)
     on_b = cations - on_a
     fits &= sized & anions.any(axis=1) & (np.count_nonzero(cations, axis=1) > 1)
@@ -173,6 +178,8 @@ def assign_sites(fractions: np.ndarray) -> Abx3:
         balanced=fits & balanced,
         whole=(np.abs(amounts.sum(axis=2) - [1, 1, 3]).max(axis=1) < 0.02) & ~needs_vacancies,
         sizes=sizes,
+        states=charges,
+        excess=excess / (3 + cations.sum(axis=1)),
     )
 
 
@@ -191,7 +198,7 @@ def _anions(every: np.ndarray) -> np.ndarray:
     shares = offered.cumsum(axis=1) / np.maximum(every.sum(axis=1, keepdims=True), 1e-12)
     last = np.abs(shares - 0.6).round(7).argmin(axis=1)
     anions = np.zeros_like(every)
-    anions[:, _ANION_COLUMNS] = offered * (np.arange(len(ANIONS)) <= last[:, None])
+    anions[:, _ANION_COLUMNS] = offered * (np.arange(len(ON_X)) <= last[:, None])
     return anions
 
 

@@ -6,24 +6,46 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lithoml.chemistry.bonds import impossible_bonds
 from lithoml.chemistry.crystal import Crystal, CrystalError, is_molecule
 from lithoml.chemistry.symmetry import find_symmetry
 from lithoml.errors import InputError
+from lithoml.io.materials import Materials
 from lithoml.learning.model.file import Model
-from lithoml.perovskite.bonds import impossible_bonds
-from lithoml.perovskite.estimate import network_output
-from lithoml.perovskite.features import FEATURE_NAMES, features_of, sites_of_crystal
+from lithoml.perovskite.features import FEATURE_NAMES, features_of, network_output, sites_of_crystal
 from lithoml.perovskite.geometry import classify
+from lithoml.progress import Progress
+from lithoml.tool.base import Answers
 
 CRYSTAL_COLUMNS = (
     *("space_group", "is_perovskite", "family", "p_network", "A_site", "B_site", "X_site"),
     *("angle_BXB", "n_sites", "tilt_deg", "density_g_cm3", "reason"),
 )
-CRYSTAL_FLAGS = ("over_four_sites", "impossible_bonds")
+CRYSTAL_FLAGS = ("over_four_sites", "impossible_bonds", "no_symmetry")
 
 
-def judge(
-    crystal: Crystal, model: Model, network: str, lacking: Sequence[str] = ()
+def with_crystals(
+    answers: Answers, materials: Materials, model: Model, network: str, progress: Progress
+) -> Answers:
+    """Fill in the rows that are crystals."""
+    empty = Answers(
+        {name: np.full(len(materials), np.nan, object) for name in CRYSTAL_COLUMNS},
+        {code: np.zeros(len(materials), bool) for code in CRYSTAL_FLAGS},
+    )
+    answers = empty | answers
+    for done, (row, each) in enumerate(materials.structures.items()):
+        progress("Judging crystals", done, len(materials.structures))
+        try:
+            found = _judged(each.crystal, model, network, each.lacking) if each.crystal else {}
+        except CrystalError as error:
+            found = {"no_symmetry": True, "reason": f"There is no verdict, since {error}."}
+        for name, value in found.items():
+            (answers.flags if name in CRYSTAL_FLAGS else answers.columns)[name][row] = value
+    return answers
+
+
+def _judged(
+    crystal: Crystal, model: Model, network: str, lacking: Sequence[str]
 ) -> Mapping[str, Any]:
     """Return a crystal's columns and flags. `lacking` are coordinates that were made up.
 
@@ -37,7 +59,7 @@ def judge(
         "density_g_cm3": crystal.density,
         "over_four_sites": sites is None and not any(map(is_molecule, crystal.contents)),
     }
-    if not lacking and (fault := impossible_bonds(symmetry.primitive, verdict)):
+    if not lacking and (fault := impossible_bonds(symmetry.primitive)):
         return row | {"impossible_bonds": True, "reason": fault}
     row["p_network"] = network_output(model, network, sites)[0] if sites else np.nan
     if lacking:

@@ -17,6 +17,7 @@ from lithoml.datasets.mp_structures import Pack
 from lithoml.perovskite.abx3 import Abx3, assign_sites
 from lithoml.perovskite.geometry import classify
 from lithoml.perovskite.ions import IONS
+from lithoml.tool.training import CompositionRows
 
 TABLES = {
     "bartel_abx3": ("ABX3", "exp_label"),
@@ -37,27 +38,11 @@ _DENSER = 1.03
 _BLOCK_ROWS = 4096
 
 
-@dataclass(frozen=True)
-class Compositions:
+@dataclass(frozen=True, eq=False)
+class Compositions(CompositionRows):
     """Atomic fractions, and whether each forms a perovskite."""
 
-    fractions: np.ndarray
     label: np.ndarray
-
-    def __len__(self) -> int:
-        return len(self.label)
-
-    def __getitem__(self, rows: np.ndarray) -> "Compositions":
-        return Compositions(self.fractions[rows], self.label[rows])
-
-    def __add__(self, other: "Compositions") -> "Compositions":
-        return Compositions(
-            np.vstack([self.fractions, other.fractions]), np.r_[self.label, other.label]
-        )
-
-    @property
-    def keys(self) -> np.ndarray:
-        return composition_keys(self.fractions)
 
     @property
     def groups(self) -> np.ndarray:

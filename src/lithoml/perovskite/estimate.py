@@ -1,25 +1,25 @@
 """From a fraction matrix and a model to the probability of a perovskite, with its evidence."""
 
 import numpy as np
+import pandas as pd
 
 from lithoml.chemistry.elements import INDEX, SYMBOLS
-from lithoml.chemistry.valences import Valences
+from lithoml.chemistry.valences import TOLERANCE
+from lithoml.io.materials import Materials
 from lithoml.learning.model.file import Model
 from lithoml.perovskite import about
 from lithoml.perovskite.abx3 import T_RANGE, TAU_LIMIT, Abx3, assign_sites
-from lithoml.perovskite.features import Sites, features_of, sites_of_ideal_cubes
-from lithoml.perovskite.ions import IONS
+from lithoml.perovskite.features import network_output, sites_of_ideal_cubes
+from lithoml.perovskite.ions import IONS, MOLECULES
 from lithoml.perovskite.recipe import MEAN_FEATURES, RECIPE
-from lithoml.tool.materials import Arrays, MaterialsTool, Wanted, in_blocks, wants
+from lithoml.progress import Progress
+from lithoml.tool.base import Answers
+from lithoml.tool.materials import Arrays, MaterialsTool, Wanted, wants
 
+_OF_COMPOSITIONS = ("p_perovskite", "t", "tau", "A_charge", "B_charge")
 _SMALL_B = 0.38  # rB/rX; an octahedron's hole is 0.414
 _TINY_B = 0.45  # Å: silicon, and smaller
 _SHED_OXYGEN = ("Fe", "Co")  # when their charge is above 3
-
-
-def network_output(model: Model, network: str, sites: Sites) -> np.ndarray:
-    """Return the site network's output for each crystal."""
-    return model.parts[f"network/{network}"](features_of(sites.ordered()))[:, 0]
 
 
 def formability(model: Model, fractions: np.ndarray, abx3: Abx3) -> tuple[np.ndarray, np.ndarray]:
@@ -31,12 +31,14 @@ def formability(model: Model, fractions: np.ndarray, abx3: Abx3) -> tuple[np.nda
     shedding = abx3.site_means(np.isin(IONS, _SHED_OXYGEN))[:, 1] * abx3.families[:, 0]
     rows, p = np.flatnonzero(abx3.balanced & (shedding > 0)), written.copy()
     if len(rows) and (loss := model.arrays["oxygen_loss"][0]):
-        ions, fired = Valences.of(fractions[rows]), fractions[rows]
-        amounts = fired[:, [INDEX[symbol] for symbol in ions.symbols]]
-        excess = ((ions.charges - 3).clip(0) * amounts) @ np.isin(ions.symbols, _SHED_OXYGEN)
+        fired = fractions[rows]
+        amounts = np.pad(fired, ((0, 0), (0, len(MOLECULES))))[:, abx3.ions]
+        sheds = np.isin(IONS, _SHED_OXYGEN)[abx3.ions]
+        excess = ((abx3.states[rows] - 3).clip(0) * amounts) @ sheds
+        excess *= abs(abx3.excess[rows]) <= TOLERANCE
         rows, fired, excess = (each[excess > 0] for each in (rows, fired, excess))
         fired[:, INDEX["O"]] -= np.minimum(loss * excess / 2, fired[:, INDEX["O"]])
-        reduced = assign_sites(fired / fired.sum(axis=1, keepdims=True))
+        reduced = assign_sites(fired / fired.sum(axis=1, keepdims=True), model.arrays["valences"])
         p[rows] = np.maximum(p[rows], _as_written(model, reduced))
     return p, (p.round(3) > 0.5) & (written.round(3) <= 0.5)
 
@@ -50,14 +52,10 @@ def _as_written(model: Model, abx3: Abx3) -> np.ndarray:
 
 
 def estimate(
-    fractions: np.ndarray, model: Model, network: str = "B", wanted: Wanted = None
+    fractions: np.ndarray, model: Model, wanted: Wanted, _known: Arrays, network: str = "B"
 ) -> Arrays:
     """Answer for each row of a fraction matrix; a column is NaN where it has no meaning."""
-    return in_blocks(lambda block: _answer(block, model, network, wanted), fractions)
-
-
-def _answer(fractions: np.ndarray, model: Model, network: str, wanted: Wanted) -> Arrays:
-    abx3 = assign_sites(fractions)
+    abx3 = assign_sites(fractions, model.arrays["valences"])
     fits, balanced, x = abx3.fits, abx3.balanced, abx3.features
     molecular = abx3.site_means(np.arange(len(IONS)) >= len(SYMBOLS))[:, 0] > 0
     strange_anion = abx3.site_means(~np.isin(IONS, model.card["anions"]))[:, 2] > 0.1
@@ -115,6 +113,26 @@ def _reasons(abx3: Abx3, is_likely: np.ndarray, needs_firing: np.ndarray) -> np.
     return np.array([*reasons], dtype=object)[np.argmax([*reasons.values()], axis=0)]
 
 
+def _with_crystals(
+    tool: MaterialsTool, materials: Materials, model: Model, progress: Progress, network: str = "B"
+) -> pd.DataFrame:
+    """A crystal is judged by its geometry, and its columns then come first."""
+    is_formula = ~np.isin(np.arange(len(materials)), list(materials.structures))
+    answers = Answers()
+    if is_formula.any():
+        formulas = [materials.readings[row] for row in np.flatnonzero(is_formula)]
+        alone = Materials([""] * len(formulas), formulas)
+        answers = tool.answer_all(alone, model, progress, network=network).spread(is_formula)
+    if is_formula.all():
+        return tool.tabulate(answers)
+    from lithoml.perovskite.crystals import with_crystals
+
+    results = tool.tabulate(with_crystals(answers, materials, model, network, progress))
+    later = [name for name in _OF_COMPOSITIONS if name in results]
+    first = [name for name in results.loc[:, :"n_sites"] if name not in later]
+    return results[list(dict.fromkeys([*first, *later, *results]))]
+
+
 PEROVSKITE = MaterialsTool(
     name="perovskite",
     title="Perovskites",
@@ -122,7 +140,13 @@ PEROVSKITE = MaterialsTool(
     flags=about.FLAGS,
     recipe=RECIPE,
     estimate=estimate,
-    supports=lambda fractions: fractions.sum(axis=1) > 0,
+    shown=("is_perovskite", "family", "p_perovskite", "reason", "t", "tau"),
+    brief=("is_perovskite", "p_perovskite"),
+    score="p_perovskite",
+    plotted=("p_perovskite", "tau"),
+    cost=10,
+    results=_with_crystals,
+    describe=about.describe,
     screened=("p_perovskite", "t", "tau", "p_network"),
     screened_flags=("not_abx3", "not_charge_balanced", "nonstoichiometric", "out_of_domain"),
     method=about.method_text,

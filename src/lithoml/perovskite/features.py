@@ -11,6 +11,7 @@ import numpy as np
 
 from lithoml.chemistry.crystal import GRAMS_PER_CM3, Content, images, is_molecule
 from lithoml.chemistry.elements import INDEX, SYMBOLS, element_property
+from lithoml.learning.model.file import Model
 from lithoml.perovskite.abx3 import Abx3
 from lithoml.perovskite.ions import MOLECULES, electronegativities
 
@@ -93,6 +94,11 @@ def features_of(sites: Sites) -> np.ndarray:
             sites.density,
         ]
     )
+
+
+def network_output(model: Model, network: str, sites: Sites) -> np.ndarray:
+    """Return the site network's output for each crystal."""
+    return model.parts[f"network/{network}"](features_of(sites.ordered()))[:, 0]
 
 
 def weight(distance: np.ndarray, width: np.ndarray | float) -> np.ndarray:

@@ -54,8 +54,6 @@ class Verdict:
     x_site: str = ""
     angle: float = np.nan
     tilt: float = np.nan
-    bond: tuple[str, str, float] | None = None
-    """The main elements on B and X, and their mean distance in Å."""
 
     @property
     def is_perovskite(self) -> bool:
@@ -107,11 +105,8 @@ def _judge(crystal: Crystal, orbits: np.ndarray, framework: Framework, inverted:
         return Verdict("none", reason)
     on_sites = (cavities.guests, framework.centres, cavities.corners)
     a, b, x = (_content(crystal, positions, len(framework.centres)) for positions in on_sites)
-    first, kinds = framework.centres[0], crystal.main_elements
-    length = float(np.linalg.norm(framework.bonds[0], axis=1).mean())
-    bond = str(kinds[first]), str(Counter(kinds[framework.corners[0]]).most_common()[0][0]), length
     tilt = np.nan if finding == "hexagonal" else framework.tilt
-    return Verdict(finding, reason, a, b, x, round(framework.angle, 1), round(tilt, 1), bond)
+    return Verdict(finding, reason, a, b, x, round(framework.angle, 1), round(tilt, 1))
 
 
 def _finding_in_net(net: str, cavities: "_Cavities", inverted: bool) -> str:

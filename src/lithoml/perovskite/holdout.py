@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from lithoml.chemistry.valences import valence_ranges
 from lithoml.learning.fit.domain import fit_domain
 from lithoml.learning.model.file import Model
 from lithoml.learning.parallel import run_jobs
@@ -26,7 +27,8 @@ def fit_compositions(rows: Compositions, seed: int, with_domain: bool = True) ->
     # A user's own perovskites may lie beyond the usual limits.
     ratios = abx3.radii[rows.label, :2] / abx3.radii[rows.label, 2:]
     limits = np.minimum(LEAST_RADIUS_RATIOS, np.quantile(ratios, 0.02, axis=0) - 0.05)
-    return RECIPE.model({}, parts, {"least_radius_ratios": limits, "oxygen_loss": [OXYGEN_LOSS]})
+    arrays = {"least_radius_ratios": limits, "oxygen_loss": [OXYGEN_LOSS]}
+    return RECIPE.model({}, parts, arrays | {"valences": valence_ranges()[:2]})
 
 
 def held_out_probabilities(

@@ -5,14 +5,13 @@ from lithoml.options import (
     COLUMN,
     DATA,
     JOBS,
-    MODEL,
     REPEATS,
     SEED,
-    STEP,
     STRUCTURES,
     Option,
     column,
 )
+from lithoml.tool.declaration import Declaration, Task
 
 NETWORK = Option(
     "network",
@@ -20,8 +19,8 @@ NETWORK = Option(
     "Which of the published sets of inputs the site network takes.",
     default="B",
     choices={"A": "A: no local functions", "B": "B: the usual", "C": "C: no site means"},
+    advanced=True,
 )
-PREDICT = (NETWORK, MODEL, COLUMN, STEP)
 PROPOSAL = (
     Option("space_group", "Space group", "Of a proposed crystal: Pm-3m, or 221.", metavar="NAME"),
     Option(
@@ -42,3 +41,12 @@ PROPOSAL = (
 TARGET = column("target", "Labels are in", "The column that says which are perovskites.")
 TRAIN = (DATA, ADD_DATA, COLUMN, TARGET.but(default="is_perovskite"), STRUCTURES, SEED, JOBS)
 VALIDATE = (REPEATS, STRUCTURES, SEED, JOBS)
+DECLARATION = Declaration(
+    "lithoml.perovskite",
+    "Is it a perovskite?",
+    (NETWORK,),
+    PROPOSAL,
+    [option.name for option in PROPOSAL],
+    Task("Train on formulas, and a column that says which are perovskites.", TRAIN),
+    Task("Score the perovskite models on held-out data.", VALIDATE),
+)

@@ -17,6 +17,7 @@ from lithoml.errors import InputError
 from lithoml.io.cif_atoms import number
 
 MAX_SITES = 100
+_LEAST_BARE_OCCUPANCY = 0.1  # A smaller number after the coordinates is more often Uiso.
 _LETTER = re.compile(r"\d*([a-zA])")
 _NAMED = re.compile(r"(?i)\b(x|y|z|occ(?:upancy|\.)?|sof)\s*=\s*([^\s;]*[^\s,;])")
 
@@ -121,6 +122,10 @@ def _place(site: str, group: gemmi.SpaceGroup, rng: np.random.Generator) -> tupl
     values, lacking = [number(word) for word in words[bool(letter) :]], []
     triplet = _wyckoff(group, letter[1]) if letter and len(values) < 3 else "x,y,z"
     free = [name for name in "xyz" if name in triplet and name not in named]
+    if len(values) == len(free) + 1 and values[-1] < _LEAST_BARE_OCCUPANCY:
+        raise _SiteError(
+            f"{site!r} ends in a displacement, it seems; drop it, or write occ= before it"
+        )
     if len(values) in (len(free), len(free) + 1):
         named |= zip([*free, "o"], values, strict=False)
     elif letter and not values:

@@ -30,9 +30,6 @@ from lithoml.tool.training import OwnData, read_formula_rows
 
 FEWEST_OF_EACH, MOST_ROWS = 15, 200_000
 NO_STRUCTURES = "The Materials Project's structures were not used; `structures=` adds them."
-_LABELS = dict.fromkeys(("1", "true", "yes", "y", "perovskite"), True) | dict.fromkeys(
-    ("0", "-1", "false", "no", "n", "nonperovskite", "non-perovskite"), False
-)
 
 
 @takes(*options.TRAIN, PLOT)
@@ -78,7 +75,7 @@ def train_perovskite(
     if own.uses_public:
         pack = open_structures(structures)
         public = public_compositions(pack)
-        rows += public[~np.isin(public.keys, rows.keys)]  # A user's own label wins.
+        rows += public.without(rows)  # A user's own label wins.
         sources |= dataset_hashes(TABLES)
         sources |= {"structures": fingerprint(public.keys, public.label)} if pack else {}
         notes += [] if pack else [NO_STRUCTURES]
@@ -109,7 +106,8 @@ def train_perovskite(
     return Result(
         title="A perovskite model",
         table=pd.DataFrame([card["validation"]]).round(3),
-        summary=[
+        shown=["AUC", "accuracy", "accuracy_of_tau", "calibration_error"],
+        answer=[
             f"With their cations held out, {card['validation']['accuracy']:.0%} of "
             f"{whole.sum():,} ABX3 compositions are called rightly."
         ],
@@ -134,10 +132,7 @@ def _read(
     source: Source, column: str | None, target: str, reading: ReadOptions, notes: list[str]
 ) -> Compositions:
     rows = read_formula_rows(source, column, reading)
-    words = [text.casefold().removesuffix(".0") for text in rows.table.text(target)]
-    if strange := set(words) - {"", *_LABELS}:
-        message = f"The column {target!r} holds {min(strange)!r}. Use true or false, 1 or 0."
-        raise InputError(message, "target")
-    usable = assign_sites(rows.fractions).balanced & (np.array(words) != "")
+    yes, no = rows.truths(target)
+    usable = assign_sites(rows.fractions).balanced & (yes | no)
     notes += [*rows.notes, *rows.left_out(usable, "a label or a charge-balanced ABX3 formula")]
-    return Compositions(rows.fractions, np.array([_LABELS.get(x, False) for x in words]))[usable]
+    return Compositions(rows.fractions, yes)[usable]

@@ -69,10 +69,13 @@ def validate_perovskite(
         title="Perovskites on held-out data",
         table=table.round(3),
         tables={"Crystals of up to four sites": _network_scores(seed, jobs, progress)},
-        summary=[
+        shown=["family", "n", "AUC", "accuracy", "accuracy_of_tau"],
+        answer=[
             f"p_perovskite has an AUC of {whole['AUC']:.3f}, and tau {whole['AUC_of_tau']:.3f}, "
             f"on {whole['n']:,} stoichiometric compositions; {FOLDS} folds by set of cations, with "
-            f"{repeats} seeds.",
+            f"{repeats} seeds."
+        ],
+        summary=[
             "For the networks, the split 'authors' has the authors' labels and test set, and "
             "'systems' holds out a fifth of the chemical systems, with the corrected labels.",
         ],

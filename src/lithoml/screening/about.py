@@ -2,26 +2,20 @@
 
 from lithoml.report.columns import Column
 from lithoml.tool.base import FLAGS_COLUMN
+from lithoml.tool.materials import KNOWN_FROM
 
+MERIT = Column("merit", "Merit", decimals=4)
 RECORD_COLUMNS = (
-    Column("known", "Known", dtype="boolean"),
-    Column("recorded_as_made", "Made, by the Materials Project", dtype="boolean"),
-    Column("Tc_known_K", "Tc on record", "K", 3),
     Column("outside_domain_of", "Outside the domain of"),
     FLAGS_COLUMN,
-    Column("known_from", "Listed as made by"),
+    KNOWN_FROM,
     Column("record", "On record"),
 )
+NOT_LISTED = "not on these lists"
 FLAGS = {
-    "out_of_domain": "a guess: far from the training data of the tools in outside_domain_of",
-    "unsupported_element": "synth knows no element beyond Pu, and supercon none beyond Cm",
-    "under_pressure": "its Tc on record was probably measured under pressure, or on a film",
-    "rare_valence": "only a valence that is seldom met, such as Sm2+, makes it neutral",
-    "repeated_element": "one element fills two places of the template, so it is not of that type",
-    "radioactive": "it holds a radioactive element that came from a set, not by name",
+    "out_of_domain": "It is far from the training data of a tool, whose answer is then a guess.",
+    "unsupported_element": "It holds an element that a tool does not know, so that has no answer.",
+    "rare_valence": "Only a state that is seldom found beside its anions makes it neutral.",
+    "repeated_element": "One element fills two places of the template, so it is not of that type.",
+    "radioactive": "It holds a radioactive element that came from a set, not by name.",
 }
-DOUBTS = (
-    *("out_of_domain", "charge_unbalanced", "not_charge_balanced"),
-    *("rare_valence", "repeated_element", "radioactive"),
-)
-"""The flags that put a row after all the rows without them."""

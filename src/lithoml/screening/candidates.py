@@ -12,7 +12,7 @@ from lithoml.chemistry.composition import fraction_matrix, places_held
 from lithoml.chemistry.element_sets import SETS
 from lithoml.chemistry.elements import INDEX, SYMBOLS
 from lithoml.chemistry.keys import composition_keys
-from lithoml.chemistry.templates import Points, Template, amount_texts
+from lithoml.chemistry.templates import GridPoints, Template, amount_texts
 from lithoml.io.materials import Materials
 from lithoml.io.structure import Structure
 
@@ -23,6 +23,8 @@ _SYMBOLS = np.array(SYMBOLS, dtype=object)
 @dataclass(frozen=True, eq=False)
 class Candidates:
     """Rows with an array for each column and a mask for each flag. One that is unread has key 0.
+
+    The column `keys` is 0 for a guessed reading too, so that it matches no record.
 
     The columns `series` and `host` hold a number that the rows of one series or host share.
     `dropped` counts, by reason, the rows that the chunk has lost.
@@ -69,11 +71,13 @@ def from_entries(
     materials = Materials()
     materials.add(entries, {}, rare_earths)
     readings = materials.readings
-    fractions = fraction_matrix([reading.amounts for reading in readings])
+    fractions = next(materials.fraction_blocks(len(readings) + 1), fraction_matrix([]))
+    keys = composition_keys(fractions)
     codes = dict.fromkeys(code for reading in readings for code in reading.flags)
     columns = {
         "formula": np.array(materials.texts, dtype=object),
         "composition": np.array([str(reading) for reading in readings], dtype=object),
+        "keys": keys * np.array([not reading.is_guess for reading in readings], dtype=bool),
         "series": first + np.arange(len(readings)),
         "host": first + np.arange(len(readings)),
     }
@@ -81,7 +85,7 @@ def from_entries(
         dict(labels) | columns,
         {code: np.array([code in reading.flags for reading in readings]) for code in codes},
         _sparse(fractions),
-        composition_keys(fractions).view(np.int64),
+        keys.view(np.int64),
         materials.faults[:FAULTS_NOTED],
     )
 
@@ -108,7 +112,7 @@ def from_template(template: Template, start: int, stop: int, first: int) -> Cand
     )
 
 
-def _nearest_ends(points: Points) -> np.ndarray:
+def _nearest_ends(points: GridPoints) -> np.ndarray:
     """A number that the rows of a series share while they are nearest to the same end member."""
     number = points.series
     for column in points.variables.values():
@@ -116,7 +120,7 @@ def _nearest_ends(points: Points) -> np.ndarray:
     return number
 
 
-def _read_points(points: Points) -> Candidates:
+def _read_points(points: GridPoints) -> Candidates:
     """Work out plain formulas from the template's arrays, and parse only the others."""
     formulas, units = np.array(points.formulas, dtype=object), points.units()
     if units is None:
@@ -136,11 +140,14 @@ def _read_points(points: Points) -> Candidates:
     flags = {code: np.zeros(len(points), dtype=bool) for code in rest.flags}
     for code, mask in rest.flags.items():
         flags[code][~plain] = mask
-    columns = {"formula": formulas, "composition": composition}
+    keys = composition_keys(fractions)
+    sure = keys.copy()
+    sure[~plain] = rest.columns["keys"]
+    columns = {"formula": formulas, "composition": composition, "keys": sure}
     return Candidates(
         columns,
         flags,
         _sparse(fractions),
-        composition_keys(fractions).view(np.int64),
+        keys.view(np.int64),
         rest.faults,
     )

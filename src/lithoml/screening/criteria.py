@@ -9,10 +9,10 @@ from lithoml.chemistry.element_sets import elements_in
 from lithoml.errors import InputError
 from lithoml.options import one_of
 from lithoml.report.columns import Column
-from lithoml.screening.judges import CHEAPEST_FIRST, Judge
-
-MERIT = Column("merit", "Merit", decimals=4)
-EXPECTED_TC = Column("Tc_expected_K", "Tc × probability", "K", 3)
+from lithoml.report.conditions import typed_value
+from lithoml.screening.about import MERIT
+from lithoml.screening.judges import Judge
+from lithoml.tool.materials import MaterialsTool
 
 
 @dataclass(frozen=True)
@@ -33,20 +33,21 @@ class Criteria:
     every_row: bool
     most: int
     lazy: bool
+    has_lists: bool
 
     @property
-    def has_supercon(self) -> bool:
-        return any(judge.name == "supercon" for judge in self.judges)
+    def tools(self) -> list[MaterialsTool]:
+        return [judge.tool for judge in self.judges]
+
+    @property
+    def measured(self) -> Column | None:
+        """The column of measurements on record, if a tool has one."""
+        return next((tool.column(tool.measured) for tool in self.tools if tool.measured), None)
 
     @property
     def ranked(self) -> Column:
         """The column that orders the rows."""
         return next(column for column in number_columns(self.judges) if column.name == self.rank_by)
-
-    @property
-    def ranks_by_tc(self) -> bool:
-        """Whether a Tc or one of its bounds ranks, which then counts times its probability."""
-        return self.rank_by in ("Tc_K", "Tc_low", "Tc_high")
 
     @property
     def spares_rows(self) -> bool:
@@ -55,57 +56,67 @@ class Criteria:
         return self.lazy and self.rank_by == MERIT.name and len(self.judges) > 1 and not is_filtered
 
     def worth(self, columns: Mapping[str, np.ndarray]) -> np.ndarray:
-        """The rank of each row as a number of which more is better, or NaN.
+        """The rank of each row as a number of which more is better, or NaN."""
+        owners = (tool for tool in self.tools if self.rank_by in screened(tool))
+        return next((tool.worth(columns, self.rank_by) for tool in owners), columns[MERIT.name])
 
-        A Tc counts only as far as the compound is likely to superconduct.
-        """
-        values = np.asarray(columns[self.rank_by], dtype=float)
-        if self.ranks_by_tc:
-            return values * np.asarray(columns["p_superconductor"])
-        return -values if self.ranked.low_is_best else values
-
-    def wanted(self, judge: Judge) -> set[str]:
+    def wanted(self, tool: MaterialsTool) -> set[str]:
         """The columns and flags that a tool must give for every row."""
-        tool, named = judge.tool, {self.rank_by, *self.minimum, *self.maximum}
-        named |= {"Tc_K"} if EXPECTED_TC.name in named else set()
-        columns = named.intersection(tool.screened) if self.lazy else tool.screened
-        return {tool.score, *columns, *tool.screened_flags}
+        named = {self.rank_by, *self.minimum, *self.maximum}.intersection(screened(tool))
+        named |= {tool.column(name).unless_no for name in named.intersection(self.minimum)}
+        return {tool.score, *(named if self.lazy else screened(tool)), *tool.screened_flags}
 
     def in_running_order(self) -> list[Judge]:
         """Tools that can reject a composition come first, and of those the cheapest."""
 
-        def cost(judge: Judge) -> tuple[bool, int]:
-            if self.spares_rows:  # Its score rules out least, and without Tc supercon is cheap.
-                return judge.name == "synth", CHEAPEST_FIRST.index(judge.name)
-            bounded = self.minimum.keys() & {MERIT.name, *judge.tool.screened}
-            rejects = self.in_domain or bounded or self.maximum.keys() & {*judge.tool.screened}
-            return not rejects, CHEAPEST_FIRST.index(judge.name)
+        def cost(judge: Judge) -> tuple[bool, float]:
+            tool, bounded = judge.tool, {*self.minimum, *self.maximum}
+            if self.spares_rows:
+                return tool.is_general or not tool.score, tool.cost
+            rejects = self.in_domain or MERIT.name in self.minimum or bounded & {*screened(tool)}
+            return not rejects, tool.cost
 
         return sorted(self.judges, key=cost)
 
 
+def screened(tool: MaterialsTool) -> list[str]:
+    """All the columns that a tool gives in a screen."""
+    return [*tool.screened, *tool.screened_last]
+
+
 def number_columns(judges: Sequence[Judge]) -> list[Column]:
     """The columns of numbers that these tools give."""
-    declared = {column.name: column for judge in judges for column in judge.tool.columns}
-    columns = [MERIT, *(declared[name] for judge in judges for name in judge.tool.screened)]
-    return columns + [EXPECTED_TC] * ("Tc_K" in declared)
+    columns = (judge.tool.column(name) for judge in judges for name in screened(judge.tool))
+    return [MERIT, *(column for column in columns if column.decimals is not None)]
 
 
-def choose_column(judges: Sequence[Judge], typed: str, option: str) -> str:
-    """The column that is meant by its name, or by the name of the tool whose score it is."""
-    scores = {judge.name: judge.tool.score for judge in judges}
+def choose_column(judges: Sequence[Judge], typed: str, option: str) -> Column:
+    """The column that is meant by its name, by its label, or by the tool whose score it is.
+
+    "own" stands for the property of the first of a user's own models.
+    """
+    columns = number_columns(judges)
+    meant = {words.casefold(): x for x in columns[::-1] for words in (x.words, x.label, x.name)}
+    for judge in reversed(judges):
+        main = judge.tool.column(judge.tool.score or judge.tool.plotted[0])
+        meant["own" if judge.is_property else judge.name] = main
     try:
-        return scores.get(typed.lower()) or one_of([x.name for x in number_columns(judges)], typed)
+        return meant.get(typed.casefold()) or meant[one_of([x.name for x in columns], typed)]
     except ValueError as error:
         raise InputError(f"With the chosen `tools=`, `{option}=` takes {error}", option) from None
 
 
 def read_bounds(judges: Sequence[Judge], given: Iterable[str], option: str) -> dict[str, float]:
-    """Read texts such as "Tc_K=10.0". Of two bounds on one column, the tighter holds."""
+    """Read texts such as "Tc_K=10 K". Of two bounds on one column, the tighter holds."""
     bounds: dict[str, float] = {}
-    for typed, _, number in (text.rpartition("=") for text in given):
-        name, tighter = choose_column(judges, typed, option), max if option == "minimum" else min
-        bounds[name] = tighter(float(number), bounds.get(name, float(number)))
+    tighter = max if option == "minimum" else min
+    for typed, _, text in (each.rpartition("=") for each in given):
+        column = choose_column(judges, typed, option)
+        try:
+            value = typed_value(text, column)
+        except InputError as error:
+            raise InputError(str(error), option) from None
+        bounds[column.name] = tighter(value, bounds.get(column.name, value))
     return dict(sorted(bounds.items()))
 
 

@@ -31,7 +31,7 @@ def packed(chunk: Scored) -> Packed:
     """Pack a chunk, which a worker can do."""
     tables = [
         [{name: str(kind) for name, kind in table.dtypes.items()}, table.to_json(orient="values")]
-        for table in (chunk.best, chunk.front, chunk.rows)
+        for table in (chunk.best, chunk.rows)
     ]
     counts = [chunk.faults, chunk.dropped, chunk.kept, chunk.known]
     about = json.dumps([tables, chunk.elements.tolist(), counts]).encode()
@@ -56,12 +56,12 @@ class Journal:
         """The chunks stored so far, without their CSV."""
         for about, keys in self._db.execute("SELECT about, keys FROM chunks ORDER BY rowid"):
             tables, elements, counts = json.loads(zlib.decompress(about))
-            best, front, rows = (
+            best, rows = (
                 pd.DataFrame(json.loads(cells), columns=list(kinds), dtype=object).astype(kinds)
                 for kinds, cells in tables
             )
             yield Scored(
-                best, front, rows, b"", np.frombuffer(keys, np.int64), np.array(elements), *counts
+                best, rows, b"", np.frombuffer(keys, np.int64), np.array(elements), *counts
             )
 
     def csv(self) -> Iterator[bytes]:

@@ -1,39 +1,25 @@
 """The options of `screen` and `assess`."""
 
-import math
 import re
 from collections.abc import Iterable, Mapping
 from functools import partial
 from pathlib import Path
 
 from lithoml.options import COLUMN, JOBS, SCHEDULER, STEP, Option, count, switch
-from lithoml.perovskite.options import NETWORK
-from lithoml.supercon.options import METHOD, PRIOR
+from lithoml.screening.tools import ASSESSED, DECLARATIONS, QUESTIONS, SCREENED
 
 MAX_TOP = 1_000_000
-QUESTIONS = {
-    "supercon": "Does it superconduct?",
-    "synth": "Can it be made?",
-    "perovskite": "Is it a perovskite?",
-}
 
 
-def _bounds(signs: str, given: Mapping[str, float] | Iterable[str]) -> tuple[str, ...]:
-    """Write each bound as COLUMN=NUMBER. A comma parts two bounds, unless a digit follows it."""
+def _bounds(sign: str, given: Mapping[str, float] | Iterable[str]) -> tuple[str, ...]:
+    """Write each bound as COLUMN=VALUE. A comma parts two bounds, unless a digit follows it."""
     texts = [f"{k}={v}" for k, v in given.items()] if isinstance(given, Mapping) else given
     bounds = []
     for text in (x.strip() for each in texts for x in re.split(r",(?!\d)", each) if x.strip()):
-        if set(text) & (set("<>≤≥") - set(signs)):
-            raise ValueError(f"bounds of the form COLUMN {signs[0]} NUMBER; not {text!r}.")
-        name, *number = re.split(r"\s*(?:[<>]?=|[<>≤≥])\s*", text)
-        try:
-            (typed,) = number
-            value = float(typed.replace(",", ".").removesuffix("%")) / (100 if "%" in typed else 1)
-        except ValueError:
-            value = math.nan
-        if not math.isfinite(value):
-            raise ValueError(f"COLUMN=NUMBER, such as merit=0.5; not {text!r}.")
-        bounds.append(f"{name}={value!r}")
+        match = re.fullmatch(rf"([^<>≤≥=]+?)\s*(?:[{sign}]=?|=)\s*([^<>≤≥=]+)", text)
+        if not match:
+            raise ValueError(f"bounds of the form COLUMN=NUMBER, such as merit=0.5; not {text!r}.")
+        bounds.append("=".join(match.groups()))
     return tuple(bounds)
 
 
@@ -54,8 +40,8 @@ def _bound(name: str, label: str, text: str, flag: str) -> Option:
 TOOLS = Option(
     "tools",
     "Questions",
-    "Any of supercon, synth and perovskite.",
-    default=("supercon", "synth"),
+    f"Any of {', '.join(QUESTIONS)}.",
+    default=SCREENED,
     choices=QUESTIONS,
     many=True,
     flag="--with",
@@ -64,7 +50,7 @@ TOOLS = Option(
 MODELS = Option(
     "models",
     "Your own models",
-    "Use a model that you trained, in place of its tool's own.",
+    "A model that you trained. One from regress or classify on formulas adds its own column.",
     Path,
     (),
     many=True,
@@ -88,7 +74,7 @@ SCREEN = (
     switch(
         "new_only",
         "New compounds only",
-        "Leave out known compounds; with supercon, only those that have a Tc on record.",
+        "Leave out known compounds. If a tool has measurements on record, only the measured ones.",
     ),
     _bound(
         "minimum", "Least values", "Keep only rows with at least this: score=0.5,Tc_K=10.", "--min"
@@ -103,6 +89,8 @@ SCREEN = (
         metavar="COLUMN",
     ),
     switch("every_row", "Every row", "List every row, not only the best of each host or series."),
-    *(PRIOR, COLUMN, MODELS, JOBS, SCHEDULER),
+    *(COLUMN, MODELS, JOBS, SCHEDULER),
 )
-ASSESS = (TOOLS.but(default=tuple(QUESTIONS)), STEP, METHOD, PRIOR, NETWORK, COLUMN, MODELS)
+ASSESS = (TOOLS.but(default=ASSESSED), STEP, COLUMN, MODELS)
+OF_TOOLS = tuple(x.but(advanced=True) for each in DECLARATIONS.values() for x in each.options)
+"""The tools' own options, which both commands pass on."""

@@ -1,21 +1,24 @@
 """`lithoml screen`: which compounds in this space are worth trying?
 
-Workers read each chunk, this process finds repeats and marks known compounds, workers filter and
+Workers read each chunk, this process finds repeats and looks up the records, workers filter and
 score what is left, and this process journals and tallies it. Only a few chunks exist at a time.
+This process handles little but a chunk's keys, so that many workers can be kept busy.
 """
 
 import math
+import pickle
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from itertools import islice
-from operator import call
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from lithoml.datasets.known import FETCH_EVIDENCE, listed_by, lists_present
 from lithoml.errors import InputError, OutputError
 from lithoml.io.materials import Inputs
 from lithoml.io.output import EXCEL_ROWS, TABLE_SUFFIXES, check_target, staged, write_csv
@@ -27,15 +30,18 @@ from lithoml.progress import Progress, silent
 from lithoml.report.result import Result
 from lithoml.screening import options
 from lithoml.screening import space as spaces
+from lithoml.screening.candidates import Candidates
 from lithoml.screening.criteria import Criteria, choose_column, read_bounds, read_excluded
 from lithoml.screening.findings import findings
 from lithoml.screening.journal import Journal, Packed, journal_path, open_journal, packed
-from lithoml.screening.judges import Judge, chosen_tools, own_models
-from lithoml.screening.novelty import FETCH_RECORDS, Records, Seen
-from lithoml.screening.space import Space
+from lithoml.screening.judges import Judge, questions
+from lithoml.screening.novelty import Seen
+from lithoml.screening.space import Chunk, Space
 from lithoml.screening.stages import Scored, score_chunk
 from lithoml.screening.tally import Tally
-from lithoml.tool.recipe import ModelSource
+from lithoml.screening.tools import SCREENED
+from lithoml.tool.materials import Arrays
+from lithoml.tool.recipe import ModelSource, model_files, model_name
 
 EXAMPLE = "{alkaline_earths|lanthanides except Pm}{transition_metals}2{Si|Ge|P|As}2"
 BEST_ROWS = 10_000
@@ -44,7 +50,7 @@ BEST_ROWS = 10_000
 @takes(*options.SCREEN, PLOT)
 def screen(
     space: Inputs,
-    tools: Listed = ("supercon", "synth"),
+    tools: Listed = SCREENED,
     *,
     step: float = 0.01,
     exclude: Listed = (),
@@ -56,7 +62,6 @@ def screen(
     top: int | None = None,
     rank_by: str = "merit",
     every_row: bool = False,
-    prior: float | None = None,
     output: str | Path | None = None,
     models: ModelSource | Iterable[ModelSource] = (),
     column: str | None = None,
@@ -66,6 +71,7 @@ def screen(
     plot: Plots = (),
     progress: Progress = silent,
     announce: Callable[[str], object] = lambda text: None,
+    **given: Any,
 ) -> Result:
     """Score each distinct composition of a space, and give a shortlist of the best.
 
@@ -84,42 +90,38 @@ def screen(
         Called with the task, the steps done and the steps in all.
     announce : callable, optional
         Is told the size of the space before the work starts.
+    **given
+        The options of the chosen tools, such as `prior`.
 
     Examples
     --------
     >>> screen("{Sr|Li}TiO3", "perovskite", charge_balanced=True).table["formula"].tolist()
     ['SrTiO3']
     """
-    chosen = chosen_tools(tools)
-    own = own_models(chosen, models)  # type: ignore[arg-type]
-    if prior is not None and "supercon" not in tools:
-        raise InputError("`prior=` is the share of superconductors, and `tools=` lacks supercon.")
+    asked = questions(tools, models, given)  # type: ignore[arg-type]
     with ExitStack() as stack:
-        judges = tuple(
-            Judge.of(
-                x,
-                _as_file(own.get(x.name), stack),
-                {"prior": prior} if x.name == "supercon" else {},
-            )
-            for x in chosen
-        )
+        judges = tuple(Judge.of(each, _as_file(each.source, stack)) for each in asked)
         criteria = Criteria(
             judges,
             read_excluded(exclude),
-            *(charge_balanced, in_domain, new_only),
+            charge_balanced,
+            in_domain,
+            new_only,
             read_bounds(judges, minimum, "minimum"),
             read_bounds(judges, maximum, "maximum"),
-            choose_column(judges, rank_by, "rank_by"),
-            *(every_row, top or BEST_ROWS, top is not None),
+            choose_column(judges, rank_by, "rank_by").name,
+            every_row,
+            most=top or BEST_ROWS,
+            lazy=top is not None,
+            has_lists=bool(lists_present()),
         )
         formulas = Space(space, step, column, reading)
-        inputs = [*formulas.paths, *(path for path in own.values() if isinstance(path, Path))]
+        inputs = [*formulas.paths, *(path for each in asked for path in model_files(each.source))]
         target = _checked_output(output, inputs, top or formulas.size) if output else None
         announce(f"The space has {formulas.size:,} formulas.")
-        records = Records()
-        if new_only and not records.present:
-            raise InputError(f"`new_only=` needs the lists of known compounds: {FETCH_RECORDS}.")
-        job = _Job(formulas, criteria, records, target.suffix.lower() if target and not top else "")
+        if new_only and not criteria.has_lists:
+            raise InputError(f"`new_only=` needs the lists of known compounds: {FETCH_EVIDENCE}.")
+        job = _Job(formulas, criteria, target.suffix.lower() if target and not top else "")
         stack.enter_context(on_cluster(scheduler))
         journal = (
             stack.enter_context(open_journal(journal_path(target, job.identity)))
@@ -128,9 +130,8 @@ def screen(
         )
         if journal:
             announce(f"Resuming a run that had finished {len(journal):,} chunks.")
-        result = findings(job.run(journal, jobs, progress), formulas, records, inputs).with_plots(
-            plot
-        )
+        own = " and ".join(filter(None, (model_name(each.source) for each in asked)))
+        result = findings(job.run(journal, jobs, progress), formulas, inputs, own).with_plots(plot)
         if target:
             _write(target, result, journal if job.output else None)
     return result
@@ -148,13 +149,12 @@ def _as_file(model: Path | Model | None, stack: ExitStack) -> Path | None:
 class _Job:
     space: Space
     criteria: Criteria
-    records: Records
     output: str
 
     @property
     def identity(self) -> object:
         """All that decides what a chunk holds."""
-        return self.space.identity, self.criteria, self.records.present, self.output
+        return self.space.identity, self.criteria, lists_present(), self.output
 
     def run(self, journal: Journal | None, jobs: int | None, progress: Progress) -> Tally:
         """Tally the whole space."""
@@ -162,8 +162,8 @@ class _Job:
         task, most = f"Screening {size:,} formulas", math.ceil(size / spaces.CHUNK_ROWS)
         progress(task, 0, size)
         try:
-            with closing(Seen()) as seen, workers(jobs, most) as pool:
-                for chunk in self._chunks(journal, seen, pool):
+            with workers(jobs, most) as pool:
+                for chunk in self._chunks(journal, Seen(size), pool):
                     tally.add(chunk)
                     progress(task, tally.kept + tally.dropped.total(), size)
         except WorkerLostError as error:
@@ -183,18 +183,38 @@ class _Job:
             yield chunk
         rest = islice(self.space.chunks(), len(journal or ()), None)
         details = self.criteria, self.space.labels, self.output
+        read = pool.stream(_read, ((chunk, pool.executor is not None) for chunk in rest))
         calls = (
-            (journal is not None, self.records.marked(read), seen.are_new(read), *details)
-            for read in pool.stream(call, zip(rest))
+            (candidates, self._records(sure), journal is not None, seen.add(keys), *details)
+            for keys, sure, candidates in read
         )
         for chunk, stored in pool.stream(_scored_and_packed, calls):
             if journal is not None and stored:
                 journal.append(stored)
             yield chunk
 
+    def _records(self, keys: np.ndarray) -> Arrays:
+        """What is on record. The data sets need be on this machine alone."""
+        order = np.argsort(keys)  # Sorted, they are found sooner.
+        found = {"known_from": listed_by(keys[order])}
+        for judge in (each for each in self.criteria.judges if each.tool.measured):
+            found |= judge.tool.records(keys[order], judge.model, None)
+        back = np.empty_like(order)
+        back[order] = np.arange(len(order))
+        return {name: values[back] for name, values in found.items()}
 
-def _scored_and_packed(is_journaled: bool, *arguments: Any) -> tuple[Scored, Packed | None]:
-    chunk = score_chunk(*arguments)
+
+def _read(chunk: Chunk, is_sent: bool) -> tuple[np.ndarray, np.ndarray, Candidates | bytes]:
+    """A chunk's keys, those of its sure readings, and itself: as bytes, if it is only passed on."""
+    read = chunk()
+    return read.keys, read.columns["keys"], pickle.dumps(read) if is_sent else read
+
+
+def _scored_and_packed(
+    read: Candidates | bytes, records: Arrays, is_journaled: bool, *arguments: Any
+) -> tuple[Scored, Packed | None]:
+    candidates = pickle.loads(read) if isinstance(read, bytes) else read
+    chunk = score_chunk(candidates.adding(records), *arguments)
     return replace(chunk, csv=b"", rows=chunk.rows.head(0)), packed(chunk) if is_journaled else None
 
 

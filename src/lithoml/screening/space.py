@@ -15,6 +15,7 @@ from lithoml.io.material_ids import material_id
 from lithoml.io.materials import Input, Inputs, read_materials, runs_of
 from lithoml.io.read_options import ReadOptions
 from lithoml.io.structure import Structure
+from lithoml.io.tables.wording import listing
 from lithoml.screening.candidates import Candidates, from_entries, from_template
 
 MAX_SIZE = 100_000_000
@@ -42,6 +43,7 @@ class Space:
     ) -> None:
         self.paths: list[Path] = []
         self.notes: list[str] = []
+        self.faults: list[str] = []
         self.described: list[str] = []
         self._parts: list[_Part] = []
         for kind, run in runs_of(inputs):
@@ -53,7 +55,7 @@ class Space:
                 self._parts.append(self._listed(run))
         self.size = sum(part.size for part in self._parts)
         if not self.size:
-            raise InputError("Give a template, or a file of formulas.")
+            raise InputError(next(iter(self.faults), "Give a template, or a file of formulas."))
         if self.size > MAX_SIZE:
             raise InputError(
                 f"The space has {self.size:,} formulas, and the limit is {MAX_SIZE:,}. "
@@ -70,8 +72,12 @@ class Space:
             first += part.size
 
     def _template(self, text: str, step: float) -> _Part:
-        template = Template(text, step, MAX_SIZE)
-        self.described.append(text + f" in steps of {step:g}" * bool(template.variables))
+        try:
+            template = Template(text, step, MAX_SIZE)
+        except InputError as error:
+            self.faults.append(str(error))
+            return _entries([], None, {})
+        self.described.append(f"{text} in steps of {step:g}" if template.variables else text)
         # A series stays in one chunk, unless it is very long.
         whole = max(CHUNK_ROWS // template.series_size, 1) * template.series_size
         rows = whole if whole <= 2 * CHUNK_ROWS else CHUNK_ROWS
@@ -88,6 +94,7 @@ class Space:
         listed = read_material_table(source, column, reading)
         self.paths += filter(None, [listed.table.path])
         self.notes += listed.notes
+        self.faults += listed.table.doubts
         self.described.append(
             f"the formulas of {listed.table.path.name if listed.table.path else 'a table'}"
         )
@@ -99,7 +106,7 @@ class Space:
         read = read_materials(inputs, look_up=partial(look_up_ids, structures=False))
         self.paths += read.paths
         self.notes += read.all_notes() if read.ids else ()
-        self.described.append(", ".join(read.texts[:20]) + " and more" * (len(read) > 20))
+        self.described.append(listing(read.texts, most=20))
         if shared := next(
             (x for x, y in zip(read.texts, read.readings, strict=True) if "shared_site" in y.flags),
             "",

@@ -7,31 +7,31 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from lithoml.chemistry.balance import charge_imbalance, is_charge_balanced
+from lithoml.chemistry.balance import is_charge_balanced
 from lithoml.chemistry.elements import INDEX, SYMBOLS
 from lithoml.chemistry.valences import Valences
 from lithoml.io.output import write_csv
-from lithoml.report.flags import join_flags
+from lithoml.report.flags import Remark, join_flags
 from lithoml.screening import about, shortlist
+from lithoml.screening.about import MERIT
 from lithoml.screening.candidates import Candidates
-from lithoml.screening.criteria import EXPECTED_TC, MERIT, Criteria, number_columns
-from lithoml.screening.judges import CHEAPEST_FIRST, Judge, one_flag_each
+from lithoml.screening.criteria import Criteria, screened
+from lithoml.screening.judges import Judge, flag_meanings, one_flag_each
 from lithoml.screening.novelty import REPEAT
-from lithoml.screening.trade_off import trade_off_of
+from lithoml.tool.base import Answers
 
 
 @dataclass(frozen=True)
 class Scored:
     """A finished chunk.
 
-    `best` holds the rows that may reach the shortlist and `front` those that may reach the front.
+    `best` holds the rows that may reach the shortlist.
     `rows` holds all that passed, if a workbook wants them, and `csv` their lines, if a CSV does.
     `keys` are those of the chunk's new compositions. `elements` is (3, elements): for the rows that
     hold each, their number, and the sum and the largest of their worth.
     """
 
     best: pd.DataFrame
-    front: pd.DataFrame
     rows: pd.DataFrame
     csv: bytes
     keys: np.ndarray
@@ -70,13 +70,11 @@ def score_chunk(
     else:
         whole = _table(left, criteria, labels)
         best = whole.iloc[places]
-    sound = ~(left[places] if criteria.lazy else left).columns["doubtful"]
     csv = io.BytesIO()
     if output == ".csv":
         write_csv(csv, whole, header=False)
     return Scored(
         best.assign(**{name: values[places] for name, values in extras.items()}),
-        trade_off_of(criteria).front(whole[sound]),
         whole if output == ".xlsx" else whole.head(0),
         csv.getvalue(),
         new.keys,
@@ -84,16 +82,16 @@ def score_chunk(
         new.faults,
         left.dropped,
         len(passed),
-        int(np.nansum(passed.columns["known"])),
+        int((passed.columns["known_from"] != "").sum()),
     )
 
 
 def _prefiltered(left: Candidates, criteria: Criteria) -> Candidates:
     """The filters that need no model."""
-    if criteria.new_only and criteria.has_supercon:
-        left = left.keeping(np.isnan(left.columns["Tc_known_K"]), "Has a Tc on record")
+    if criteria.new_only and (measured := criteria.measured):
+        left = left.keeping(np.isnan(left.columns[measured.name]), f"Has a {measured.words}")
     elif criteria.new_only:
-        left = left.keeping(left.columns["known"] != 1, "Already known")
+        left = left.keeping(left.columns["known_from"] == "", "Already known")
     if criteria.excluded:
         share = left.fractions[:, [INDEX[symbol] for symbol in criteria.excluded]].sum(axis=1)
         left = left.keeping(share == 0, "Holds an excluded element")
@@ -104,15 +102,25 @@ def _prefiltered(left: Candidates, criteria: Criteria) -> Candidates:
 
 def _judged(left: Candidates, judge: Judge, criteria: Criteria) -> Candidates:
     """Add a tool's answers, and apply the filters on them. Merit only falls from tool to tool."""
-    answers = judge(left.fractions.toarray(), criteria.wanted(judge))
-    score, outside = answers.columns[judge.tool.score], answers.flags["out_of_domain"]
-    columns = _with_expected_tc(answers.columns)
+    tool = judge.tool
+    answers = _asked(judge, left, criteria.wanted(tool))
+    columns = answers.columns
+    outside = answers.flags.get("out_of_domain", np.zeros(len(left), dtype=bool))
+    score = columns.get(tool.score, 1.0)
     merit = {MERIT.name: left.columns[MERIT.name] * score, f"outside {judge.name}": outside}
     left = left.adding(columns | merit, answers.flags)
     if criteria.in_domain:
         left = left.keeping(~outside & np.isfinite(score), f"Outside the domain of {judge.name}")
+    for verdict in {tool.column(x).unless_no for x in criteria.minimum if x in columns} - {""}:
+        is_yes = pd.array(left.columns[verdict], "boolean").fillna(False).to_numpy(bool)
+        left = left.keeping(is_yes, f"No yes from {judge.name}")
     left = _bounded(left, [MERIT.name, *columns], criteria.minimum, "minimum")
     return _bounded(left, list(columns), criteria.maximum, "maximum")
+
+
+def _asked(judge: Judge, rows: Candidates, wanted: set[str]) -> Answers:
+    known = {name: x for name, x in rows.columns.items() if name not in screened(judge.tool)}
+    return judge(rows.fractions.toarray(), wanted, known)
 
 
 def _may_reach_the_top(left: Candidates, others: list[Judge], criteria: Criteria) -> np.ndarray:
@@ -129,12 +137,6 @@ def _may_reach_the_top(left: Candidates, others: list[Judge], criteria: Criteria
     return np.flatnonzero(~(ceiling + 1e-4 < floor))
 
 
-def _with_expected_tc(columns: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-    if "Tc_K" not in columns:
-        return columns
-    return columns | {EXPECTED_TC.name: (columns["Tc_K"] * columns["p_superconductor"]).round(3)}
-
-
 def _bounded(
     left: Candidates, names: list[str], bounds: Mapping[str, float], end: str
 ) -> Candidates:
@@ -149,59 +151,53 @@ def _bounded(
 
 def _with_worth(left: Candidates, criteria: Criteria) -> Candidates:
     """Add the flag of rare valences, and the working columns that rank the rows."""
-    fractions, rare = left.fractions.toarray(), np.zeros(len(left), dtype=bool)
-    unknown_salts = np.isfinite(charge_imbalance(fractions)) & (left.columns["known"] != 1)
-    rare[unknown_salts] = Valences.of(fractions[unknown_salts]).are_rare()
+    rare = Valences.of(left.fractions.toarray()).rare & (left.columns["known_from"] == "")
     left = left.adding({MERIT.name: left.columns[MERIT.name].round(4)}, {"rare_valence": rare})
-    doubts = [*about.DOUBTS, *["tc_extrapolated"] * criteria.rank_by.startswith("Tc")]
-    doubtful = np.any([left.flags[code] for code in doubts if code in left.flags], axis=0)
-    return left.adding({"doubtful": doubtful, "worth": criteria.worth(left.columns)})
+    meanings = flag_meanings(criteria.tools)
+    doubts = [mask for code, mask in left.flags.items() if not isinstance(meanings[code], Remark)]
+    return left.adding({"doubtful": np.any(doubts, axis=0), "worth": criteria.worth(left.columns)})
 
 
 def _completed(rows: Candidates, criteria: Criteria) -> Candidates:
     """Add the columns that were spared."""
     for judge in criteria.judges:
-        if lacking := set(judge.tool.screened) - rows.columns.keys():
-            found = judge(rows.fractions.toarray(), lacking).columns
-            rows = rows.adding(_with_expected_tc(found | rows.columns))
+        if lacking := set(screened(judge.tool)) - rows.columns.keys():
+            rows = rows.adding(_asked(judge, rows, lacking).columns)
     return rows
 
 
 def _table(rows: Candidates, criteria: Criteria, labels: Sequence[str]) -> pd.DataFrame:
     """The rows as a user sees them."""
-    tools, values = [judge.tool for judge in criteria.judges], rows.columns
+    tools, values = criteria.tools, rows.columns
     # The flags' order must not depend on the order in which the tools ran.
-    cheapest = sorted(tools, key=lambda tool: CHEAPEST_FIRST.index(tool.name))
-    late = [*(code for tool in cheapest for code in tool.screened_flags), "rare_valence"]
-    codes = [x for x in rows.flags if x not in late] + [x for x in late if x in rows.flags]
-    flags = one_flag_each({code: rows.flags[code] for code in codes}, tools)
-    if not criteria.has_supercon:
-        flags.pop("under_pressure", None)
+    codes = [code for code in flag_meanings(tools) if code in rows.flags]
     outside = {tool.name: values[f"outside {tool.name}"] for tool in tools}
-    made = "made, but no Tc on record" if criteria.has_supercon else "made"
-    record = np.select(
-        [
-            np.isfinite(values["Tc_known_K"]) & criteria.has_supercon,
-            values["known"] == 1,
-            values["known"] == 0,
-        ],
-        [3, 2, 1],
-    )
+    records = [about.NOT_LISTED if criteria.has_lists else "", "made"]
+    record = (values["known_from"] != "").astype(int)
+    if measured := criteria.measured:
+        records[1:] = f"made, but no {measured.words}", measured.words
+        record[np.isfinite(values[measured.name])] = 2
     texts = {
-        "flags": join_flags(len(rows), flags),
+        "flags": join_flags(len(rows), one_flag_each({x: rows.flags[x] for x in codes}, tools)),
         "outside_domain_of": join_flags(len(rows), outside),
-        "record": np.array(["", "never made", made, "Tc on record"], dtype=object)[record],
+        "record": np.array(records, dtype=object)[record],
     }
-    numbers = [column.name for column in number_columns(criteria.judges)]
     blanks = {
         name: np.full(len(rows), np.nan, object if name == "name" else float) for name in labels
     }
-    later = [name for name in numbers if name == EXPECTED_TC.name]
-    names = [*labels, "formula", "composition", *(x for x in numbers if x not in later)]
-    names += [*(column.name for column in about.RECORD_COLUMNS), *later]
+    columns = [
+        MERIT,
+        *(tool.column(name) for tool in tools for name in tool.screened),
+        *([measured] if measured else []),
+        *about.RECORD_COLUMNS,
+        *(tool.column(name) for tool in tools for name in tool.screened_last),
+    ]
     found = blanks | values | texts
-    table = pd.DataFrame({name: pd.Series(found[name], dtype=found[name].dtype) for name in names})
-    return table.astype({"known": "boolean", "recorded_as_made": "boolean"})
+    names = [*labels, "formula", "composition"]
+    given = {name: pd.Series(found[name], dtype=found[name].dtype) for name in names}
+    return pd.DataFrame(
+        given | {column.name: column.typed(found[column.name]) for column in columns}
+    )
 
 
 def _by_element(rows: Candidates) -> np.ndarray:

@@ -8,15 +8,14 @@ from lithoml.chemistry.composition import chemical_systems
 from lithoml.chemistry.elements import SYMBOLS
 from lithoml.chemistry.formula import RARE_EARTHS
 from lithoml.chemistry.keys import composition_keys
-from lithoml.chemistry.valences import Valences
+from lithoml.chemistry.valences import share
 from lithoml.datasets.known import plain_fractions
-from lithoml.supercon.compounds import Compounds
+from lithoml.supercon.compounds import Transitions
 from lithoml.supercon.families import (
     is_cuprate,
     is_iron_based,
     is_polyhydride,
     is_valence_compound,
-    share,
 )
 
 # The records at ambient pressure, with a little room.
@@ -46,12 +45,12 @@ _END_OF_DOME = 0.285  # holes for each copper
 _LEAST_NEIGHBOURS, _LEAST_SERIES = 4, 8
 
 
-def is_misreported(rows: Compounds) -> np.ndarray:
+def is_misreported(rows: Transitions) -> np.ndarray:
     """Which values cannot belong to the formula as it is written."""
     return _above_the_record(rows) | _mistyped_oxygen(rows) | _doping_left_out(rows)
 
 
-def is_too_high_for_its_kind(rows: Compounds) -> np.ndarray:
+def is_too_high_for_its_kind(rows: Transitions) -> np.ndarray:
     """Which are oxides of no high-Tc family, or nearly one metal, and yet have a high Tc.
 
     Most have lost an element or a decimal point, as Ba0.6K0.4O3 and Pr185Ce0.15CuO4 have.
@@ -63,7 +62,7 @@ def is_too_high_for_its_kind(rows: Compounds) -> np.ndarray:
     return plain_oxide & (rows.tc > _PLAIN_OXIDE_K) | dilute_alloy & (rows.tc > _DILUTE_ALLOY_K)
 
 
-def is_nonstoichiometric(rows: Compounds) -> np.ndarray:
+def is_nonstoichiometric(rows: Transitions) -> np.ndarray:
     """Which values rest on an oxygen deficit that the formula, as it is read, does not have.
 
     An undoped iron arsenide does not superconduct, nor La2CuO4 doped past the end of its dome.
@@ -82,17 +81,17 @@ def is_past_the_dome(fractions: np.ndarray) -> np.ndarray:
     return of_the_kind & (-fractions @ _CHARGES / copper > _END_OF_DOME)
 
 
-def needs_pressure(rows: Compounds) -> np.ndarray:
+def needs_pressure(rows: Transitions) -> np.ndarray:
     """Which are elements that superconduct only under pressure, or hydrogen-rich hydrides."""
     element = (rows.fractions.max(axis=1) == 1) & (share(rows.fractions, *_AMBIENT_ELEMENTS) == 0)
     return element | (is_polyhydride(rows.fractions) & (rows.tc > 10))
 
 
-def is_parent_compound(rows: Compounds) -> np.ndarray:
+def is_parent_compound(rows: Transitions) -> np.ndarray:
     """Which are magnets, semiconductors or the like until they are pressed, doped or gated."""
     listed = composition_keys(plain_fractions(_PARENTS.split()))
     self_doped = (rows.tc <= _SELF_DOPED_K) & (share(rows.fractions, *_SELF_DOPING) > 0)
-    semiconductor = is_valence_compound(rows.fractions, Valences.of(rows.fractions)) & ~self_doped
+    semiconductor = is_valence_compound(rows.fractions) & ~self_doped
     return _is_parent_arsenide(rows.fractions) | semiconductor | np.isin(rows.keys, listed)
 
 
@@ -104,7 +103,7 @@ def _is_parent_arsenide(fractions: np.ndarray) -> np.ndarray:
     return is_iron_based(fractions) & plain & undoped & one_cation
 
 
-def is_lone_spike(rows: Compounds) -> np.ndarray:
+def is_lone_spike(rows: Transitions) -> np.ndarray:
     """Which compositions, measured once, have a Tc far above all their neighbours' in a series.
 
     A line compound among alloys may stand out in earnest, so the neighbours must be very close.
@@ -122,19 +121,19 @@ def is_lone_spike(rows: Compounds) -> np.ndarray:
     return np.isin(rows.keys, merged.keys[spike & once])
 
 
-def _above_the_record(rows: Compounds) -> np.ndarray:
+def _above_the_record(rows: Transitions) -> np.ndarray:
     families = [is_cuprate(rows.fractions), is_iron_based(rows.fractions)]
     ceilings = [_CEILING_K["cuprate"], _CEILING_K["iron-based"]]
     return rows.tc > np.select(families, ceilings, _CEILING_K["other"])
 
 
-def _mistyped_oxygen(rows: Compounds) -> np.ndarray:
+def _mistyped_oxygen(rows: Transitions) -> np.ndarray:
     balanced, oxygen = rows.fractions @ _CHARGES.clip(0) / 2, share(rows.fractions, "O")
     unbalanced = (oxygen > 1.5 * balanced) | (oxygen < 0.6 * balanced)
     return (oxygen > 0.9) | (is_cuprate(rows.fractions) & unbalanced)
 
 
-def _doping_left_out(rows: Compounds) -> np.ndarray:
+def _doping_left_out(rows: Transitions) -> np.ndarray:
     """Plain cuprates written as their insulating parent, as in La2CuO4+z or YBa2Cu3O6+z."""
     copper = share(rows.fractions, "Cu")
     holes = -rows.fractions @ _CHARGES / np.maximum(copper, 1e-9)

@@ -15,7 +15,7 @@ from lithoml.supercon.cleaning import (
     is_too_high_for_its_kind,
     needs_pressure,
 )
-from lithoml.supercon.compounds import Compounds
+from lithoml.supercon.compounds import Transitions
 
 SUPERCON_SETS = ("supercon_stanev", "supercon_mdr")
 TRAINING_SETS = (*SUPERCON_SETS, "cod_formulas", "band_gaps")
@@ -36,8 +36,8 @@ _NOT_AMONG_THE_207 = (
 class Measurements(NamedTuple):
     """SuperCon's values, one row each: at ambient pressure, and probably not."""
 
-    ambient: Compounds
-    under_pressure: Compounds
+    ambient: Transitions
+    under_pressure: Transitions
 
 
 def _mdr() -> pd.DataFrame:
@@ -47,8 +47,8 @@ def _mdr() -> pd.DataFrame:
     )
 
 
-def _parsed(table: pd.DataFrame) -> Compounds:
-    return Compounds.parse(table["element"], table["tc"], UNRELIABLE_READINGS).superconductors()
+def _parsed(table: pd.DataFrame) -> Transitions:
+    return Transitions.parse(table["element"], table["tc"], UNRELIABLE_READINGS).superconductors()
 
 
 def supercon_measurements(before: float | None = None) -> Measurements:
@@ -72,15 +72,7 @@ def supercon_measurements(before: float | None = None) -> Measurements:
     return Measurements(ambient, (rows[doubtful] + stated).without(ambient))
 
 
-def band_gaps() -> tuple[Compounds, Compounds]:
-    """Compounds that were measured to have a band gap, and metals."""
-    table = read_public("band_gaps")
-    halves = (table.loc[table["output"] == label, "composition"] for label in (1, 0))
-    gapped, metals = (Compounds.parse(x, np.zeros(len(x)), measured=False) for x in halves)
-    return gapped, metals
-
-
-def unlabeled() -> Compounds:
+def unlabeled() -> Transitions:
     """Crystals of the COD, whose superconductivity nobody recorded, and insulators.
 
     Most organic crystals are left out, since they are easy and would swamp the rest. Some stay,
@@ -88,29 +80,30 @@ def unlabeled() -> Compounds:
     """
     cod = read_public("cod_formulas")["matter"]
     organic = cod.str.contains("C(?![a-z])") & cod.str.contains("[HD](?![a-z])")
-    formulas = [*cod[~organic], *cod[organic].iloc[::_ONE_ORGANIC_IN]]
-    return Compounds.parse(formulas, np.zeros(len(formulas)), measured=False) + band_gaps()[0]
+    insulators = read_public("band_gaps").query("output == 1")["composition"]
+    formulas = [*cod[~organic], *cod[organic].iloc[::_ONE_ORGANIC_IN], *insulators]
+    return Transitions.parse(formulas, np.zeros(len(formulas)))
 
 
-def without_a_transition() -> Compounds:
-    """SuperCon's entries with no Tc: the measured relatives of its superconductors."""
+def without_a_transition() -> Transitions:
+    """SuperCon's entries with no Tc. They are unlabeled too: a missing Tc is no measurement."""
     table = read_public("supercon_stanev").query("Tc == 0")
     unsure = UNRELIABLE_READINGS | {"oxygen_estimated", "variable_assumed"}
-    return Compounds.parse(table["name"], table["Tc"], unsure)
+    return Transitions.parse(table["name"], table["Tc"], unsure)
 
 
-def public_compounds(before: float | None = None) -> Compounds:
+def public_compounds(before: float | None = None) -> Transitions:
     """What the shipped model trains on. A compound with a Tc anywhere is a superconductor."""
     return (supercon_measurements(before).ambient + unlabeled() + without_a_transition()).merged()
 
 
-def stanev_benchmark() -> Compounds:
+def stanev_benchmark() -> Transitions:
     """Stanev's superconductors merged by their median and not cleaned, as others score on them."""
     table = read_public("supercon_stanev")
-    return Compounds.parse(table["name"], table["Tc"]).superconductors().merged(0.5)
+    return Transitions.parse(table["name"], table["Tc"]).superconductors().merged(0.5)
 
 
-def reported_since(year: int) -> tuple[Compounds, Compounds]:
+def reported_since(year: int) -> tuple[Transitions, Transitions]:
     """MDR's superconductors from before `year`, and those first reported since, by median Tc."""
     table = _mdr()
     halves = _parsed(table[table["year"] < year]), _parsed(table[table["year"] >= year])
@@ -118,8 +111,8 @@ def reported_since(year: int) -> tuple[Compounds, Compounds]:
     return early, late.without(early)
 
 
-def hosono() -> Compounds:
+def hosono() -> Transitions:
     """The 207 candidates that Hosono's group made and measured, as Pereti et al. scored them."""
     table = read_public("hosono")
     table = table[~table["matter"].str.strip().isin(_NOT_AMONG_THE_207)]
-    return Compounds.parse(table["matter"], table["Tc"])
+    return Transitions.parse(table["matter"], table["Tc"])

@@ -7,24 +7,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lithoml.chemistry.keys import composition_keys
-from lithoml.chemistry.valences import Valences
 from lithoml.errors import InputError
 from lithoml.learning.model.file import Model
 from lithoml.learning.model.steps import Pipeline, logistic
 from lithoml.supercon import about
 from lithoml.supercon.deepset import Sets, member_outputs
 from lithoml.supercon.families import (
-    is_heavy_chalcogenide,
-    is_heavy_metal_oxide,
     is_polyhydride,
     is_valence_compound,
-    may_have_iron_layers,
-    may_have_nickel_layers,
 )
-from lithoml.supercon.features import DOMAIN_COLUMNS, ELEMENTS, tree_features
-from lithoml.supercon.recipe import RECIPE, RECORDS
-from lithoml.tool.materials import Arrays, MaterialsTool, Wanted, in_blocks, wants
+from lithoml.supercon.features import DOMAIN_COLUMNS, tree_features
+from lithoml.supercon.known import tc_records
+from lithoml.supercon.recipe import RECIPE
+from lithoml.tool.materials import Arrays, MaterialsTool, Wanted, wants
 
 Parts = Mapping[str, Pipeline]
 
@@ -108,55 +103,40 @@ def classifier_scores(parts: Parts, batch: Batch) -> np.ndarray:
     )
 
 
-def probability(model: Model, batch: Batch, method: str, prior: float | None = None) -> np.ndarray:
+def probability(model: Model, batch: Batch, method: str) -> np.ndarray:
     """The calibrated probability of superconducting, or for "deepset" the share of the vote."""
     if method == "deepset":
         return (batch.deep_sets(model.parts, "p") > 0).mean(axis=1)
-    odds = model.parts["p_calibration"](classifier_scores(model.parts, batch))[:, 0]
-    if prior is not None:
-        odds += log_odds(np.array(prior)) - log_odds(model.arrays["prior"])
-    return logistic(odds)
+    return logistic(model.parts["p_calibration"](classifier_scores(model.parts, batch))[:, 0])
 
 
-def verdicts(model: Model, batch: Batch, p: np.ndarray) -> Arrays:
-    """Say yes by a record or by the probability, no only on evidence, and otherwise nothing.
+def verdicts(
+    model: Model, batch: Batch, p: np.ndarray, plain_p: np.ndarray, known: Arrays
+) -> Arrays:
+    """Say yes or no by a measurement, or else by the probability; or nothing.
 
-    A low probability alone is no evidence: it comes from crystals that nobody cooled.
+    `plain_p` is the blend's probability at the training data's prior, on which the cut was set.
     """
-    keys, is_likely = composition_keys(batch.fractions), p.round(4) > model.arrays["threshold"]
-    ambient, pressed = (np.isin(keys, model.arrays.get(name, keys[:0])) for name in RECORDS)
-    for_it = {"on record": ambient, "like known superconductors": is_likely & ~pressed}
-    against = {basis: rows & ~is_likely for basis, rows in _evidence(model, batch).items()}
-    grounds = for_it | against
-    first = np.argmax([*grounds.values(), np.ones(len(p))], axis=0)
-    verdict = np.array([*[True] * len(for_it), *[False] * len(against), None], object)
+    tc, pressed = known["Tc_known_K"], known["under_pressure"]
+    is_recorded = (tc > 0) | np.isin(known["keys"], model.arrays["ambient_keys"])
+    is_likely = p.round(4) > model.arrays["threshold"]
+    grounds = [
+        (known["is_own"] & (tc > 0), True, "your own measurement"),
+        (known["is_own"], False, "your own measurement"),
+        (pressed, None, ""),
+        (is_recorded, True, "on record"),
+        (is_likely, True, "like known superconductors"),
+        (plain_p < model.arrays["cut"], False, "unlike known superconductors"),
+        (is_valence_compound(batch.fractions), False, "closed shells"),
+        (np.ones(len(p), dtype=bool), None, ""),
+    ]
+    rows, verdict, basis = zip(*grounds, strict=True)
+    first = np.argmax(rows, axis=0)
     return {
-        "superconductor": verdict[first],
-        "basis": np.array([*grounds, ""], dtype=object)[first],
-        "undecided": (first == len(grounds)) & ~pressed,
-        "under_pressure": pressed,
+        "superconductor": np.array(verdict, dtype=object)[first],
+        "basis": np.array(basis, dtype=object)[first],
+        "undecided": first == len(grounds) - 1,
     }
-
-
-def _evidence(model: Model, batch: Batch) -> Arrays:
-    """The rows that each ground speaks against, the strongest ground first."""
-    fractions = batch.fractions
-    if "evidence" not in model.parts:
-        return {"unlike known superconductors": np.ones(len(fractions), dtype=bool)}
-    gapped, relatives = (model.parts["evidence"](batch.features) > model.arrays["evidence_cuts"]).T
-    magnet, salt = model.arrays["evidence_shares"] @ fractions.T >= 1 - 1e-6
-    ions = Valences.of(fractions)
-    may_conduct = ions.are_doped() | is_heavy_metal_oxide(fractions)
-    may_conduct |= is_heavy_chalcogenide(fractions)
-    grounds = {
-        "likely a magnet": magnet & ~may_have_iron_layers(fractions),
-        "likely an insulator": (gapped & ~may_conduct) | is_valence_compound(fractions, ions),
-        "its measured relatives are not": relatives,
-        "unlike any superconducting oxide or halide": salt,
-    }
-    # The data are older than this family, so all that they hold against it is beside the point.
-    is_judged = ~may_have_nickel_layers(fractions)
-    return {basis: rows & is_judged for basis, rows in grounds.items()}
 
 
 def domain_flags(model: Model, batch: Batch) -> Arrays:
@@ -175,36 +155,39 @@ def domain_flags(model: Model, batch: Batch) -> Arrays:
     return {"out_of_domain": outside, "tc_extrapolated": extrapolated & ~outside}
 
 
-def is_supported(fractions: np.ndarray) -> np.ndarray:
-    """Which rows hold a composition, and no element beyond curium."""
-    return (fractions.sum(axis=1) > 0) & (fractions[:, ELEMENTS:].sum(axis=1) == 0)
-
-
 def estimate(
     fractions: np.ndarray,
     model: Model,
+    wanted: Wanted,
+    known: Arrays,
     method: str = "ensemble",
     prior: float | None = None,
-    wanted: Wanted = None,
 ) -> Arrays:
-    """Answer for each row of a fraction matrix, all of which must be `is_supported`.
+    """Answer for each row of a fraction matrix.
 
     `prior` is the share of superconductors to assume, in place of that of the training data.
     """
     if prior is not None and method == "deepset":
         raise InputError("`prior=` needs `method='ensemble'`, since the Deep Sets only vote.")
-
-    def answer(block: np.ndarray) -> Arrays:
-        batch, found = Batch(block), {}
-        if wants(wanted, "p_superconductor", "superconductor"):
-            found["p_superconductor"] = probability(model, batch, method, prior)
+    batch, found = Batch(fractions), {}
+    if wants(wanted, "p_superconductor", "superconductor", "Tc_expected_K", "out_of_domain"):
+        plain_p = p = probability(model, batch, "ensemble")
+        if method == "deepset":
+            p = probability(model, batch, method)
+        elif prior is not None:
+            shift = log_odds(np.array(prior)) - log_odds(model.arrays["prior"])
+            p = logistic(log_odds(p, floor=1e-300) + shift)
+        found["p_superconductor"] = p
         if wants(wanted, "superconductor"):
-            found |= verdicts(model, batch, found["p_superconductor"])
-        if wants(wanted, "Tc_K", "Tc_low", "Tc_high"):
-            found |= temperatures(model, batch, method)
-        return found | (domain_flags(model, batch) if wants(wanted, "out_of_domain") else {})
-
-    return in_blocks(answer, fractions)
+            found |= verdicts(model, batch, p, plain_p, known)
+    if wants(wanted, "Tc_K", "Tc_low", "Tc_high", "Tc_expected_K"):
+        found |= temperatures(model, batch, method)
+    if wanted and "Tc_expected_K" in wanted:
+        found["Tc_expected_K"] = found["Tc_K"].round(2) * found["p_superconductor"].round(4)
+    if wants(wanted, "out_of_domain"):
+        found |= domain_flags(model, batch)
+        found["tc_extrapolated"] &= plain_p >= model.arrays["cut"]  # Beside a no, no Tc is shown.
+    return found
 
 
 SUPERCON = MaterialsTool(
@@ -214,10 +197,20 @@ SUPERCON = MaterialsTool(
     flags=about.FLAGS,
     recipe=RECIPE,
     estimate=estimate,
-    supports=is_supported,
-    screened=("p_superconductor", "Tc_K", "Tc_low", "Tc_high"),
-    screened_flags=("out_of_domain", "tc_extrapolated", "unsupported_element"),
     method=about.method_text,
     references=about.REFERENCES,
-    verdicts=("superconductor", "basis"),
+    shown=("superconductor", "p_superconductor", "Tc_K", "Tc_low", "Tc_high", "Tc_known_K"),
+    brief=("superconductor", "Tc_K", "Tc_low", "Tc_high"),
+    score="p_superconductor",
+    verdict="superconductor",
+    says=("should superconduct", "should not superconduct", "cannot be decided"),
+    screened=("p_superconductor", "Tc_K", "Tc_low", "Tc_high"),
+    screened_last=("Tc_expected_K", "superconductor"),
+    screened_flags=("out_of_domain", "tc_extrapolated", "under_pressure", "unsupported_element"),
+    plotted=("Tc_K", "p_superconductor"),
+    cost=40,
+    last_element="Cm",
+    records=tc_records,
+    measured="Tc_known_K",
+    describe=about.describe,
 )

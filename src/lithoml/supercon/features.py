@@ -9,7 +9,8 @@ from lithoml.chemistry.charges import usual_charge
 from lithoml.chemistry.composition import FEATURE_NAMES, composition_features
 from lithoml.chemistry.elements import INDEX, SYMBOLS
 from lithoml.chemistry.formula import RARE_EARTHS
-from lithoml.supercon.families import is_cuprate, is_iron_based, share
+from lithoml.chemistry.valences import share
+from lithoml.supercon.families import is_cuprate, is_iron_based
 
 ELEMENTS = 96
 """The models know the elements up to curium."""

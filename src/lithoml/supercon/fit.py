@@ -22,15 +22,17 @@ from lithoml.learning.model.steps import Dense, Pipeline
 from lithoml.learning.parallel import Run
 from lithoml.learning.splits import group_folds, train_test_rows
 from lithoml.supercon.cleaning import is_past_the_dome
-from lithoml.supercon.compounds import Compounds
+from lithoml.supercon.compounds import Transitions
 from lithoml.supercon.estimate import Batch, Parts, classifier_scores, root_tc
 from lithoml.supercon.families import is_polyhydride
 from lithoml.supercon.features import DOMAIN_COLUMNS
 from lithoml.supercon.fit_deepset import distil, fit_deepset, side_by_side
 from lithoml.supercon.fit_trees import fit_boosting, fit_forest
-from lithoml.supercon.options import FOLDS, METHODS, Settings
-from lithoml.supercon.recipe import BLEND, RECIPE
+from lithoml.supercon.options import FOLDS, METHODS, SuperconSizes
+from lithoml.supercon.recipe import BLEND, NO_RECORDS, RECIPE
 
+_DENIED_BY_THE_CUT = 0.025
+"""Half of the 5% of superconductors that may get a no. Closed shells have the other half."""
 _LEAST_SYSTEMS = 10
 _LEAST_POLYHYDRIDES = 10
 _MOST_COPIES = 8
@@ -38,13 +40,13 @@ _STEADY_SHARE = 0.3
 _MOST_BANDS, _LEAST_ROWS_IN_BAND = 6, 200
 
 
-def has_enough_systems(compounds: Compounds) -> bool:
+def has_enough_systems(compounds: Transitions) -> bool:
     """Whether whole systems can be held out and still leave each class in every training set."""
     systems, positive = chemical_systems(compounds.fractions), compounds.tc > 0
     return all(len(set(systems[positive == label])) >= _LEAST_SYSTEMS for label in set(positive))
 
 
-def fit_temperature(compounds: Compounds, run: Run[Settings]) -> tuple[Model, np.ndarray]:
+def fit_temperature(compounds: Transitions, run: Run[SuperconSizes]) -> tuple[Model, np.ndarray]:
     """Fit the Tc half of a model. Also return each superconductor's Tc as estimated when held out.
 
     A composition that was measured often weighs more, since its value is that of a good sample.
@@ -94,7 +96,7 @@ def _fit_interval(
     return weights, np.array(bands).T.clip(0)
 
 
-def fit_classifier(compounds: Compounds, run: Run[Settings]) -> tuple[Model, np.ndarray]:
+def fit_classifier(compounds: Transitions, run: Run[SuperconSizes]) -> tuple[Model, np.ndarray]:
     """Fit the classifier half of a model. Also return each compound's probability when held out."""
     positive = compounds.tc > 0
     epochs = max(1, round(run.settings.epochs * positive.mean()))
@@ -106,10 +108,21 @@ def fit_classifier(compounds: Compounds, run: Run[Settings]) -> tuple[Model, np.
     scores = fitted.in_row_order([classifier_scores(*fold) for fold in fitted.held_out()])
     blend = LogisticRegression().fit(scores, positive)
     calibration = Pipeline(scores.shape[1], (Dense(blend.coef_.T, blend.intercept_),))
-    arrays = fitted.arrays | BLEND | {"prior": positive.mean()}
     folds = train_test_rows(fitted.fold)
     held_out = cross_val_predict(blend, scores, positive, cv=folds, method="predict_proba")
+    cut = _cut(compounds.superconductors().fractions, held_out[positive, 1])
+    arrays = fitted.arrays | BLEND | NO_RECORDS | {"prior": positive.mean(), "cut": cut}
     return RECIPE.model({}, fitted.parts | {"p_calibration": calibration}, arrays), held_out[:, 1]
+
+
+def _cut(superconductors: np.ndarray, p: np.ndarray) -> float:
+    """The probability under which a no is given, from those of held-out superconductors.
+
+    Each chemical system counts once, or the long doping series of a few would set it too high.
+    """
+    systems = chemical_systems(superconductors)
+    weights = 1 / np.bincount(systems)[systems]
+    return float(np.quantile(p, _DENIED_BY_THE_CUT, weights=weights, method="inverted_cdf"))
 
 
 class _CrossFit:
@@ -122,7 +135,7 @@ class _CrossFit:
         target: np.ndarray,
         copies: np.ndarray,
         by_system: bool,
-        run: Run[Settings],
+        run: Run[SuperconSizes],
     ) -> None:
         self._half, self._fractions = half, fractions
         settings = run.settings

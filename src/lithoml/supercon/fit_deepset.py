@@ -17,7 +17,7 @@ from lithoml.learning.model.steps import (
     logistic,
 )
 from lithoml.supercon.deepset import Sets, member_outputs
-from lithoml.supercon.options import Settings
+from lithoml.supercon.options import SuperconSizes
 
 _HUBER = 0.5  # in standard deviations: SuperCon's misprints should not pull hard
 _DECAY = 0.05
@@ -33,7 +33,7 @@ class DeepSet(NamedTuple):
 
 
 def fit_deepset(
-    sets: Sets, rows: np.ndarray, target: np.ndarray, settings: Settings, seed: Sequence[int]
+    sets: Sets, rows: np.ndarray, target: np.ndarray, settings: SuperconSizes, seed: Sequence[int]
 ) -> DeepSet:
     """Fit one member on `rows`: a regressor, or for a boolean `target` a classifier of log-odds."""
     rng = np.random.default_rng(seed)
@@ -62,7 +62,7 @@ def fit_deepset(
     )
 
 
-def distil(teacher: DeepSet, fractions: np.ndarray, settings: Settings, seed: int) -> DeepSet:
+def distil(teacher: DeepSet, fractions: np.ndarray, settings: SuperconSizes, seed: int) -> DeepSet:
     """Fit one Deep Set to the mean of several, on their compounds and on variants of those."""
     rng, rows = np.random.default_rng(seed), np.arange(len(fractions))
     variants, held = fractions.copy(), fractions.nonzero()[1]

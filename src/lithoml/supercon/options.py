@@ -1,21 +1,20 @@
 """The options of the superconductor commands, and the sizes of the models."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lithoml.options import (
     ADD_DATA,
     COLUMN,
     DATA,
     JOBS,
-    MODEL,
     SEED,
-    STEP,
     Option,
     check_fields,
     column,
     count,
     switch,
 )
+from lithoml.tool.declaration import Declaration, Task
 
 FOLDS = 5
 METHODS = {"ensemble": "Trees and Deep Sets blended", "deepset": "Deep Sets (Pereti et al.)"}
@@ -23,7 +22,7 @@ METHODS = {"ensemble": "Trees and Deep Sets blended", "deepset": "Deep Sets (Per
 PRIOR = Option(
     "prior",
     "Share of superconductors",
-    "The share of superconductors that you expect among the candidates, such as 0.03.",
+    "The share of superconductors that you expect, such as 0.03.",
     float,
     between=(1e-9, 1 - 1e-9),
     unit="share",
@@ -36,14 +35,7 @@ METHOD = Option(
     default="ensemble",
     choices=METHODS,
 )
-PREDICT = (
-    METHOD,
-    switch("minerals", "Rank as minerals", "Rank the IMA list, or your export of it."),
-    PRIOR,
-    MODEL,
-    COLUMN,
-    STEP,
-)
+MINERALS = switch("minerals", "Rank as minerals", "Rank the IMA list, or your export of it.")
 TRAIN = (
     *(DATA, ADD_DATA, COLUMN),
     column("target", "Tc is in", "The column of Tc, in K."),
@@ -60,7 +52,7 @@ PUBLISHED = switch("published", "The paper's sizes", "Use the paper's network si
 
 
 @dataclass(frozen=True)
-class Settings:
+class SuperconSizes:
     """How large a model is, and how long it trains. The defaults made the shipped one."""
 
     members: int = 10
@@ -78,5 +70,25 @@ class Settings:
         check_fields(self, SIZES)
 
 
-DEFAULT_SETTINGS = Settings()
-PUBLISHED_SETTINGS = Settings(members=50, voters=60, width=300, depth=3, batch=32, rate=0.001)
+DEFAULT_SETTINGS = SuperconSizes()
+PUBLISHED_SETTINGS = SuperconSizes(members=50, voters=60, width=300, depth=3, batch=32, rate=0.001)
+
+
+def _settings(published: bool = False, **sizes: int) -> SuperconSizes:
+    return replace(PUBLISHED_SETTINGS if published else DEFAULT_SETTINGS, **sizes)
+
+
+DECLARATION = Declaration(
+    "lithoml.supercon",
+    "Does it superconduct?",
+    (METHOD, PRIOR),
+    (MINERALS,),
+    ("minerals",),
+    Task(
+        "Train on formulas and their Tc in K, with 0 for one that does not superconduct.",
+        TRAIN,
+        (PUBLISHED, *SIZES),
+        _settings,
+    ),
+    Task("Score the superconductor models on held-out data.", (SEED, JOBS)),
+)

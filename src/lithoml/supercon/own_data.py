@@ -6,8 +6,8 @@ import numpy as np
 
 from lithoml.errors import InputError
 from lithoml.io.tables import ReadOptions, Source, Table, listing
-from lithoml.supercon.compounds import Compounds
-from lithoml.supercon.estimate import is_supported
+from lithoml.supercon.compounds import Transitions
+from lithoml.supercon.features import ELEMENTS
 from lithoml.tool.training import read_formula_rows
 
 MAX_TC_K = 1000
@@ -19,7 +19,7 @@ _OTHER_UNITS = re.compile(r"(?<![A-Za-z])mK|°\s*[CF]|℃|[(\[]C[)\]]|(?i:celsiu
 
 def read_measurements(
     source: Source, column: str | None, target: str | None, reading: ReadOptions
-) -> tuple[Compounds, list[str]]:
+) -> tuple[Transitions, list[str]]:
     """The rows with a readable formula and a Tc in K, and notes on what was read and left out."""
     rows = read_formula_rows(source, column, reading)
     target = rows.table.column(target).name if target else _tc_column(rows.table)
@@ -28,13 +28,14 @@ def read_measurements(
         raise InputError(message, "target")
     measured = rows.table.numbers(target)
     tc = np.where(measured.below, 0, measured.values)  # "<1.8": no transition was found
-    usable = is_supported(rows.fractions) & (tc >= 0) & (tc <= MAX_TC_K) & ~measured.above
+    is_supported = rows.fractions[:, :ELEMENTS].sum(axis=1) > 1 - 1e-6
+    usable = is_supported & (tc >= 0) & (tc <= MAX_TC_K) & ~measured.above
     notes = [
         *rows.notes,
         f"Tc is the column {target!r}, in K.",
         *rows.left_out(usable, f"a usable formula or a Tc from 0 to {MAX_TC_K} K"),
     ]
-    return Compounds(rows.formulas, rows.fractions, tc, np.ones(len(tc), int))[usable], notes
+    return Transitions(rows.fractions, rows.formulas, tc, np.ones(len(tc), int))[usable], notes
 
 
 def _tc_column(table: Table) -> str:

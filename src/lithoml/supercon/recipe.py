@@ -12,8 +12,8 @@ from lithoml.supercon.deepset import element_inputs
 from lithoml.supercon.features import DOMAIN_COLUMNS, tree_features
 from lithoml.tool.recipe import Recipe, need_array, need_part
 
-Card = TypedDict(
-    "Card",
+SuperconCard = TypedDict(
+    "SuperconCard",
     {
         "data sets": dict[str, str],
         "training rows sha256": str,
@@ -32,23 +32,29 @@ BLEND = {
     "blend_between_K": [10.0, 30.0],
     "threshold": [0.5],
 }
-"""The weights of forest and Deep Set at low Tc, and of forest, boosting and Deep Set at high."""
-RECORDS = ("ambient_keys", "pressed_keys")
-"""The compositions whose Tc the training data give: at ambient pressure, and probably not."""
+"""The weights of forest and Deep Set at low Tc, and of forest, boosting and Deep Set at high.
+
+Models of the first recipe depend on these."""
+NO_RECORDS = {
+    **dict.fromkeys(("ambient_keys", "pressed_keys", "own_keys"), np.ones(1, np.uint64)),
+    "own_tc": np.full(1, np.nan),
+}
+"""The compositions whose Tc the training data give: at ambient pressure, probably not, and by the
+user's own measurement, with its value. An array is never empty, so a key of nothing fills it."""
+_UNCALIBRATED_CUT = 0.03
 
 
 def _from_recipe_1(model: Model) -> Model:
     """It had the weights in the code, and all its Deep Sets in the blend."""
     names = [(f"{half}_{net}", f"{half}_blend_{net}") for half in ("tc", "p") for net in _NETWORKS]
     parts = {new: model.parts[old] for old, new in names if old in model.parts}
-    numbers = {
-        "blend_low": [0.65, 0.35],
-        "blend_high": [0.55, 0.35, 0.1],
-        "blend_between_K": [10.0, 30.0],
-        "threshold": [0.5],
-    }
-    arrays = {name: np.array(values) for name, values in numbers.items()}
+    arrays = {name: np.array(values) for name, values in BLEND.items()}
     return replace(model, parts=model.parts | parts, arrays=model.arrays | arrays)
+
+
+def _from_recipe_2(model: Model) -> Model:
+    """Its no came from rules. It has no held-out probabilities left, so it gets a cautious cut."""
+    return replace(model, arrays=NO_RECORDS | model.arrays | {"cut": np.full(1, _UNCALIBRATED_CUT)})
 
 
 _NETWORKS = ("phi", "rho")
@@ -69,20 +75,16 @@ def _check(model: Model) -> None:
     for method, predictors in (("ensemble", 5), ("deepset", 2)):
         need_array(model, f"{method}_error_weights", predictors)
         need_array(model, f"{method}_interval", 3, None)
-    for name, values in (BLEND | {"prior": [0], "knows_polyhydrides": [0]}).items():
+    for name, values in (BLEND | {"prior": [0], "cut": [0], "knows_polyhydrides": [0]}).items():
         need_array(model, name, len(values))
-    for name in set(RECORDS) & set(model.arrays):
-        need_array(model, name, None)
-    if "evidence" in model.parts:
-        need_part(model, "evidence", features, 2)
-        need_array(model, "evidence_cuts", 2)
-        need_array(model, "evidence_shares", 2, len(SYMBOLS))
+    for name in NO_RECORDS:
+        need_array(model, name, len(model.arrays["own_keys"]) if name == "own_tc" else None)
 
 
 RECIPE = Recipe(
     ["supercon"],
-    Card,
+    SuperconCard,
     _check,
-    [_from_recipe_1],
+    [_from_recipe_1, _from_recipe_2],
     Path(__file__).parent / "models" / "supercon.lithoml",
 )

@@ -3,7 +3,6 @@
 from dataclasses import asdict
 
 import numpy as np
-import pandas as pd
 
 from lithoml.errors import InputError
 from lithoml.io.tables import DEFAULT_READING, ReadOptions, Source
@@ -13,17 +12,17 @@ from lithoml.progress import Progress, silent
 from lithoml.report.references import cite
 from lithoml.report.result import Result
 from lithoml.supercon import about, options
-from lithoml.supercon.compounds import Compounds
-from lithoml.supercon.data import TRAINING_SETS, band_gaps, public_compounds, supercon_measurements
+from lithoml.supercon.compounds import Transitions
+from lithoml.supercon.data import TRAINING_SETS, public_compounds, supercon_measurements
+from lithoml.supercon.families import is_valence_compound
 from lithoml.supercon.figures import parity_figure
 from lithoml.supercon.fit import fit_classifier, fit_temperature, has_enough_systems
-from lithoml.supercon.fit_evidence import fit_evidence
-from lithoml.supercon.options import DEFAULT_SETTINGS, Settings
+from lithoml.supercon.options import DEFAULT_SETTINGS, SuperconSizes
 from lithoml.supercon.own_data import read_measurements
-from lithoml.supercon.recipe import RECIPE, RECORDS
+from lithoml.supercon.recipe import NO_RECORDS, RECIPE
 from lithoml.supercon.scores import probability_scores, tc_scores
 from lithoml.tool.card import dataset_hashes, fingerprint
-from lithoml.tool.training import OwnData
+from lithoml.tool.training import OwnData, scores_table
 
 LEAST_COMPOSITIONS = 20
 """Of superconductors for any model, and of non-superconductors for a classifier of its own."""
@@ -36,7 +35,7 @@ def train_supercon(
     add_data: Source | None = None,
     column: str | None = None,
     target: str | None = None,
-    settings: Settings = DEFAULT_SETTINGS,
+    settings: SuperconSizes = DEFAULT_SETTINGS,
     reading: ReadOptions = DEFAULT_READING,
     seed: int = 0,
     jobs: int | None = None,
@@ -49,7 +48,7 @@ def train_supercon(
 
     Parameters
     ----------
-    settings : Settings, optional
+    settings : SuperconSizes, optional
         The sizes of the models.
     reading : ReadOptions, optional
         Corrections to the reading of a table.
@@ -60,11 +59,15 @@ def train_supercon(
     --------
     >>> import pandas as pd
     >>> alloys = pd.DataFrame({"formula": f"Nb{n}Ti9", "Tc": 4 + n / 5} for n in range(1, 30))
-    >>> train_supercon(alloys, settings=Settings(5, 5, 8, epochs=2, trees=4), jobs=1).model.tool
+    >>> small = SuperconSizes(5, 5, 8, epochs=2, trees=4)
+    >>> train_supercon(alloys, settings=small, jobs=1).model.tool
     'supercon'
     """
     run, own = Run(settings, seed, jobs, progress), OwnData(data, add_data)
-    compounds, notes = _gather(own, column, target, reading)
+    measured, notes = _read(own, column, target, reading)
+    compounds = (
+        (measured + public_compounds().without(measured)).merged() if own.uses_public else measured
+    )
     superconductors = compounds.superconductors()
     if len(superconductors) < LEAST_COMPOSITIONS:
         raise InputError(
@@ -76,13 +79,11 @@ def train_supercon(
     scores = tc_scores(superconductors.tc, predicted)
     if len(compounds) - len(superconductors) >= LEAST_COMPOSITIONS:
         classifier, p = fit_classifier(compounds, run)
-        halves = [
-            classifier,
-            fit_evidence(compounds, band_gaps() if own.uses_public else None, run),
-        ]
+        denied = (p < classifier.arrays["cut"]) | is_valence_compound(compounds.fractions)
         scores |= probability_scores(compounds.tc > 0, p)
+        scores["superconductors denied"] = float(denied[compounds.tc > 0].mean())
     else:
-        halves = [RECIPE.open()]
+        classifier = RECIPE.open()
         notes.append(
             f"The data have fewer than {LEAST_COMPOSITIONS} compositions with Tc = 0, so the "
             "model takes p_superconductor from the shipped classifier."
@@ -101,18 +102,14 @@ def train_supercon(
         "held out": held_out,
         "held-out scores": scores,
     }
-    halves.append(regressor)
-    arrays = {name: x for half in halves for name, x in half.arrays.items() if name not in RECORDS}
-    model = RECIPE.model(
-        card,
-        {name: part for half in halves for name, part in half.parts.items()},
-        arrays | _records(superconductors, own.uses_public),
-    )
+    records = _records(superconductors, measured, own.uses_public)
+    arrays = classifier.arrays | regressor.arrays | NO_RECORDS | records
+    model = RECIPE.model(card, classifier.parts | regressor.parts, arrays)
     caption, names = f"Tc of {held_out} held out of training.", superconductors.formulas.tolist()
     return Result(
         "Superconductors: training",
-        pd.DataFrame({"measure": list(scores), "value": np.round(list(scores.values()), 3)}),
-        summary=[
+        scores_table({name: round(value, 3) for name, value in scores.items()}),
+        answer=[
             f"Trained on {card['superconductors']:,} superconductors and {card['others']:,} other "
             f"compositions. For held-out {held_out}, Tc is off by {scores['MAE (K)']:.1f} K on "
             "average."
@@ -127,19 +124,22 @@ def train_supercon(
     ).with_plots(plot)
 
 
-def _records(superconductors: Compounds, uses_public: bool) -> dict[str, np.ndarray]:
+def _records(
+    superconductors: Transitions, own: Transitions, uses_public: bool
+) -> dict[str, np.ndarray]:
     """The model remembers which compositions have a Tc, so that it never denies one."""
-    kinds = [superconductors]
+    records = {"ambient_keys": superconductors.keys, "own_keys": own.keys, "own_tc": own.tc}
     if uses_public:
-        kinds.append(supercon_measurements().under_pressure.without(superconductors))
-    return {name: np.unique(x.keys) for name, x in zip(RECORDS, kinds, strict=False) if len(x)}
+        pressed = supercon_measurements().under_pressure.without(superconductors)
+        records["pressed_keys"] = np.unique(pressed.keys)
+    return {name: values for name, values in records.items() if len(values)}
 
 
-def _gather(
+def _read(
     own: OwnData, column: str | None, target: str | None, reading: ReadOptions
-) -> tuple[Compounds, list[str]]:
-    """One row for each composition. A user's own measurement replaces a public one."""
-    rows = Compounds.parse([], [])
+) -> tuple[Transitions, list[str]]:
+    """The user's measurements, one row for each composition. They replace any public ones."""
+    rows = Transitions.parse([], [])
     notes: list[str] = []
     for source in own.sources:
         more, remarks = read_measurements(source, column, target, reading)
@@ -149,4 +149,4 @@ def _gather(
             f"{zeros:,} rows with Tc = 0, or below a limit, count as not superconducting. "
             "Where Tc is merely unknown, leave the cell empty."
         )
-    return (rows + public_compounds().without(rows) if own.uses_public else rows).merged(), notes
+    return rows.merged(), notes

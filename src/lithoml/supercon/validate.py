@@ -16,12 +16,11 @@ from lithoml.report.references import cite
 from lithoml.report.result import Result
 from lithoml.supercon import data
 from lithoml.supercon.about import REFERENCES
-from lithoml.supercon.compounds import Compounds
-from lithoml.supercon.estimate import Batch, domain_flags, probability, temperatures, verdicts
+from lithoml.supercon.compounds import Transitions
+from lithoml.supercon.estimate import Batch, probability, temperatures, verdicts
 from lithoml.supercon.figures import parity_figure
 from lithoml.supercon.fit import fit_classifier, fit_temperature
-from lithoml.supercon.fit_evidence import fit_evidence
-from lithoml.supercon.options import DEFAULT_SETTINGS, FOLDS, METHODS, Settings
+from lithoml.supercon.options import DEFAULT_SETTINGS, FOLDS, METHODS, SuperconSizes
 from lithoml.supercon.scores import probability_scores, tc_scores
 
 SPLITS = 3
@@ -32,6 +31,8 @@ _RANDOM, _BY_SYSTEM = "random split", "split by system"
 _HOSONO, _LATER = "Hosono's 207", f"reported from {CUT_YEAR}"
 _UNDER, _OVER = f"coverage under {LOW_TC_K} K", f"coverage over {LOW_TC_K} K"
 
+_KEY_MEASURES = ("MAE (K)", "AUC", "no")
+
 Scores = dict[tuple[str, str], float]
 """Scores by method and measure."""
 
@@ -39,7 +40,7 @@ Scores = dict[tuple[str, str], float]
 @takes(SEED, JOBS, PLOT)
 def validate_supercon(
     *,
-    settings: Settings = DEFAULT_SETTINGS,
+    settings: SuperconSizes = DEFAULT_SETTINGS,
     seed: int = 0,
     jobs: int | None = None,
     plot: Plots = (),
@@ -49,7 +50,7 @@ def validate_supercon(
 
     Parameters
     ----------
-    settings : Settings, optional
+    settings : SuperconSizes, optional
         The sizes of the models.
     progress : callable, optional
         Called with the task, the steps done and the steps in all.
@@ -87,7 +88,10 @@ def validate_supercon(
     return Result(
         "Superconductors: validation",
         table,
-        summary=[
+        key_table=table.query("method == 'ensemble' and measure in @_KEY_MEASURES").drop(
+            columns="method"
+        ),
+        answer=[
             f"In chemical systems held out of training, Tc is off by "
             f"{by_system['ensemble', 'MAE (K)']:.1f} K on average, and the 90% interval covers "
             f"{by_system['ensemble', 'coverage']:.0%}."
@@ -105,7 +109,7 @@ def validate_supercon(
 
 
 def _repeated_splits(
-    benchmark: Compounds, groups: np.ndarray, run: Run[Settings]
+    benchmark: Transitions, groups: np.ndarray, run: Run[SuperconSizes]
 ) -> tuple[Scores, np.ndarray, np.ndarray]:
     """Mean scores over the splits, and the measured and predicted Tc of all that was held out."""
     scores, measured, predicted = [], [], []
@@ -119,7 +123,7 @@ def _repeated_splits(
     return means, np.concatenate(measured), np.concatenate(predicted)
 
 
-def _score_temperatures(model: Model, test: Compounds) -> Scores:
+def _score_temperatures(model: Model, test: Transitions) -> Scores:
     scores: Scores = {}
     batch = Batch(test.fractions)
     subsets = {"coverage": test.tc > 0, _UNDER: test.tc < LOW_TC_K, _OVER: test.tc >= LOW_TC_K}
@@ -133,27 +137,21 @@ def _score_temperatures(model: Model, test: Compounds) -> Scores:
     return scores
 
 
-def _classifier(training: Compounds, run: Run[Settings]) -> Model:
-    """The half of a model that gives verdicts. All is in its domain of Tc that is in its own."""
-    classifier = fit_classifier(training, run)[0]
-    evidence = fit_evidence(training, data.band_gaps(), run)
-    parts = classifier.parts | evidence.parts | {"tc_domain": classifier.parts["p_domain"]}
-    arrays = {"tc_elements": classifier.arrays["p_elements"], "knows_polyhydrides": np.zeros(1)}
-    return replace(classifier, parts=parts, arrays=classifier.arrays | evidence.arrays | arrays)
+def _verdict_shares(model: Model, rows: Transitions) -> Scores:
+    """The verdicts on compounds of which nothing is on record."""
+    batch, nothing = Batch(rows.fractions), np.zeros(len(rows), dtype=bool)
+    p = probability(model, batch, "ensemble")
+    known = dict.fromkeys(("keys", "Tc_known_K", "under_pressure", "is_own"), nothing)
+    verdict = verdicts(model, batch, p, p, known)["superconductor"]
+    words = {"yes": True, "no": False, "undecided": None}
+    return {("ensemble", name): float(np.mean(verdict == x)) for name, x in words.items()}
 
 
-def _verdict_shares(model: Model, rows: Compounds) -> Scores:
-    batch = Batch(rows.fractions)
-    found = verdicts(model, batch, probability(model, batch, "ensemble"))
-    yes = found["superconductor"].astype(bool)
-    flagged = found["undecided"] | domain_flags(model, batch)["out_of_domain"]
-    shares = {"yes": yes, "plain no": ~yes & ~flagged, "flagged, not yes": ~yes & flagged}
-    return {("ensemble", name): float(mask.mean()) for name, mask in shares.items()}
-
-
-def _score_verdicts(new: Compounds, hosono: Compounds, run: Run[Settings]) -> dict[str, Scores]:
+def _score_verdicts(
+    new: Transitions, hosono: Transitions, run: Run[SuperconSizes]
+) -> dict[str, Scores]:
     """Train on what was known before the year. Later superconductors stay among the unlabeled."""
-    model = _classifier(data.public_compounds(CUT_YEAR).without(hosono), run)
+    model = fit_classifier(data.public_compounds(CUT_YEAR).without(hosono), run)[0]
     return {
         f"{_LATER}, in new systems": _verdict_shares(model, new),
         f"Hosono's 168 others, trained before {CUT_YEAR}": _verdict_shares(
@@ -162,9 +160,9 @@ def _score_verdicts(new: Compounds, hosono: Compounds, run: Run[Settings]) -> di
     }
 
 
-def _score_hosono(test: Compounds, run: Run[Settings]) -> Scores:
+def _score_hosono(test: Transitions, run: Run[SuperconSizes]) -> Scores:
     training = data.public_compounds().without(test)
-    classifier, positive = _classifier(training, run), test.tc > 0
+    classifier, positive = fit_classifier(training, run)[0], test.tc > 0
     scores: Scores = {}
     for method in METHODS:
         p = probability(classifier, Batch(test.fractions), method)
@@ -172,9 +170,6 @@ def _score_hosono(test: Compounds, run: Run[Settings]) -> Scores:
         scores[method, "found"] = int(called[positive].sum())
         scores[method, "false positives"] = int(called[~positive].sum())
         scores[method, "AUC"] = probability_scores(positive, p)["AUC"]
-    scores["ensemble", "plain no, of the others"] = _verdict_shares(classifier, test[~positive])[
-        "ensemble", "plain no"
-    ]
     regressor = fit_temperature(training, run)[0]
     errors = _score_temperatures(regressor, test.superconductors())
     return scores | {key: value for key, value in errors.items() if key[1] not in (_UNDER, _OVER)}

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from lithoml.chemistry.balance import Anions, charge_imbalance
 from lithoml.chemistry.composition import chemical_systems
+from lithoml.chemistry.valences import Valences
+from lithoml.synth.anions import Anions
 from lithoml.synth.compounds import Compounds
 from lithoml.synth.hosts import OXYGEN
 from lithoml.synth.solid_solutions import METALS
@@ -21,7 +22,7 @@ def are_doubtful(compounds: Compounds) -> np.ndarray:
 def _lacks_hydrogen(compounds: Compounds) -> np.ndarray:
     """Hydrates that were recorded without their protons, as CaO10 is. A peroxide is on the hull."""
     is_oxide = Anions.of(compounds.fractions).element == OXYGEN
-    far_out = charge_imbalance(compounds.fractions) < -_MISSING_CHARGE
+    far_out = Valences.of(compounds.fractions).imbalance < -_MISSING_CHARGE
     return is_oxide & far_out & ~(compounds.hull < _NEAR_HULL_EV)
 
 

@@ -8,15 +8,14 @@ import numpy as np
 import pandas as pd
 
 from lithoml.chemistry.composition import fraction_matrix
-from lithoml.chemistry.keys import composition_keys
 from lithoml.synth.features import is_supported
+from lithoml.tool.training import CompositionRows
 
 
 @dataclass(frozen=True, eq=False)
-class Compounds:
+class Compounds(CompositionRows):
     """A fraction matrix, which rows are known to be made, and hull energies (eV/atom, or NaN)."""
 
-    fractions: np.ndarray
     made: np.ndarray
     hull: np.ndarray
 
@@ -28,23 +27,6 @@ class Compounds:
         rows = len(fractions)
         return cls(fractions, np.full(rows, made), np.full(rows, hull))[is_supported(fractions)]
 
-    def __len__(self) -> int:
-        return len(self.made)
-
-    def __getitem__(self, rows: np.ndarray) -> Compounds:
-        return Compounds(self.fractions[rows], self.made[rows], self.hull[rows])
-
-    def __add__(self, other: Compounds) -> Compounds:
-        return Compounds(
-            np.concatenate([self.fractions, other.fractions]),
-            np.concatenate([self.made, other.made]),
-            np.concatenate([self.hull, other.hull]),
-        )
-
-    @property
-    def keys(self) -> np.ndarray:
-        return composition_keys(self.fractions)
-
     def merged(self) -> Compounds:
         """One row for each composition: made if any polymorph is, with the lowest energy.
 
@@ -53,10 +35,6 @@ class Compounds:
         _, first, group = np.unique(self.keys, return_index=True, return_inverse=True)
         hull = pd.Series(self.hull).groupby(group).min().to_numpy()
         return Compounds(self.fractions[first], np.bincount(group, self.made) > 0, hull)
-
-    def without(self, other: Compounds) -> Compounds:
-        """The rows whose composition is not in `other`."""
-        return self[~np.isin(self.keys, other.keys)]
 
 
 NO_COMPOUNDS = Compounds.of(fraction_matrix([]), made=True)

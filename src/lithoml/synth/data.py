@@ -6,8 +6,13 @@ import numpy as np
 import pandas as pd
 
 from lithoml.datasets.download import fetch_dataset
-from lithoml.datasets.known import MADE_LISTS, plain_fractions, read_public
-from lithoml.datasets.materials_project import ENTRY_SETS, read_entries
+from lithoml.datasets.known import (
+    ENTRY_SETS,
+    MADE_LISTS,
+    plain_fractions,
+    read_entries,
+    read_public,
+)
 from lithoml.io.tables import read_table
 from lithoml.synth.compounds import Compounds
 

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lithoml.chemistry.balance import Anions, charge_imbalance
 from lithoml.chemistry.elements import SYMBOLS
 from lithoml.chemistry.keys import composition_keys
+from lithoml.chemistry.valences import Valences
+from lithoml.synth.anions import Anions
 from lithoml.synth.features import ELEMENTS
 from lithoml.synth.hosts import OXYGEN, is_ceramic, moved
 
@@ -86,10 +87,10 @@ def decoys(real: np.ndarray, known: np.ndarray, rng: np.random.Generator) -> Dec
 
 def _wrong_valences(real: np.ndarray, rng: np.random.Generator) -> Decoys:
     """Give each salt too much or too little of its anion for any valences to balance."""
-    salts = real[np.abs(charge_imbalance(real)) < 1e-3]
+    salts = real[np.abs(Valences.of(real).imbalance) < 1e-3]
     salts[np.arange(len(salts)), Anions.of(salts).element] *= np.exp(rng.normal(0, 0.7, len(salts)))
     salts /= salts.sum(axis=1, keepdims=True)
-    belief = 1 - np.abs(charge_imbalance(salts)) / _UNBELIEVABLE_CHARGE
+    belief = 1 - np.abs(Valences.of(salts).imbalance) / _UNBELIEVABLE_CHARGE
     return Decoys(salts[belief < 0.9], belief[belief < 0.9].clip(0))
 
 

@@ -1,14 +1,13 @@
-"""The evidence that the data sets on this machine hold for a composition. It enters no score."""
+"""What the Materials Project's tables on this machine say of a composition. It enters no score."""
 
 import numpy as np
 
-from lithoml.chemistry.composition import nearest_rows
 from lithoml.chemistry.keys import composition_keys
 from lithoml.datasets.download import fetch_dataset
-from lithoml.datasets.known import KnownCompounds, Listing, listing
-from lithoml.datasets.materials_project import entry_formulas, entry_listings, hull_energies
-
-NEAREST = 3
+from lithoml.datasets.known import listed_by
+from lithoml.datasets.materials_project import entry_listings, hull_energies
+from lithoml.learning.model.file import Model
+from lithoml.tool.materials import Arrays
 
 
 def is_recorded_as_made(fractions: np.ndarray) -> np.ndarray:
@@ -17,45 +16,17 @@ def is_recorded_as_made(fractions: np.ndarray) -> np.ndarray:
     If its table is not on this machine, this downloads it.
     """
     fetch_dataset("mp_made")
-    made = listing("mp_made")
-    assert made
-    return made.holds(composition_keys(fractions))
+    return np.array(["Materials Project" in x for x in listed_by(composition_keys(fractions))])
 
 
-class Evidence:
-    """Looks compositions up in whatever is on this machine. Never downloads."""
-
-    def __init__(self) -> None:
-        self.entries, self.known = entry_listings(), KnownCompounds()
-
-    def columns(self, fractions: np.ndarray, with_nearest: bool) -> dict[str, np.ndarray]:
-        """Return the records of each row; what no data set can tell stays empty."""
-        keys, blank = composition_keys(fractions), np.full(len(fractions), "", dtype=object)
-        found = {"known_from": self.known.sources(keys), "mp_e_hull_eV": hull_energies(keys)}
-        if self.entries is None:
-            unknown = {"recorded_as_made": np.full(len(keys), None)}
-            return found | unknown | dict.fromkeys(("mp_ids", "mp_ids_made", "nearest_made"), blank)
-        made, unlabeled = (_ids(each, keys) for each in self.entries)
-        every = [" ".join(sorted(a + b)) for a, b in zip(made, unlabeled, strict=True)]
-        return found | {
-            "recorded_as_made": self.entries[0].holds(keys),
-            "mp_ids": np.array(every, dtype=object),
-            "mp_ids_made": np.array([" ".join(sorted(ids)) for ids in made], dtype=object),
-            "nearest_made": _nearest(self.entries[0], fractions) if with_nearest else blank,
-        }
-
-
-def _ids(entries: Listing, keys: np.ndarray) -> list[list[str]]:
-    spans = zip(*(ends.tolist() for ends in entries.spans(keys)), strict=True)
-    return [entries.text("ids", np.arange(*span)) if span[0] < span[1] else [] for span in spans]
-
-
-def _nearest(made: Listing, fractions: np.ndarray) -> np.ndarray:
-    """The nearest made compositions, each by its first entry."""
-    nearest = nearest_rows(fractions, made.fractions, NEAREST)
-    rows = np.unique(nearest[nearest >= 0])
-    pairs = zip(entry_formulas(made, rows), made.text("ids", rows), strict=True)
-    named = {row: f"{formula} ({name})" for row, (formula, name) in zip(rows, pairs, strict=True)}
-    return np.array(
-        ["; ".join(named[x] for x in row if x >= 0) for row in nearest.tolist()], object
-    )
+def entry_records(keys: np.ndarray, _model: Model, fractions: np.ndarray | None) -> Arrays:
+    """Return each composition's entries, its hull energy, and the nearest made compounds."""
+    found = dict.fromkeys(("mp_ids", "mp_ids_made", "nearest_made"), np.full(len(keys), "", object))
+    if entries := entry_listings():
+        made, unlabeled = (each.texts("ids", keys) for each in entries)
+        every = map(list.__add__, made, unlabeled)
+        for name, ids in (("mp_ids", every), ("mp_ids_made", made)):
+            found[name] = np.array([" ".join(sorted(each)) for each in ids], dtype=object)
+        if fractions is not None:
+            found["nearest_made"] = entries[0].closest(fractions)
+    return found | {"mp_e_hull_eV": hull_energies(keys)}

@@ -4,11 +4,11 @@ from functools import cache
 
 import numpy as np
 
-from lithoml.chemistry.balance import Anions, valence_limits
 from lithoml.chemistry.charges import usual_charge
 from lithoml.chemistry.composition import composition_features, property_table
 from lithoml.chemistry.elements import INDEX, SYMBOLS, oxidation_states
-from lithoml.learning.model.steps import BLOCK_ROWS
+from lithoml.synth.anions import Anions, valence_limits
+from lithoml.tool.materials import blocks_of
 
 ELEMENTS = INDEX["Pu"] + 1
 """The models know the elements up to plutonium, as the Materials Project does."""
@@ -35,15 +35,14 @@ def has_f_block(fractions: np.ndarray) -> np.ndarray:
     return fractions[:, _F_BLOCK].sum(axis=1) > 0
 
 
-def is_stoichiometric(fractions: np.ndarray) -> np.ndarray:
-    """Which rows have a formula of whole numbers, and of fewer than 200 atoms."""
-    return _atoms_in_cell(np.sort(fractions, axis=1)[:, -1 - _RANKS :]) < _MOST_ATOMS
+def is_stoichiometric(fractions: np.ndarray, atoms: int = _MOST_ATOMS) -> np.ndarray:
+    """Which rows have a formula of whole numbers, and of fewer than so many `atoms`."""
+    return _atoms_in_cell(np.sort(fractions, axis=1)[:, -1 - _RANKS :]) < atoms
 
 
 def features(fractions: np.ndarray) -> np.ndarray:
     """One row of float32 features for each row of a fraction matrix."""
-    starts = range(0, max(len(fractions), 1), BLOCK_ROWS)
-    return np.concatenate([_features(fractions[start : start + BLOCK_ROWS]) for start in starts])
+    return np.concatenate([_features(block) for block in blocks_of(fractions)])
 
 
 def _features(fractions: np.ndarray) -> np.ndarray:

@@ -13,8 +13,9 @@ from lithoml.synth.compounds import Compounds
 from lithoml.synth.features import AMOUNT_COLUMNS, features, has_f_block
 from lithoml.synth.fit_networks import fit_plausibility, fit_pu_networks
 from lithoml.synth.hosts import is_ceramic
-from lithoml.synth.options import Settings
-from lithoml.synth.recipe import BLEND, RECIPE
+from lithoml.synth.mixing import ordered_pairs
+from lithoml.synth.options import SynthSizes
+from lithoml.synth.recipe import CHECKS, RECIPE
 from lithoml.synth.smooth_features import MEAN_COLUMNS, smooth_features
 
 _BOOSTING = {
@@ -29,7 +30,7 @@ _LEAST_TO_SPLIT = 5000
 _DOMAIN_ROWS, _DOMAIN_INSIDE = 15_000, 0.995
 
 
-def fit_model(table: Compounds, literature: Compounds, run: Run[Settings]) -> Model:
+def fit_model(table: Compounds, literature: Compounds, run: Run[SynthSizes]) -> Model:
     """Train on a `table` of made and unlabeled compounds, and on made ones from the `literature`.
 
     PU learning sees the table alone, so that its two classes come from one source.
@@ -44,11 +45,15 @@ def fit_model(table: Compounds, literature: Compounds, run: Run[Settings]) -> Mo
     with threadpool_limits(1):  # threaded sums round differently from run to run
         parts = {
             "plausibility": fit_plausibility(table, further, run),
-            "networks": fit_pu_networks(table, further, run),
+            "pu_networks": fit_pu_networks(table, run),
             "domain": _fit_domain(sample, run.seed),
         }
-    arrays = {"elements": everything.any(axis=0), "knows_hull": np.isfinite(table.hull).any()}
-    return RECIPE.model({}, parts | _fit_trees(table, run), BLEND | arrays)
+    arrays = {
+        "elements": everything.any(axis=0),
+        "knows_hull": np.isfinite(table.hull).any(),
+        "ordered_pairs": ordered_pairs((table[table.made] + further).fractions),
+    }
+    return RECIPE.model({}, parts | _fit_trees(table, run), CHECKS | arrays)
 
 
 def further_compounds(table: Compounds, literature: Compounds) -> Compounds:
@@ -60,7 +65,7 @@ def further_compounds(table: Compounds, literature: Compounds) -> Compounds:
     return literature.without(table[table.made | ~is_ceramic(table.fractions)])
 
 
-def _fit_trees(table: Compounds, run: Run[Settings]) -> dict[str, Pipeline]:
+def _fit_trees(table: Compounds, run: Run[SynthSizes]) -> dict[str, Pipeline]:
     """Bag compounds with and without f-block elements apart, if each has plenty of both classes."""
     f_block = has_f_block(table.fractions)
     if np.bincount(2 * f_block + table.made, minlength=4).min() < _LEAST_TO_SPLIT:
@@ -68,7 +73,7 @@ def _fit_trees(table: Compounds, run: Run[Settings]) -> dict[str, Pipeline]:
     return {"bags": _fit_bags(table[~f_block], run), "bags_f_block": _fit_bags(table[f_block], run)}
 
 
-def _fit_bags(table: Compounds, run: Run[Settings]) -> Pipeline:
+def _fit_bags(table: Compounds, run: Run[SynthSizes]) -> Pipeline:
     x = features(table.fractions)
     select = Select(np.arange(AMOUNT_COLUMNS, x.shape[1]))
     bagging = Bagging("boosting", run.settings.bags, _BOOSTING | {"max_iter": run.settings.rounds})

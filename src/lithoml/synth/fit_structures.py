@@ -11,7 +11,7 @@ from lithoml.learning.model.steps import Members, Pipeline, Scale, Select
 from lithoml.learning.parallel import Run
 from lithoml.synth.features import AMOUNT_COLUMNS
 from lithoml.synth.fit_networks import PU_AMOUNT_SPREAD
-from lithoml.synth.options import Settings
+from lithoml.synth.options import SynthSizes
 from lithoml.synth.recipe import RECIPE
 from lithoml.synth.structure_data import Structures
 from lithoml.synth.structure_features import SCALE
@@ -30,7 +30,7 @@ _MEASURED_SIZE, _SIZE_SCATTER = 0.99, 0.012  # Computed bonds are about 1% too l
 _CRUSHED, _SWOLLEN = (0.5, 0.86), (1.17, 1.8)
 
 
-def fit_structures(structures: Structures, run: Run[Settings]) -> Model:
+def fit_structures(structures: Structures, run: Run[SynthSizes]) -> Model:
     """Fit PU bags and networks on the entries, and a classifier of entries against decoys."""
     rng, real = np.random.default_rng(run.seed), ~structures.decoy
     prototypes, counts = np.unique(structures.described.prototype[real], return_counts=True)
@@ -54,7 +54,7 @@ def fit_structures(structures: Structures, run: Run[Settings]) -> Model:
     return RECIPE.model({}, {name: Pipeline(width, of) for name, of in parts.items()}, arrays)
 
 
-def _fit_networks(x: np.ndarray, made: np.ndarray, settings: Settings, seed: int) -> Pipeline:
+def _fit_networks(x: np.ndarray, made: np.ndarray, settings: SynthSizes, seed: int) -> Pipeline:
     recipe = NetworkPlan(
         (settings.width, settings.width // 2),
         settings.members,

@@ -19,7 +19,7 @@ from lithoml.synth.figures import histograms
 from lithoml.synth.fit import fit_model
 from lithoml.synth.fit_structures import fit_structures
 from lithoml.synth.hosts import is_ceramic
-from lithoml.synth.options import Settings
+from lithoml.synth.options import SynthSizes
 from lithoml.synth.structure_data import Structures
 from lithoml.synth.structure_score import described_scores
 
@@ -44,10 +44,12 @@ class HeldOutSystems(NamedTuple):
     def figure(self) -> Figure:
         sets = {"made": self.made, "unlabeled": self.unlabeled, "element swaps": self.swaps}
         scores = {label: rows["score"] for label, rows in sets.items()}
-        return histograms("held_out", "Scores in chemical systems held out of training.", scores)
+        return histograms(scores)
 
 
-def hold_out_systems(table: Compounds, literature: Compounds, run: Run[Settings]) -> HeldOutSystems:
+def hold_out_systems(
+    table: Compounds, literature: Compounds, run: Run[SynthSizes]
+) -> HeldOutSystems:
     """Train without a fifth of the chemical systems, in either source, and score those."""
     both = table + literature
     folds = stratified_folds(chemical_systems(both.fractions), both.made, FOLDS, run.seed)
@@ -64,7 +66,7 @@ def hold_out_systems(table: Compounds, literature: Compounds, run: Run[Settings]
 
 
 def hold_out_structures(
-    structures: Structures, compositions: np.ndarray, run: Run[Settings], fold: int = TEST_FOLD
+    structures: Structures, compositions: np.ndarray, run: Run[SynthSizes], fold: int = TEST_FOLD
 ) -> dict[str, float]:
     """Train without a fifth of the chemical systems, and score their entries and decoys.
 

@@ -7,16 +7,14 @@ from lithoml.options import (
     COLUMN,
     DATA,
     JOBS,
-    MODEL,
     SEED,
-    STEP,
     STRUCTURES,
     check_fields,
     column,
     count,
 )
+from lithoml.tool.declaration import Declaration, Task
 
-PREDICT = (MODEL, COLUMN, STEP)
 TRAIN = (
     *(DATA, ADD_DATA, COLUMN),
     column("target", "Made is marked in", "The column that marks made compounds with 1."),
@@ -34,7 +32,7 @@ SIZES = (
 
 
 @dataclass(frozen=True)
-class Settings:
+class SynthSizes:
     """How large a model is, and how long it trains. The defaults made the shipped one."""
 
     bags: int = 3
@@ -47,4 +45,15 @@ class Settings:
         check_fields(self, SIZES)
 
 
-DEFAULT_SETTINGS = Settings()
+DEFAULT_SETTINGS = SynthSizes()
+DECLARATION = Declaration(
+    "lithoml.synth",
+    "Can it be made?",
+    train=Task(
+        'Train on formulas, and a column "made" with 1 for each compound that has been made.',
+        TRAIN,
+        SIZES,
+        SynthSizes,
+    ),
+    validate=Task("Score the synthesizability model on held-out data.", (STRUCTURES, SEED, JOBS)),
+)

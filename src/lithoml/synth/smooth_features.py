@@ -8,10 +8,10 @@ from functools import cache
 
 import numpy as np
 
-from lithoml.chemistry.balance import valence_limits
 from lithoml.chemistry.charges import usual_charge
 from lithoml.chemistry.composition import PROPERTIES, property_table
 from lithoml.chemistry.elements import INDEX, SYMBOLS, oxidation_states
+from lithoml.synth.anions import valence_limits
 from lithoml.synth.features import ELEMENTS
 
 MEAN_COLUMNS = 2 * ELEMENTS + np.arange(len(PROPERTIES))

@@ -6,11 +6,12 @@ Which element replaces which is learned from the training compounds themselves.
 import numpy as np
 from scipy.sparse import csr_array
 
-from lithoml.chemistry.balance import Anions, charge_imbalance
 from lithoml.chemistry.composition import property_table
 from lithoml.chemistry.element_sets import SETS
 from lithoml.chemistry.elements import INDEX, SYMBOLS
 from lithoml.chemistry.keys import composition_keys
+from lithoml.chemistry.valences import Valences
+from lithoml.synth.anions import Anions
 from lithoml.synth.compounds import Compounds
 from lithoml.synth.decoys import draw, frequencies
 from lithoml.synth.features import is_stoichiometric
@@ -36,7 +37,7 @@ class SolidSolutions:
         self._known = composition_keys(made)
         elements = np.count_nonzero(made, axis=1)
         plain = is_stoichiometric(made) & (elements <= _MOST_HOST_ELEMENTS)
-        self._hosts = made[plain & ~(np.abs(charge_imbalance(made)) > 1e-3) & (elements > 1)]
+        self._hosts = made[plain & ~(np.abs(Valences.of(made).imbalance) > 1e-3) & (elements > 1)]
         frequency = self._frequency = frequencies(made[plain])
         present = self._hosts > 0
         counts = present.sum(axis=1)
@@ -60,7 +61,7 @@ class SolidSolutions:
             rows = rng.choice(self._hosts, count, p=self._appeal / self._appeal.sum())
             for share in _WITH_ANOTHER:
                 rows[: round(share * count)] = self._substituted(rows[: round(share * count)], rng)
-            drawn.append(rows[~(np.abs(charge_imbalance(rows)) > _MOST_IMBALANCE)])
+            drawn.append(rows[~(np.abs(Valences.of(rows).imbalance) > _MOST_IMBALANCE)])
         if len(self._binaries):
             drawn.append(self._between_binaries(count, rng))
         if self._metal_appeal.any():
@@ -91,7 +92,7 @@ class SolidSolutions:
 
     def _substituted(self, hosts: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """Replace up to half of one element, or any share if the other end member is made too."""
-        is_salt = np.isfinite(charge_imbalance(hosts))
+        is_salt = np.isfinite(Valences.of(hosts).imbalance)
         willing = np.where(is_salt[:, None], *(x.sum(axis=1) for x in self._tables()))
         old = draw((hosts > 0) * np.sqrt(willing), rng)
         weights = np.where(is_salt[:, None], *(x[old] for x in self._tables()))
@@ -104,7 +105,7 @@ class SolidSolutions:
     def _between_binaries(self, tries: int, rng: np.random.Generator) -> np.ndarray:
         """Points on series such as GaN to InN: above all of salts, and of AB compounds."""
         binaries = self._binaries
-        is_salt, is_ab = np.isfinite(charge_imbalance(binaries)), binaries.max(axis=1) == 0.5
+        is_salt, is_ab = np.isfinite(Valences.of(binaries).imbalance), binaries.max(axis=1) == 0.5
         appeal = np.exp((binaries > 0) @ np.log1p(self._frequency) / 2) * 4.0**is_salt * 4.0**is_ab
         ends = rng.choice(binaries, tries, p=appeal / appeal.sum())
         old = draw(ends > 0, rng)
@@ -130,7 +131,7 @@ class SolidSolutions:
 def _balanced(mixed: np.ndarray, excess: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Make up a change of charge with a mobile cation, the anion, or mixed valence."""
     rows, anions = np.arange(len(mixed)), Anions.of(mixed)
-    needs_help = np.abs(charge_imbalance(mixed)) > 0.015
+    needs_help = np.abs(Valences.of(mixed).imbalance) > 0.015
     excess = excess * (needs_help | (rng.random(len(mixed)) < 0.5))
     mobile = np.array(_MOBILE)[mixed[:, _MOBILE].argmax(axis=1)]
     by_cation = (mixed[rows, mobile] > 1.5 * abs(excess)) & (rng.random(len(mixed)) < 0.8)

@@ -14,7 +14,7 @@ import numpy as np
 from lithoml.chemistry.charges import usual_charge
 from lithoml.chemistry.composition import property_table
 from lithoml.chemistry.crystal import Crystal, CrystalError, nearest
-from lithoml.chemistry.elements import INDEX, SYMBOLS, ionic_radii, oxidation_states
+from lithoml.chemistry.elements import INDEX, SYMBOLS, ionic_radius, oxidation_states
 from lithoml.chemistry.symmetry import symmetry_dataset
 
 SCALE = 0
@@ -81,8 +81,7 @@ def _element_table() -> np.ndarray:
     """By element: covalent radius, electronegativity, charge and radius as cation, and as anion."""
 
     def ion(symbol: str, charge: int, otherwise: float) -> tuple[int, float]:
-        radii = ionic_radii(symbol, charge) or {6: otherwise}
-        return abs(charge), radii[min(radii, key=lambda sites: abs(sites - 6))]
+        return abs(charge), ionic_radius(symbol, charge, gap=otherwise)
 
     plain = property_table(("covalent_radius", "electronegativity"))
     ions = [

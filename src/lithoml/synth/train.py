@@ -4,7 +4,6 @@ from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from lithoml.chemistry.composition import chemical_systems
 from lithoml.datasets.mp_structures import open_structures
@@ -22,12 +21,12 @@ from lithoml.synth.compounds import NO_COMPOUNDS, Compounds
 from lithoml.synth.fit import fit_model, further_compounds
 from lithoml.synth.fit_structures import fit_structures
 from lithoml.synth.holdout import hold_out_systems, separation
-from lithoml.synth.options import DEFAULT_SETTINGS, Settings
+from lithoml.synth.options import DEFAULT_SETTINGS, SynthSizes
 from lithoml.synth.own_data import read_compounds
 from lithoml.synth.recipe import RECIPE
 from lithoml.synth.structure_data import describe_pack, pack_hash
 from lithoml.tool.card import dataset_hashes, fingerprint
-from lithoml.tool.training import OwnData
+from lithoml.tool.training import OwnData, scores_table
 
 LEAST_SYSTEMS = 10
 """The chemical systems needed among the made compounds, and among the unlabeled ones."""
@@ -41,7 +40,7 @@ def train_synth(
     column: str | None = None,
     target: str | None = None,
     structures: str | Path | None = None,
-    settings: Settings = DEFAULT_SETTINGS,
+    settings: SynthSizes = DEFAULT_SETTINGS,
     reading: ReadOptions = DEFAULT_READING,
     seed: int = 0,
     jobs: int | None = None,
@@ -55,7 +54,7 @@ def train_synth(
 
     Parameters
     ----------
-    settings : Settings, optional
+    settings : SynthSizes, optional
         The sizes of the models.
     reading : ReadOptions, optional
         Corrections to the reading of a table.
@@ -68,7 +67,7 @@ def train_synth(
     >>> metals = ("Mg", "Ca", "Sr", "Ba", "Zn", "Cd", "Ni", "Co", "Fe", "Mn", "Pb", "Cu")
     >>> rows = [(f"{metal}TiO{n}", n == 3) for metal in metals for n in (3, 5)]
     >>> table = pd.DataFrame(rows, columns=["formula", "made"])
-    >>> train_synth(table, settings=Settings(1, 2, 1, 8, 1), jobs=1).model.tool
+    >>> train_synth(table, settings=SynthSizes(1, 2, 1, 8, 1), jobs=1).model.tool
     'synth'
     """
     run, own = Run(settings, seed, jobs, progress), OwnData(data, add_data)
@@ -118,8 +117,8 @@ def train_synth(
     )
     return Result(
         "Synthesizability: training",
-        pd.DataFrame((counts | scores).items(), columns=["measure", "value"], dtype=object),
-        summary=[f"Trained on {sum(counts.values()):,} compositions.{headline}"],
+        scores_table(counts | scores),
+        answer=[f"Trained on {sum(counts.values()):,} compositions.{headline}"],
         notes=[*(note for _, remarks in read for note in remarks), *notes],
         figures=figures,
         methods=about.method_text(model, structures=True),
@@ -131,7 +130,7 @@ def train_synth(
 
 
 def _structure_model(
-    source: str | Path | None, is_rebuild: bool, run: Run[Settings]
+    source: str | Path | None, is_rebuild: bool, run: Run[SynthSizes]
 ) -> tuple[Model, list[str]]:
     """Train the score of a structure, or keep the shipped one: formulas cannot teach it."""
     pack = open_structures(source) if source or is_rebuild else None

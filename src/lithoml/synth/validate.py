@@ -18,7 +18,7 @@ from lithoml.synth.compounds import NO_COMPOUNDS, Compounds
 from lithoml.synth.estimate import estimate
 from lithoml.synth.fit import fit_model
 from lithoml.synth.holdout import hold_out_structures, hold_out_systems, separation
-from lithoml.synth.options import DEFAULT_SETTINGS, Settings
+from lithoml.synth.options import DEFAULT_SETTINGS, SynthSizes
 from lithoml.synth.structure_data import describe_pack
 
 CUT_YEAR = 2000
@@ -32,7 +32,7 @@ Measures = dict[tuple[str, str], dict[str, float]]
 def validate_synth(
     *,
     structures: str | Path | None = None,
-    settings: Settings = DEFAULT_SETTINGS,
+    settings: SynthSizes = DEFAULT_SETTINGS,
     seed: int = 0,
     jobs: int | None = None,
     plot: Plots = (),
@@ -42,7 +42,7 @@ def validate_synth(
 
     Parameters
     ----------
-    settings : Settings, optional
+    settings : SynthSizes, optional
         The sizes of the models.
     progress : callable, optional
         Called with the task, the steps done and the steps in all.
@@ -82,7 +82,10 @@ def validate_synth(
     return Result(
         "Synthesizability: validation",
         pd.DataFrame(rows, columns=["test", "variant", "measure", "value"]),
-        summary=[
+        key_table=pd.DataFrame(
+            [{"Test": test, "Score": x} | found for (test, x), found in tests.items()]
+        )[["Test", "Score", "AUC", "TPR", "U+"]].round(2),
+        answer=[
             f"In chemical systems held out of training, {swaps['TPR']:.0%} of made compounds score "
             f"above 0.5, and {swaps['U+']:.0%} of their element swaps (AUC {swaps['AUC']:.3f})."
         ],
@@ -92,7 +95,7 @@ def validate_synth(
     ).with_plots(plot)
 
 
-def _by_year(table: Compounds, run: Run[Settings]) -> Measures:
+def _by_year(table: Compounds, run: Run[SynthSizes]) -> Measures:
     """Train on early discoveries alone. The undated literature could hold later ones."""
     early, late = data.discoveries(CUT_YEAR)
     unlabeled = table[~table.made].without(early + late)
@@ -104,7 +107,7 @@ def _by_year(table: Compounds, run: Run[Settings]) -> Measures:
     return {(test_name, x): separation(later[x], others[x]) for x in ("score", "score_pu")}
 
 
-def _max_phases(run: Run[Settings]) -> Measures:
+def _max_phases(run: Run[SynthSizes]) -> Measures:
     x, made = data.max_phases()
     held = cross_validate_bags(x, made, seed=run.seed, jobs=run.jobs, progress=run.progress)
     tpr, u_plus, auc = held.figures()

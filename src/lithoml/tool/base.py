@@ -1,4 +1,4 @@
-"""The interface that thermo, supercon, synth and perovskite share."""
+"""The interface that every tool with a shipped model shares."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field

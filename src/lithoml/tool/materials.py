@@ -1,6 +1,6 @@
 """What the tools that judge compositions have in common."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -8,18 +8,25 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lithoml.chemistry.elements import INDEX
+from lithoml.chemistry.formula import REMARKS
+from lithoml.chemistry.keys import composition_keys
+from lithoml.datasets.known import FETCH_EVIDENCE, listed_by, lists_present
 from lithoml.datasets.materials_project import look_up_ids
 from lithoml.io import materials as reader
 from lithoml.io.materials import Inputs, Materials, read_materials
 from lithoml.io.read_options import ReadOptions
 from lithoml.learning.model.file import Model
 from lithoml.learning.model.steps import BLOCK_ROWS
-from lithoml.progress import Progress, silent
+from lithoml.progress import Progress
 from lithoml.report.columns import Column
+from lithoml.report.flags import Remark
 from lithoml.report.references import cite
 from lithoml.report.result import Result
 from lithoml.tool.base import Answers, Tool
-from lithoml.tool.recipe import ModelSource, model_files
+from lithoml.tool.figures import result_figures
+from lithoml.tool.recipe import ModelSource, model_files, model_name
+from lithoml.tool.sentences import who
 
 UNSUPPORTED = "unsupported_element"
 READING_COLUMNS = (
@@ -27,6 +34,13 @@ READING_COLUMNS = (
     Column("formula", "Formula"),
     Column("composition", "Read as"),
 )
+READING_FLAGS = {code: Remark(x) if code in REMARKS else x for code, x in reader.FLAGS.items()}
+KNOWN_FROM = Column("known_from", "Listed as made by")
+NO_EVIDENCE = f"Known compounds are not marked, since their lists are missing; {FETCH_EVIDENCE}."
+MOST_COMPARED = 50_000
+"""Longer inputs are not searched for the nearest compounds on record."""
+KEY_ROWS = 10
+
 Arrays = dict[str, np.ndarray]
 Wanted = Collection[str] | None
 """The columns and flags that the caller needs, so that a tool may spare the rest; None for all."""
@@ -36,23 +50,45 @@ Wanted = Collection[str] | None
 class MaterialsTool(Tool):
     """A tool that answers for a matrix of atomic fractions.
 
+    Its command, `assess`, `screen` and the forms read these fields, and know no tool by name.
+
     Parameters
     ----------
     estimate : callable
-        `estimate(fractions, model, wanted=, **options)` gives an array for each column and a mask
-        for each flag.
-    supports : callable
-        Says which rows `estimate` can take.
-    screened : sequence of str
-        The columns that a screen shows. The first is the tool's score, from 0 to 1.
-    screened_flags : sequence of str
-        The flags that a screen shows.
+        `estimate(fractions, model, wanted, known, **options)` gives an array for each column and
+        a mask for each flag. `known` holds each row's `keys`, `known_from` and `records`.
     method : callable
-        Describes a model's method for a paper.
+        `method(model, **options)` describes it for a paper.
     references : sequence of str
         The keys of what that description cites.
-    verdicts : sequence of str
-        The columns that say yes or no, and why. A likely misprint gets none.
+    shown, brief : sequence of str
+        The columns that people read first: in its own result, and beside other tools.
+    score : str
+        Its objective: the column, from 0 to 1, that ranks candidates and enters a screen's merit.
+        A column with `unless_no` holds only if the verdict is yes, and ranks times this score.
+    verdict, says : str, and three of them
+        The column of yes or no, and what follows a name for a yes, a no and neither.
+    screened, screened_last, screened_flags : sequence of str
+        The columns that a screen gives before and after the records, and its flags.
+    plotted : sequence of str
+        The columns that its figures draw.
+    cost : float
+        About how many microseconds a row takes. A screen runs the cheapest first.
+    is_general : bool
+        Whether the other tools presume its yes. It then leads `assess`, and seldom thins a screen.
+    last_element : str
+        The heaviest element that it knows.
+    records : callable
+        `records(keys, model, fractions)` gives columns and flags from the data sets on this
+        machine. The search for neighbours is made only if `fractions` is not None.
+    measured : str
+        The column of those that holds a measurement of what it estimates.
+    results : callable, optional
+        `results(tool, materials, model, progress, **options)` stands in for `answer_all`, where
+        crystals or the formulas as written have more to tell.
+    describe : callable
+        `describe(table, materials, model, **options)` gives fields of the `Result`. A function
+        among them is given the usual value, and returns the one to use.
     uses_structures : bool
         Whether a crystal tells it more than the crystal's composition does.
     same_flags : mapping
@@ -60,19 +96,29 @@ class MaterialsTool(Tool):
     """
 
     estimate: Callable[..., Arrays]
-    supports: Callable[[np.ndarray], np.ndarray]
+    method: Callable[..., str]
+    references: Sequence[str] = ()
+    shown: Sequence[str]
+    brief: Sequence[str]
+    score: str = ""
+    verdict: str = ""
+    says: Sequence[str] = ()
     screened: Sequence[str]
-    screened_flags: Sequence[str]
-    method: Callable[[Model], str]
-    references: Sequence[str]
-    verdicts: Sequence[str] = ()
+    screened_last: Sequence[str] = ()
+    screened_flags: Sequence[str] = ()
+    plotted: Sequence[str]
+    cost: float = 50
+    is_general: bool = False
+    last_element: str = "Og"
+    records: Callable[..., Arrays] = lambda keys, model, fractions: {}
+    measured: str = ""
+    results: Callable[..., pd.DataFrame] | None = None
+    describe: Callable[..., dict[str, Any]] = lambda table, materials, model, **options: {}
     uses_structures: bool = False
     same_flags: Mapping[str, str] = field(default_factory=dict)
 
-    @property
-    def score(self) -> str:
-        """The column that ranks candidates."""
-        return self.screened[0]
+    def column(self, name: str) -> Column:
+        return next(column for column in self.columns if column.name == name)
 
     def read(
         self,
@@ -88,64 +134,87 @@ class MaterialsTool(Tool):
             inputs, column=column, step=step, reading=reading, look_up=look_up, progress=progress
         )
 
-    def answer(self, fractions: np.ndarray, estimate: Callable[[np.ndarray], Arrays]) -> Answers:
-        """Ask `estimate` about the rows that are supported, and leave the others empty."""
-        supported = self.supports(fractions)
-        found = estimate(fractions if supported.all() else fractions[supported])
-        raised = {code: found.pop(code) for code in self.flags if code in found}
-        unsupported = {UNSUPPORTED: fractions.any(axis=1) & ~supported}
-        return Answers(found, raised).spread(supported) | Answers(
-            {}, unsupported if UNSUPPORTED in self.flags else {}
-        )
+    def answer(
+        self, fractions: np.ndarray, model: Model, wanted: Wanted, known: Arrays, **options: Any
+    ) -> Answers:
+        """Estimate for the rows that are supported, and leave the others empty."""
+        beyond = fractions[:, INDEX[self.last_element] + 1 :].sum(axis=1) > 0
+        rows = (fractions.sum(axis=1) > 0) & ~beyond
+        if not rows.all():
+            fractions, known = fractions[rows], {name: x[rows] for name, x in known.items()}
+        found = known | self.estimate(fractions, model, wanted, known, **options)
+        columns = {x.name: found[x.name] for x in self.columns if x.name in found}
+        answers = Answers(columns, {code: found[code] for code in self.flags if code in found})
+        unsupported = {UNSUPPORTED: beyond} if UNSUPPORTED in self.flags else {}
+        return answers.spread(rows) | Answers({}, unsupported)
 
     def answer_all(
-        self, materials: Materials, estimate: Callable[[np.ndarray], Arrays], progress: Progress
+        self, materials: Materials, model: Model, progress: Progress, **options: Any
     ) -> Answers:
-        """Answer for every row, a block at a time."""
+        """Answer for every row, a block at a time. A guessed reading matches no record."""
+        is_sure = np.array([not reading.is_guess for reading in materials.readings])
         blocks: list[Answers] = []
-        for fractions in materials.fraction_blocks(4 * BLOCK_ROWS):
-            progress("Predicting", 4 * BLOCK_ROWS * len(blocks), len(materials))
-            blocks.append(self.answer(fractions, estimate))
-        answers = Answers.stacked(blocks)
-        misprinted = ["likely_misprint" in reading.flags for reading in materials.readings]
-        for name in self.verdicts:
-            answers.columns[name] = np.where(
-                misprinted, np.nan, answers.columns[name].astype(object)
+        for fractions in materials.fraction_blocks(size := 4 * BLOCK_ROWS):
+            progress("Predicting", start := size * len(blocks), len(materials))
+            keys = composition_keys(fractions) * is_sure[start : start + size]
+            known = self.records(
+                keys, model, fractions if len(materials) <= MOST_COMPARED else None
             )
-        return answers
+            known |= {"keys": keys} | ({"known_from": listed_by(keys)} if self.is_general else {})
+            blocks.append(self.answer(fractions, model, None, known, **options))
+        return Answers.stacked(blocks)
 
-    def result(
-        self,
-        table: pd.DataFrame,
-        materials: Materials,
-        model: Model,
-        source: ModelSource,
-        notes: Sequence[str] = (),
-        **content: Any,
+    def worth(self, columns: Any, name: str) -> np.ndarray:
+        """Return a column as a number of which more is better."""
+        column, values = self.column(name), np.asarray(columns[name], dtype=float)
+        if column.unless_no:
+            return values * np.asarray(columns[self.score])
+        return -values if column.low_is_best else values
+
+    def run(
+        self, materials: Materials, source: ModelSource, progress: Progress, **options: Any
     ) -> Result:
-        """Complete a result with what every run of a materials tool reports."""
-        content.setdefault("citations", cite(*self.references))
+        """Answer for materials that have been read."""
+        model, own = self.recipe.open(source), model_files(source)
+        if self.results:
+            results = self.results(self, materials, model, progress, **options)
+        else:
+            results = self.tabulate(self.answer_all(materials, model, progress, **options))
+        table = materials.beside(results)
+        shown = materials.naming_columns(table)
+        shown += [name for name in (*self.shown, "flags") if name in table]
+        plotted = [self.column(name) for name in self.plotted if name in table]
+        order = np.argsort(-self.worth(table, plotted[0].name), kind="stable") if plotted else None
+        key_rows = table if len(table) <= KEY_ROWS or order is None else table.iloc[order]
+        flags = READING_FLAGS | dict(self.flags)
+        lacks_evidence = [] if lists_present() or not self.verdict else [NO_EVIDENCE]
+        content: dict[str, Any] = {
+            "shown": shown,
+            "answer": [who(key_rows, key_rows[self.verdict], self.says)] if self.verdict else [],
+            "key_table": None if key_rows is table else key_rows[shown].head(KEY_ROWS),
+            "doubts": [*materials.doubts, *materials.faults[:1], *lacks_evidence],
+            "methods": self.method(model, **options),
+            "citations": cite(*self.references),
+            "figures": result_figures(table, materials.sweeps, plotted, order, self.verdict, flags),
+        }
+        for name, value in self.describe(table, materials, model, **options).items():
+            content[name] = value(content[name]) if callable(value) else value
         return Result(
             self.title,
             table,
-            notes=[*materials.all_notes(), *notes],
-            flags=reader.FLAGS | dict(self.flags),
+            notes=materials.all_notes(),
+            flags=flags,
             card=model.card,
-            inputs=[*materials.paths, *model_files(source)],
+            inputs=[*materials.paths, *own],
+            own_model=model_name(source),
             columns=[*READING_COLUMNS, *self.columns],
             **content,
         )
 
 
-def in_blocks(
-    answer: Callable[[np.ndarray], Arrays], fractions: np.ndarray, progress: Progress = silent
-) -> Arrays:
-    """Join the arrays that `answer` gives for each block of rows, which keeps memory flat."""
-    blocks = []
-    for start in range(0, max(len(fractions), 1), 4 * BLOCK_ROWS):
-        progress("Predicting", start, len(fractions))
-        blocks.append(answer(fractions[start : start + 4 * BLOCK_ROWS]))
-    return {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
+def blocks_of(fractions: np.ndarray) -> Iterator[np.ndarray]:
+    """Yield the rows a block at a time, which keeps memory flat; at least one block."""
+    return (fractions[at : at + BLOCK_ROWS] for at in range(0, len(fractions) or 1, BLOCK_ROWS))
 
 
 def wants(wanted: Wanted, *names: str) -> bool:

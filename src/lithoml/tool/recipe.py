@@ -97,6 +97,11 @@ def model_files(source: ModelSource) -> list[Path]:
     return [Path(source).expanduser()] if isinstance(source, str | Path) else []
 
 
+def model_name(source: ModelSource) -> str:
+    """Return what to call a user's own model; "" for the shipped one."""
+    return "given in memory" if isinstance(source, Model) else Path(source or "").name
+
+
 def need_card(model: Model, kind: type) -> None:
     """Insist that the card fits a TypedDict."""
     if fault := card_fault(model.card, kind):

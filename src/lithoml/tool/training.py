@@ -1,12 +1,21 @@
 """A user's own training data, which means the same in every tool."""
 
-from dataclasses import dataclass
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 
-from lithoml.io.tables import ReadOptions, Source, Table
+from lithoml.chemistry.keys import composition_keys
+from lithoml.errors import InputError
+from lithoml.io.tables import ReadOptions, Source, Table, listing
+
+_YES = re.compile(r"(?i)1([.,]0*)?|true|y(es)?|made|p|positive|perovskite")
+_NO = re.compile(r"(?i)0([.,]0*)?|-1|false|no?|u|unlabell?ed|non-?perovskite")
+_UNKNOWN = re.compile(r"(?i)unknown|n/?a|nan|[-?]?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,8 +41,33 @@ class OwnData:
         return [Path(source) for source in self.sources if isinstance(source, str | Path)]
 
 
+@dataclass(frozen=True, eq=False)
+class CompositionRows:
+    """A fraction matrix to train or score on. A subclass adds arrays with a value for each row."""
+
+    fractions: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.fractions)
+
+    def __getitem__(self, rows: np.ndarray | slice) -> Self:
+        return type(self)(*(getattr(self, each.name)[rows] for each in fields(self)))
+
+    def __add__(self, other: Self) -> Self:
+        names = (each.name for each in fields(self))
+        return type(self)(*(np.concatenate([getattr(self, x), getattr(other, x)]) for x in names))
+
+    @property
+    def keys(self) -> np.ndarray:
+        return composition_keys(self.fractions)
+
+    def without(self, other: Self) -> Self:
+        """The rows whose composition is not in `other`."""
+        return self[~np.isin(self.keys, other.keys)]
+
+
 class FormulaRows(NamedTuple):
-    """A user's table of formulas. A row that could not be read has no fractions."""
+    """A user's table of formulas. An unread or misprinted row has no fractions."""
 
     table: Table
     column: str
@@ -41,10 +75,29 @@ class FormulaRows(NamedTuple):
     fractions: np.ndarray
     notes: list[str]
 
+    def strangers(self, name: str) -> list[str]:
+        """Return the cells of a column that are neither a yes, a no nor a blank."""
+        cells = {cell.strip() for cell in self.table.text(name)}
+        return sorted(x for x in cells if not any(k.fullmatch(x) for k in (_YES, _NO, _UNKNOWN)))
+
+    def truths(self, name: str) -> tuple[np.ndarray, np.ndarray]:
+        """Return which rows have a yes in this column, and which a no."""
+        if strangers := self.strangers(name):
+            held = listing(map(repr, strangers))
+            raise InputError(f"The column {name!r} holds {held}. Use 1 or 0, yes or no.", "target")
+        cells = [cell.strip() for cell in self.table.text(name)]
+        yes, no = (np.array([bool(kind.fullmatch(x)) for x in cells]) for kind in (_YES, _NO))
+        return yes, no
+
     def left_out(self, usable: np.ndarray, lacking: str) -> list[str]:
         """Return a note on the rows that are not `usable`, if there are any."""
         rows = self.table.layout.name_rows(self.table.source_rows[~usable])
         return [] if usable.all() else [f"Left out, for want of {lacking}: {rows}."]
+
+
+def scores_table(scores: Mapping[str, object]) -> pd.DataFrame:
+    """Return the figures of a training run, one to a row."""
+    return pd.DataFrame(scores.items(), columns=["measure", "value"], dtype=object)
 
 
 def read_formula_rows(source: Source, column: str | None, reading: ReadOptions) -> FormulaRows:

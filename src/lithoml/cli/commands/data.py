@@ -29,14 +29,17 @@ def list_datasets() -> None:
 
 
 @data.command()
-@click.argument("names", metavar="NAME...", nargs=-1, required=True)
+@click.argument("names", metavar="[NAME]...", nargs=-1)
 def fetch(names: tuple[str, ...]) -> None:
-    """Download data sets, check their hashes, and print where they are."""
+    """Download data sets, check their hashes, and print where they are.
+
+    With no name, get all whose records the results show: known compounds, recipes and energies.
+    """
     from lithoml.cli.terminal import say, tell
     from lithoml.datasets.download import fetch_dataset
-    from lithoml.datasets.registry import dataset
+    from lithoml.datasets.registry import datasets_named
 
-    for entry in [dataset(name) for name in names]:
+    for entry in datasets_named(names):
         say(str(fetch_dataset(entry.name)))
         tell(f"Licence: {entry.licence}. Please cite: {entry.citation}")
 

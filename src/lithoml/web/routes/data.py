@@ -5,13 +5,13 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Request, Response
 
 from lithoml.datasets.download import data_folder, local_dataset
-from lithoml.datasets.registry import dataset, registry
+from lithoml.datasets.registry import datasets_named, registry
 from lithoml.web.routes.common import page
 from lithoml.web.tools import ON_PUBLIC_DATA
 
 router = APIRouter(prefix="/data")
 _GROUPS = {
-    "synth": "Made compounds",
+    "synth": "Made compounds and recipes",
     "supercon": "Superconductors and minerals",
     "perovskite": "Perovskites",
     "thermo": "Experiments and natural crystals",
@@ -30,6 +30,7 @@ def data_page(request: Request) -> Response:
         "data.html",
         groups=groups,
         present={name for name in registry() if local_dataset(name)},
+        lacks_evidence=not all(local_dataset(each.name) for each in datasets_named(())),
         fetching=request.app.state.fetching,
         folder=data_folder(),
         further=ON_PUBLIC_DATA,
@@ -37,8 +38,8 @@ def data_page(request: Request) -> Response:
 
 
 @router.post("/fetch")
-def fetch(request: Request, name: Annotated[list[str], Query()]) -> dict[str, str]:
-    for entry in [dataset(each) for each in name]:
+def fetch(request: Request, name: Annotated[tuple[str, ...], Query()] = ()) -> dict[str, str]:
+    for entry in datasets_named(name):
         request.app.state.fetching.start(entry.name)
     return {"location": "/data"}
 

@@ -20,7 +20,7 @@ HOME = (
     (
         "Your own measurements",
         "To train a tool on, alone or with the public data",
-        ("train_thermo", "train_supercon", "train_synth", "train_perovskite"),
+        tuple(name for name in TOOLS if name.startswith("train_")),
     ),
 )
 """What a user may have, and the tools for it."""

@@ -1,24 +1,33 @@
 """The forms of the materials tools."""
 
+from lithoml.screening.about import MERIT
+from lithoml.screening.tools import DECLARATIONS
 from lithoml.web.spec import Field, Tool, step
-from lithoml.web.tools.steps import NO_EFFECT, READING_FORMULAS, training_form, validation_form
+from lithoml.web.tools.steps import READING_FORMULAS, training_form, validation_form
 
 _NO_STRUCTURES = {"structures": "They are a folder of 120,000 files, too many to upload."}
 _RANKS = {
-    "merit": "Merit: the product of the scores",
-    "Tc_K": "Tc, times its probability",
-    "p_superconductor": "Probability of superconducting",
-    "score": "Synthesizability",
-    "e_hull_eV": "Lowest hull energy",
-    "p_perovskite": "Probability of a perovskite",
-    "tau": "Lowest tolerance factor τ",
+    MERIT.name: "Merit: the product of the scores",
+    **{
+        column.name: f"{column.label}, lowest first" if column.low_is_best else column.label
+        for tool in (each.tool for each in DECLARATIONS.values())
+        for column in map(tool.column, tool.screened)
+        if column.decimals
+    },
+    "own": "The property that your own model predicts",
 }
-STARTING_TEMPLATES = {
+_PEROVSKITES = {
     "Oxide perovskites": "{alkaline_earths}{transition_metals}O3",
     "Halide double perovskites": "{K|Rb|Cs}2{Na|K|Cu|Ag}{In|Sb|Bi}{halogens}6",
+}
+_SUPERCONDUCTORS = {
     "122 pnictides": "{alkaline_earths}{transition_metals}2{P|As|Sb}2",
     "A doping series": "{La|Nd}{2-x}{Ca|Sr|Ba}{x}CuO4 (x = 0-0.3)",
 }
+STARTING_TEMPLATES = _PEROVSKITES | _SUPERCONDUCTORS
+STARTING_TOOLS = dict.fromkeys(_PEROVSKITES, "synth perovskite")
+"""The questions to tick with each of those."""
+STARTING_TOOLS |= dict.fromkeys(_SUPERCONDUCTORS, "supercon synth")
 
 
 FORMS = {
@@ -41,11 +50,9 @@ FORMS = {
             ),
             READING_FORMULAS,
         ),
-        NO_EFFECT,
         reads="formulas",
         needs_one_of=("inputs", "files"),
         example={"inputs": ["MgB2\nYBa2Cu3O7\nSrTiO3\nCsPbI3\nBa0.6K0.4BiO3\nKAlO3"]},
-        rows_first=True,
     ),
     "screen": Tool(
         "Screen a space",
@@ -67,7 +74,6 @@ FORMS = {
             ),
             READING_FORMULAS,
         ),
-        {"seed": NO_EFFECT["seed"]},
         reads="formulas",
         needs_one_of=("inputs", "files"),
         example={
@@ -75,7 +81,6 @@ FORMS = {
             "with": ["synth", "perovskite"],
         }
         | {"with.default": ["synth", "supercon"]},
-        rows_first=True,
     ),
     "minerals": Tool(
         "Rank the minerals",
@@ -94,9 +99,8 @@ FORMS = {
             ),
             READING_FORMULAS,
         ),
-        NO_EFFECT | {"minerals": "It is what the form does.", "step": "Minerals are no templates."},
+        {"minerals": "It is what the form does.", "step": "Minerals are no templates."},
         reads="formulas",
-        rows_first=True,
     ),
     "proposal": Tool(
         "Propose a crystal",
@@ -113,32 +117,16 @@ FORMS = {
                 ),
             ),
         ),
-        NO_EFFECT | dict.fromkeys(("column", "step", "reading"), "It takes no table or template."),
+        dict.fromkeys(("column", "step", "reading"), "It takes no table or template."),
         needs_one_of=("site",),
         example={"space_group": ["Pm-3m"], "cell": ["3.905"], "site": ["Sr 1a\nTi 1b\nO 3c"]},
-        rows_first=True,
     ),
-    "train_supercon": training_form(
-        "supercon",
-        "Train on superconductors",
-        "From formulas and their Tc in K, with 0 for one that does not superconduct.",
-        "target",
-    ),
-    "train_synth": training_form(
-        "synth",
-        "Train on syntheses",
-        "From formulas, and a column that marks those that have been made.",
-        "target",
-        without=_NO_STRUCTURES,
-    ),
-    "train_perovskite": training_form(
-        "perovskite",
-        "Train on perovskites",
-        "From formulas, and a column that says which are perovskites.",
-        "target",
-        without=_NO_STRUCTURES,
-    ),
-    "validate_supercon": validation_form("supercon", "superconductors"),
-    "validate_synth": validation_form("synth", "synthesizability", without=_NO_STRUCTURES),
-    "validate_perovskite": validation_form("perovskite", "perovskites", without=_NO_STRUCTURES),
 }
+for name, each in DECLARATIONS.items():
+    title = each.tool.title.lower()
+    if each.train:
+        FORMS[f"train_{name}"] = training_form(
+            name, f"Train on {title}", each.train.help, "target", without=_NO_STRUCTURES
+        )
+    if each.validate:
+        FORMS[f"validate_{name}"] = validation_form(name, title, without=_NO_STRUCTURES)
