@@ -12,7 +12,7 @@ from lithoml.report.inspection import EXAMPLE, inspect_table
 def test_inspect_shows_what_it_understood(run):
     status, out, err = run("inspect", "--example")
     assert status == 0
-    assert "header in row 2" in err
+    assert "header in row 2" in err and "The reading is " in out
     lines = [" ".join(line.split()) for line in out.splitlines()]
     assert "Fe2O3* Fe2O3t wt% 5 measured" in lines
     assert "4 headings Lavas" in lines

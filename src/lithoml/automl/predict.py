@@ -14,6 +14,7 @@ from lithoml.automl.card import RECIPE
 from lithoml.automl.data.closure import closed
 from lithoml.automl.data.features import (
     COMPOSITION,
+    NUMBER,
     Feature,
     Values,
     column_meant,
@@ -210,6 +211,9 @@ def read_for_model(source: Source, reading: ReadOptions, card: Mapping[str, Any]
         unit, typical_before = card["guessed_units"].get(header, (guess, typical))
         if unit != guess and 1 / _LIKE_NUMBERS < typical / typical_before < _LIKE_NUMBERS:
             units[header] = unit
+    # So do plain numbers, though a few rows of them may look like concentrations.
+    plain = {each["source"] for each in card["features"] if each["kind"] == NUMBER}
+    units |= {c.name: "number" for c in table.columns if c.name in plain and c.unit}
     if not units:
         return table
     return read_table(source, replace(reading, read_as={**units, **reading.read_as}), fits=fits)

@@ -14,6 +14,7 @@ from lithoml.io.tables import (
     Table,
     check_table,
     clean_table,
+    converted_headers,
     folded_iron,
     listing,
     read_table,
@@ -26,8 +27,6 @@ from lithoml.report.result import Result
 EXAMPLE = Path(__file__).with_name("inspection_example.csv")
 
 _SHOWN_ANALYTES = 10
-_COLUMNS_A_TABLE = 60
-"""A terminal shows a table of this length whole."""
 
 
 def inspect_table(source: Source, reading: ReadOptions = DEFAULT_READING) -> Result:
@@ -57,12 +56,15 @@ def inspect_table(source: Source, reading: ReadOptions = DEFAULT_READING) -> Res
 def describe_table(table: Table) -> Result:
     """Return a table clean, with an account of how it was understood."""
     clean = clean_table(table)
-    findings = [f"Check: {finding}" for finding in check_table(table)]
-    notes = [note for note in table.notes if note not in table.doubts]
+    headers = converted_headers(table)
+    notes = list(table.notes)
     if iron := folded_iron(table):
         notes.append(f"The iron of {listing(iron)} is written as FeOt.")
+    if headers:
+        notes.append(f"Converted, and written as {listing(headers.values(), most=60)}.")
+    described = pd.DataFrame([describe_column(table, column) for column in table.columns])
     details = {
-        **_column_tables(table),
+        "Columns": described.rename(columns={"unit": "unit in the input"}),
         "Guesses": _guesses(table),
         "Skipped": _skipped(table),
         "Unreadable cells": _unreadable(table),
@@ -71,7 +73,8 @@ def describe_table(table: Table) -> Result:
         title=f"How {table.path.name if table.path else 'the table'} is read",
         table=clean,
         shown=_shown(table, clean),
-        summary=[*table.doubts, _overview(table), *(findings or _verdict(table))],
+        answer=_answer(table),
+        doubts=[*table.doubts, *(f"Check: {finding}" for finding in check_table(table))],
         notes=notes,
         tables={title: detail for title, detail in details.items() if len(detail)},
         inputs=[table.path] if table.path else [],
@@ -80,24 +83,23 @@ def describe_table(table: Table) -> Result:
             for name in dict.fromkeys(n for block in table.analyses.values() for n in block.names)
             if name in clean
         ],
+        row_numbers=table.row_numbers,
+        headers=headers,
     )
 
 
-def _overview(table: Table) -> str:
+def _answer(table: Table) -> list[str]:
     analytes = sum(column.role is Role.ANALYTE for column in table.columns)
-    direction = "columns" if table.layout.transposed else "rows"
-    return (
-        f"{counted(len(table), 'sample')} in {direction}, with {counted(analytes, 'analyte')} "
-        f"among {counted(len(table.columns), 'field')}."
+    sheet = f" of the sheet {table.sheet!r}" if table.sheet else ""
+    found = (
+        f"Read {counted(len(table), 'sample')} from the "
+        f"{'columns' if table.layout.transposed else 'rows'}{sheet}, with "
+        f"{counted(analytes, 'analyte')} among {counted(len(table.columns), 'field')}."
     )
-
-
-def _verdict(table: Table) -> list[str]:
-    if not table.phases:
-        return ["No column was read as a concentration, so no chemistry was checked."]
-    if table.near_misses or unreadable_cells(table):
-        return ["Some headers or cells could not be read: see the notes."]
-    return [] if table.doubts else ["The checks found nothing amiss."]
+    if table.confirmed:
+        return [found, "The reading is confirmed: the chemistry bears it out."]
+    why = "" if analytes else ", since no column was read as a concentration"
+    return [found, f"The reading is not confirmed{why}."]
 
 
 def _guesses(table: Table) -> pd.DataFrame:
@@ -110,16 +112,6 @@ def _guesses(table: Table) -> pd.DataFrame:
 def _shown(table: Table, clean: pd.DataFrame) -> list[str]:
     texts = sum(column.role is Role.TEXT for column in table.columns) if table.phases else 0
     return ["sample", *clean.columns[1 + texts :][:_SHOWN_ANALYTES]]
-
-
-def _column_tables(table: Table) -> dict[str, pd.DataFrame]:
-    described = pd.DataFrame([describe_column(table, column) for column in table.columns])
-    described = described.loc[:, described.astype(bool).any()]
-    if len(described) <= _COLUMNS_A_TABLE:
-        return {"Columns": described}
-    starts = range(0, len(described), _COLUMNS_A_TABLE)
-    parts = (described.iloc[start : start + _COLUMNS_A_TABLE] for start in starts)
-    return {f"Columns {part.index[0] + 1}-{part.index[-1] + 1}": part for part in parts}
 
 
 def describe_column(table: Table, column: Column) -> dict[str, str]:
@@ -154,7 +146,7 @@ def _meaning(column: Column) -> str:
             f"{column.analyte}, block {column.block + 1}" if column.block else str(column.analyte)
         )
     if column.resembles:
-        return f"number (mistyped {column.resembles}?)"
+        return f"number (or {column.resembles}?)"
     return f"{column.role} of {column.analyte}" if column.analyte else str(column.role)
 
 

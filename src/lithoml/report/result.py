@@ -85,6 +85,8 @@ class Result:
         Whether the first of the `shown` columns names the rows.
     row_numbers : sequence of int
         Where the table's rows stand in the user's file, if they are its rows.
+    headers : mapping
+        The headers that some columns have in a written file, where they must say more.
     ranges : str
         Says what a range such as 3.6 (0-8.5) is.
 
@@ -118,6 +120,7 @@ class Result:
     own_model: str = ""
     named: bool = True
     row_numbers: Sequence[int] = ()
+    headers: Mapping[str, str] = field(default_factory=dict)
     ranges: str = "Ranges are 90% intervals."
 
     def __post_init__(self) -> None:
@@ -292,7 +295,7 @@ class Result:
         path.write_text(text, encoding="utf-8")
 
     def _write_table(self, path: Path) -> None:
-        table = _with_names(self.table)
+        table = _with_names(self.table).rename(columns=self.headers)
         if path.suffix.lower() == ".csv":
             write_csv(path, table)
             return

@@ -22,8 +22,8 @@ MOST_WORDS = 240
 _LEAST_ROWS = 3
 _CELL_LENGTHS = (70, 40, 28)
 """Cells of text are cut to the first of these that lets the table fit."""
-_LONG_HEADER = 9
-_VERBOSE_ROWS = 200
+_LONG_HEADER = 8
+_VERBOSE_ROWS = 300
 
 
 def at_a_glance(result: Result, footer: str = "", room: int = MOST_LINES) -> list[str]:

@@ -179,7 +179,7 @@ def test_sheets_that_fit_and_differ_are_listed(workbook):
     path = workbook(North=[HEADER, *ROWS[:2]], South=[HEADER, ROWS[2]])
     with pytest.raises(InputError, match=r"'North' \(2 rows\), 'South' \(1 row\).*`sheet=`"):
         read_table(path, fits=has_magnesia)
-    assert "`sheet=`: 'South'" in read_table(path).notes[1]
+    assert "`sheet=`: 'South'" in " ".join(read_table(path).notes)
 
 
 def test_when_no_sheet_fits_the_most_table_like_is_returned(workbook):

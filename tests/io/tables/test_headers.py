@@ -72,7 +72,7 @@ def test_analyte_headers(text, analyte, unit, phase):
         *[(t, "detection limit") for t in ("Si(D.L.)", "Sr_ppm_LOD", "LOD Sr")],
         *[(t, "total") for t in ("Total", "tot", "Sum (wt%)", "Total_Cpx")],
         *[(t, "coordinate") for t in ("LATITUDE MIN", "Long", "Easting")],
-        *[(t, None) for t in ("Mg#", "87Sr/86Sr", "ND143_ND144", "Na2O+K2O", "Fe3+", "La_N")],
+        *[(t, None) for t in ("Mg#", "87Sr/86Sr", "ND143_ND144", "Na2O+K2O", "La_N")],
         *[(t, None) for t in ("P (kbar)", "P_GPa", "T (K)", "Tc", "No.", "d18O", "EPSILON_ND")],
         *[(t, None) for t in ("SiO2 (mol%)", "Si at%", "Si apfu", "Sr88_cps", "log fO2", "Al IV")],
     ],
@@ -143,7 +143,7 @@ def test_a_near_miss_is_named_and_can_be_put_right(read, typo, meant):
     table = read(text)
     assert table.near_misses == {typo: meant}
     assert table.frame[typo].tolist() == [2.5]
-    assert f"`read_as='{typo}={meant}'`" in table.notes[-1]
+    assert f"`read_as='{typo}={meant}'`" in table.doubts[0]
     mended = read(text, read_as={typo: meant})
     assert mended.near_misses == {}
     assert mended.analyte(meant, mended.column(typo).phase).values.tolist() == [2.5]

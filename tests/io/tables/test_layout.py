@@ -85,7 +85,7 @@ def test_skipped_rows_are_located_and_can_be_overridden(read):
     text = "Title\n" + HEADER + ROWS + "Mean,52.0,6.1,9.7\n"
     table = read(text)
     assert table.source_rows.tolist() == [3, 4, 5]
-    assert table.notes[1] == "Skipped row 1 (above the header); row 6 (statistics)."
+    assert "Skipped row 1 (above the header); row 6 (statistics)." in table.notes
     assert read(text, keep_rows=[6], skip_rows=[3]).ids == ["A2", "A3", "Mean"]
     assert read(text, header_row=3).frame.columns[0] == "A1"
     with pytest.raises(InputError, match="past the end"):

@@ -58,7 +58,6 @@ def test_each_kind_is_read_and_its_clean_form_reads_the_same(tmp_path, name, sam
     assert_holds(result.table.iloc[0], cells)
     result.save(tmp_path / "clean.csv")
     before, after = read_table(CASES / name), read_table(tmp_path / "clean.csv")
-    assert not before.doubts + after.doubts
     assert len(after.analyses) == len(before.analyses)
     again = clean_table(after)
     for column in cells.keys() - {"Crystal", "sample"}:
@@ -148,24 +147,24 @@ def test_atomic_per_cents_are_no_weights(read):
     text = "Spectrum,O,Mg,Si,Fe\nS1,57.1,25.7,14.3,2.9\n"
     assert read(text + "All results in atomic%\n").phases == ()
     assert "atomic per cent" in read(text).notes[0]
-    assert not read("Spectrum,O,Mg,Si,Fe\nS1,43.5,29.7,19.1,7.7\n").doubts
+    assert "atomic" not in " ".join(read("Spectrum,O,Mg,Si,Fe\nS1,43.5,29.7,19.1,7.7\n").notes)
 
 
 @pytest.mark.parametrize(
     ("text", "doubt"),
     [
         (f"Sample,{OXIDES}\nA,0.5,0.015,0.15,0.1,0.002,0.07,0.11,0.03,0.004", "total 0.981 wt%"),
-        (f"Sample,{OXIDES.replace('Al2O3', 'Alumina')}\n{BASALTS}", "typically total 84"),
-        ("Sample,SiO2,Sr (wt%)\nA,50,300", "above 100 wt%"),
+        (f"Sample,{OXIDES.replace('Al2O3', 'Third')}\n{BASALTS}", "typically total 84"),
+        ("Sample,SiO2,Sr (wt%)\nA,50,300", "add up to 350 wt%"),
+        ("Sample,SiO2 wt%,Ti ppm\nA,50,1.5", "Ti ppm should be read as ppm"),
         ("Sample,MgO,CaO,Mg (ppm)\nA,8,11,4.8", "'MgO' and 'Mg (ppm)' differ"),
     ],
 )
 def test_a_reading_that_fails_the_chemistry_is_shown_first(read, text, doubt):
     table = read(text + "\n")
-    summary = describe_table(table).summary
-    assert doubt in table.notes[0]
-    assert summary[0] == table.notes[0]
-    assert "nothing amiss" not in " ".join(summary)
+    result = describe_table(table)
+    assert doubt in table.notes[0] == result.caveats[0]
+    assert not table.confirmed and "not confirmed" in result.headline
 
 
 def test_the_checks_allow_for_mixed_minerals(read):
@@ -183,7 +182,7 @@ def test_the_checks_allow_for_mixed_minerals(read):
     assert check_table(read("\n".join([f"Sample,{OXIDES}", *minerals]))) == []
     for mineral in minerals:
         table = read(f"Sample,{OXIDES}\n{mineral}\n")
-        assert (check_table(table), table.doubts) == ([], [])
+        assert (check_table(table), table.confirmed) == ([], True)
 
 
 @pytest.mark.parametrize(

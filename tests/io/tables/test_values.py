@@ -165,9 +165,7 @@ D,50.3,1.6,15.1,10.2,0.20,8.0,11.1,2.7,305
         ("0.20,8.0,11.1", "11.1,8.0,0.20", "MnO and CaO look swapped in row 5"),
         ("MnO,MgO", "MgO,MnO", "MnO is typically 8.1 wt%: it may be swapped with MgO"),
         ("SiO2,TiO2", "TiO2,SiO2", "SiO2 and TiO2 look swapped"),
-        ("Sr", "Sr wt%", "Sr wt% is above 100 wt% in 4 samples"),
-        ("TiO2", "Ti ppm", "Ti ppm is typically 1.55 ppm"),
-        ("MgO", "MgO ppm", "MgO ppm is typically 8.1 ppm"),
+        ("Sr", "Sr wt%", "Sr wt% looks to be in another unit in 4 samples"),
     ],
 )
 def test_checks(read, old, new, finding):

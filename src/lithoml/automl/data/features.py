@@ -139,10 +139,10 @@ def read_values(table: Table, features: Sequence[Feature]) -> Values:
 def measurements(table: Table, feature: Feature) -> Measured | None:
     """Return an analyte or a column of numbers, or None if the table lacks it."""
     if feature.kind == ANALYTE:
-        place = _phase_in(table, feature), feature.block
-        if feature.has_twin and place in table.analyses:
-            return table.analyses[place].as_given(feature.source)
-        return table.analyte(feature.source, *place)
+        analysis = table.analyses.get((_phase_in(table, feature), feature.block))
+        if analysis is None:
+            return None
+        return (analysis.as_given if feature.has_twin else analysis.get)(feature.source)
     column = find(table, feature.source)
     if not column and (ratio := isotope_name(feature.source)):
         column = next((c for c in table.columns if isotope_name(c.name) == ratio), None)

@@ -2,7 +2,7 @@
 
 from lithoml.io.read_options import DEFAULT_READING, ReadOptions
 from lithoml.io.tables.checks.findings import check_table
-from lithoml.io.tables.clean import clean_table, folded_iron
+from lithoml.io.tables.clean import clean_table, converted_headers, folded_iron
 from lithoml.io.tables.columns.measured import Measured
 from lithoml.io.tables.files.sources import open_text
 from lithoml.io.tables.files.workbook import sheet_names
@@ -28,6 +28,7 @@ __all__ = [
     "check_table",
     "clean_table",
     "column_letters",
+    "converted_headers",
     "counted",
     "fold",
     "folded_iron",

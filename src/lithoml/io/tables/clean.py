@@ -1,12 +1,11 @@
 """The clean form of a table: usual names, usual units, one spelling for censored values."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
-from lithoml.chemistry.oxides import MAJOR_OXIDES, TOTAL_IRON
+from lithoml.chemistry.oxides import MAJOR_OXIDES, TOTAL_IRON, usual_unit
 from lithoml.io.tables.columns.analysis import Analysis
 from lithoml.io.tables.columns.look_alikes import NO_CHEMISTRY, UNLIKE_ISOTOPES
 from lithoml.io.tables.columns.measured import Measured
@@ -25,13 +24,11 @@ def clean_table(table: Table) -> pd.DataFrame:
     a suffix: `SiO2_cpx`, `SiO2_2`. Last, as the file has them, come the columns that share
     their analyte with another: a second method, or each isotope.
     """
-    analytes = {}
-    for (phase, block), analysis in table.analyses.items():
-        suffix = f"_{phase}" if phase and len(table.phases) > 1 else ""
-        suffix += f"_{block + 1}" if block else ""
-        for name in _clean_names(analysis):
-            if measured := analysis.get(name):
-                analytes[name + suffix] = _cells(measured)
+    analytes = {
+        header: _cells(measured)
+        for header, name, analysis in _analytes(table)
+        if (measured := analysis.as_given(name))
+    }
     taken = {"sample", *map(str.casefold, analytes)}
     texts = {
         _free_name(column, taken): table.cells(column.name)
@@ -49,11 +46,28 @@ def clean_table(table: Table) -> pd.DataFrame:
     return clean.set_axis(table.index)
 
 
+def converted_headers(table: Table) -> dict[str, str]:
+    """Return, for each converted column of `clean_table`, its header with its unit."""
+    return {
+        header: f"{header} ({usual_unit(name)})"
+        for header, name, analysis in _analytes(table)
+        if analysis.is_converted(name)
+    }
+
+
+def _analytes(table: Table) -> Iterator[tuple[str, str, Analysis]]:
+    """Yield each clean header, with its analyte and the analysis that has it."""
+    for (phase, block), analysis in table.analyses.items():
+        suffix = f"_{phase}" if phase and len(table.phases) > 1 else ""
+        suffix += f"_{block + 1}" if block else ""
+        yield from ((name + suffix, name, analysis) for name in _clean_names(analysis))
+
+
 def _merged(table: Table) -> Iterator[Column]:
     for analysis in table.analyses.values():
-        counts = Counter(column.analyte for column in analysis.columns)
+        repeated = {column.analyte for column in analysis.repeats}
         for column in analysis.columns:
-            if counts[column.analyte] > 1 and table.numbers(column.name).reported.any():
+            if column.analyte in repeated and table.numbers(column.name).reported.any():
                 yield column
 
 

@@ -10,7 +10,7 @@ class Weight(IntEnum):
     NOTED = 1
     """Among the notes of every tool."""
     DOUBT = 2
-    """First among the notes of every tool."""
+    """The reading is not confirmed. The first is the first caveat of every result."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,11 @@ class Guess:
 
     def __str__(self) -> str:
         if self.weight is Weight.DOUBT:
-            return f"Check the reading: {self.what}; {self.evidence} (see `{self.option}`)."
+            return f"The reading is not confirmed: {self.what}. Check that, or use `{self.option}`."
         mend = f" (`{self.option}` overrides this)" if self.option else ""
         return f"{self.what}: {self.evidence}{mend}."
+
+
+def doubt(what: str, option: str) -> Guess:
+    """Return a reason why a reading is not confirmed."""
+    return Guess(what, "not confirmed", option, Weight.DOUBT)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lithoml.chemistry.oxides import element_of, usual_unit
+from lithoml.chemistry.oxides import usual_unit
 from lithoml.io.read_options import ReadOptions
 from lithoml.io.tables.columns.fields import Field, analytes_of
 from lithoml.io.tables.columns.look_alikes import NO_CHEMISTRY
@@ -16,9 +16,7 @@ from lithoml.io.tables.rows.sample_rows import ROW_EVIDENCE
 from lithoml.io.tables.table import Table
 from lithoml.io.tables.wording import counted, listing, shortened
 from lithoml.io.tables.words.cell_values import Kind, marker_key
-from lithoml.io.tables.words.headers import read_header
 from lithoml.io.tables.words.identifiers import id_rank
-from lithoml.io.tables.words.meanings import Role
 from lithoml.io.tables.words.vocabulary import PHASES
 
 
@@ -50,11 +48,6 @@ def reading_notes(table: Table, fields: list[Field], empty_lines: list[str]) -> 
         texts = listing(repr(shortened(text, 30)) for text in empty_lines)
         yield f"Skipped {counted(len(empty_lines), 'row')} with no values: {texts}."
     yield from (str(guess) for guess in table.guesses if guess.weight is Weight.NOTED)
-    for name, analyte in table.near_misses.items():
-        yield (
-            f"Column {name!r} looks like {analyte} but is not read as that. Correct the header, "
-            f"or give `read_as={f'{name}={analyte}'!r}`."
-        )
     if any(field.values.are(Kind.WORDS).any() for field in fields if field.column.is_numeric):
         cells = unreadable_cells(table)
         examples = (
@@ -105,12 +98,12 @@ def guesses_of(table: Table, fields: list[Field], options: ReadOptions) -> Itera
     if not options.decimal and any(field.decimal == "," for field in fields):
         yield Guess("Read commas as decimal marks", "some can be nothing else", "decimal=")
     yield from _column_guesses(table)
+    yield from _block_guesses(table)
     yield from _coded_values(table, analytes_of(fields))
 
 
 def _column_guesses(table: Table) -> Iterator[Guess]:
     alike = defaultdict(list)
-    held = {element_of(c.analyte or "") for c in table.columns if c.role is Role.ANALYTE}
     for column in table.columns:
         if column.unit_assumed or column.evidence:
             is_usual = column.unit == usual_unit(column.analyte or "")
@@ -123,12 +116,11 @@ def _column_guesses(table: Table) -> Iterator[Guess]:
             weight = Weight.ROUTINE if is_usual else Weight.NOTED
         else:
             what = f"Did not read {listing(names)} as concentrations"
-            # Every tool says so when the table is left with no other measure of them.
-            headers = [header for header in map(read_header, names) if len(header.spelling) > 1]
-            lost = sum(element_of(header.analyte or "") not in held for header in headers)
-            is_lost = 2 * lost > len(names) and evidence != NO_CHEMISTRY
-            weight = Weight.NOTED if is_lost else Weight.ROUTINE
+            weight = Weight.ROUTINE if evidence == NO_CHEMISTRY else Weight.NOTED
         yield Guess(what, evidence or "it is the usual one", "read_as=", weight)
+
+
+def _block_guesses(table: Table) -> Iterator[Guess]:
     for phase in table.phases:
         if (count := table.blocks(phase)) > 1:
             what = f"The {phase or 'same'} oxides stand in {count} blocks of columns"
@@ -137,6 +129,9 @@ def _column_guesses(table: Table) -> Iterator[Guess]:
             what = f"Read the oxides tagged {phase!r} as a phase of their own"
             yield Guess(what, "they are a whole analysis, unlike the untagged one", "read_as=")
     for analysis in table.analyses.values():
+        if again := [column.name for column in analysis.repeats]:
+            what = f"{listing(again)}: not used, except to fill gaps"
+            yield Guess(what, "an earlier column has the same analyte", "read_as=")
         if whole := analysis.whole_iron:
             why = f"the numbers show that {whole} holds all iron"
             yield Guess("FeO and Fe2O3 are not added up", why, "read_as=")

@@ -8,24 +8,30 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lithoml.io.read_options import ReadOptions
-from lithoml.io.tables.columns.blocks import apply_headings, number_blocks
+from lithoml.io.tables.checks.confirmation import confirm
+from lithoml.io.tables.columns.blocks import apply_headings, keep_the_totalled_block, number_blocks
 from lithoml.io.tables.columns.fields import Field
 from lithoml.io.tables.columns.look_alikes import resolve_look_alikes
 from lithoml.io.tables.columns.roles import guess_role, make_fields, mark_id
 from lithoml.io.tables.columns.units import settle_units
-from lithoml.io.tables.files.grid import Cell, FrameGrid, Grid, cell_text
+from lithoml.io.tables.columns.vouching import convert_iron_ions, offer_corrections
+from lithoml.io.tables.files.grid import FrameGrid, Grid, cell_text
 from lithoml.io.tables.files.spans import uncovered
 from lithoml.io.tables.guesses import Guess
 from lithoml.io.tables.layout.body import Body, NoTableError, read_body
 from lithoml.io.tables.layout.header_row import count_analytes, find_header_row
 from lithoml.io.tables.layout.orientation import TurnedGrid
 from lithoml.io.tables.notes import guesses_of, reading_notes
-from lithoml.io.tables.rows.sample_rows import NOTE, RESTATED, STATISTIC, find_other_rows
+from lithoml.io.tables.rows.sample_rows import HEADING, NOTE, RESTATED, STATISTIC, find_other_rows
 from lithoml.io.tables.table import Layout, Skipped, Table
 from lithoml.io.tables.wording import positions as name_positions
 from lithoml.io.tables.wording import shortened
+from lithoml.io.tables.words.cell_values import is_number
 from lithoml.io.tables.words.column_values import Mask
 from lithoml.io.tables.words.meanings import Role
+
+_ABOVE = "above the header"
+_ANOTHER_TABLE = 3
 
 
 def read_grid(grid: Grid, options: ReadOptions, path: Path | None, transposed: bool) -> Table:
@@ -54,7 +60,7 @@ def read_grid(grid: Grid, options: ReadOptions, path: Path | None, transposed: b
     if header is not None:
         grid.check_rows({header, *body.further_headers}, body.rows[is_sample])
     skipped = _skipped_around(grid, header, body) + [
-        Skipped(int(positions[index]), reason, _start_of([field.cells[index] for field in fields]))
+        _skipped(int(positions[index]), reason, [cell_text(field.cells[index]) for field in fields])
         for index, reason in reasons.items()
     ]
     captions = above + [_text_of(fields, i) for i, reason in reasons.items() if reason == NOTE][:50]
@@ -76,6 +82,7 @@ def read_grid(grid: Grid, options: ReadOptions, path: Path | None, transposed: b
     table = Table(fields, positions[is_sample], layout, options.keep_negatives, frame)
     table.guesses = [*guesses, *guesses_of(table, fields, options)]
     table.notes.extend(reading_notes(table, fields, list(filter(None, empty))))
+    confirm(table)
     return table
 
 
@@ -116,8 +123,11 @@ def _skipped_around(grid: Grid, header: int | None, body: Body) -> list[Skipped]
     skipped = [Skipped(row, "further headers", "") for row in further]
     for index, row in enumerate(grid.head[: body.rows[0]]):
         if header is not None and index != header and any(row):
-            reason = "above the header" if index < header else "units or methods"
-            skipped.append(Skipped(int(grid.positions(index)), reason, _start_of(row)))
+            reason = _ABOVE if index < header else "units or methods"
+            skipped.append(_skipped(int(grid.positions(index)), reason, row))
+    # A row or two of numbers over the names hold limits or weights, but more are another table.
+    if sum(each.may_be_data for each in skipped) < _ANOTHER_TABLE:
+        return [replace(each, may_be_data=False) for each in skipped]
     return skipped
 
 
@@ -125,8 +135,11 @@ def _text_of(fields: list[Field], index: int) -> str:
     return " ".join(cell_text(field.cells[index]) for field in fields).strip()
 
 
-def _start_of(row: Sequence[Cell]) -> str:
-    return shortened(", ".join(filter(None, map(cell_text, row[:50]))), 60)
+def _skipped(row: int, reason: str, cells: Sequence[str]) -> Skipped:
+    filled = [cell for cell in cells[:200] if cell]
+    is_numbers = sum(map(is_number, filled)) >= max(3, len(filled) / 2)
+    may_be_data = is_numbers and reason in (NOTE, HEADING, _ABOVE)
+    return Skipped(row, reason, shortened(", ".join(filled), 120), may_be_data)
 
 
 def _settle_meanings(fields: list[Field], id_column: str | None, captions: list[str]) -> None:
@@ -135,10 +148,13 @@ def _settle_meanings(fields: list[Field], id_column: str | None, captions: list[
         if not field.settled:
             guess_role(field, only_samples=True)
     mark_id(fields, id_column)
-    apply_headings(fields)
+    if not keep_the_totalled_block(fields):
+        apply_headings(fields)
     resolve_look_alikes(fields)
     number_blocks(fields)
+    offer_corrections(fields)
     settle_units(fields, captions)
+    convert_iron_ions(fields)
 
 
 def _is_kept(field: Field, transposed: bool) -> bool:

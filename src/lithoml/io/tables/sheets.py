@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
@@ -10,11 +11,12 @@ import pandas as pd
 
 from lithoml.errors import InputError
 from lithoml.io.read_options import DEFAULT_READING, ReadOptions
-from lithoml.io.tables.checks.doubts import find_doubts
 from lithoml.io.tables.excerpts import without_excerpts
-from lithoml.io.tables.files.grid import FrameGrid, Grid
+from lithoml.io.tables.files.grid import HEAD_ROWS, FrameGrid, Grid
 from lithoml.io.tables.files.sources import open_grids
+from lithoml.io.tables.guesses import Weight, doubt
 from lithoml.io.tables.layout.body import NoTableError
+from lithoml.io.tables.layout.header_row import count_analytes
 from lithoml.io.tables.layout.long_tables import PivotedGrid, find_long_layout
 from lithoml.io.tables.layout.orientation import has_samples_in_columns
 from lithoml.io.tables.reader import read_grid
@@ -24,6 +26,9 @@ from lithoml.io.tables.words.meanings import Role
 
 Source: TypeAlias = str | Path | pd.DataFrame
 Fits = Callable[[Table], bool]
+_MOST_HEADERS = 3
+_OWN_TABLE = 10
+"""The first sheet of so many samples is the main one, unless another confirms ten times more."""
 
 
 def read_table(
@@ -46,12 +51,13 @@ def read_table(
     fits : callable, optional
         Says whether a sheet suits the job. If several do and they differ, `InputError` lists them;
         if none does, the largest is returned, so that the caller can name what it lacks. Without
-        it, the first sheet of analyses is read, and a note lists the others.
+        it, the sheet whose chemistry confirms most is read, and a note lists the others.
 
     Returns
     -------
     Table
-        With `frame` (the input's own columns), `ids`, `columns`, `notes` and `analyte(name)`.
+        With `frame` (the input's own columns), `ids`, `columns`, `notes`, `confirmed` and
+        `analyte(name)`.
 
     Examples
     --------
@@ -72,8 +78,7 @@ def read_table(
             raise InputError(f"{path.name or path}: {error}", error.option) from error
     else:
         raise InputError(f"A table is a path or a DataFrame, not a {type(source).__name__}.")
-    table.guesses += find_doubts(table)
-    table.notes[:0] = table.doubts
+    table.notes[:0] = [str(guess) for guess in table.guesses if guess.weight is Weight.DOUBT]
     return table
 
 
@@ -94,12 +99,26 @@ def _read_sheet(grid: Grid, options: ReadOptions, path: Path | None, fits: Fits 
     elif grid.head and has_samples_in_columns(grid.head):
         table = read_grid(grid, options, path, transposed=True)
     else:
-        return read_grid(grid, options, path, transposed=False)
+        return _best_supported(grid, options, path)
     if fits and not fits(table):
         # A column of oxides may be a list of compounds after all.
         upright = read_grid(grid, options, path, transposed=False)
         return upright if fits(upright) else table
     return table
+
+
+def _best_supported(grid: Grid, options: ReadOptions, path: Path | None) -> Table:
+    """If nothing supports the likeliest reading of a file, take another that is confirmed."""
+    readings = [read_grid(grid, options, path, transposed=False)]
+    if path and options.header_row is None and not readings[0].support:
+        rows = [number for number, row in enumerate(grid.head, 1) if count_analytes(row) > 1]
+        above = (row for row in rows if row < readings[0].source_rows[0])
+        others = [(row, False) for row in above if row != readings[0].layout.header_row]
+        turned = [(None, True)] if len(grid.head) < HEAD_ROWS else []
+        for row, transposed in [*others[:_MOST_HEADERS], *turned]:
+            with suppress(InputError):
+                readings.append(read_grid(grid, replace(options, header_row=row), path, transposed))
+    return max(readings, key=lambda table: table.confirmed * table.support)
 
 
 def _read_sheets(
@@ -124,13 +143,21 @@ def _choose(tables: list[Table], faults: list[InputError], fits: Fits | None) ->
     fitting = [table for table in tables if fits(table)] if fits else _with_analyses(tables)
     if not fitting and faults:
         raise faults[0]
-    rivals = without_excerpts(fitting) or [max(tables, key=_size)]
+    rivals = without_excerpts([table for table in fitting if table.support] or fitting) or [
+        max(tables, key=_size)
+    ]
     if fits and len(rivals) > 1:
         raise InputError(
             f"Several sheets fit, and they differ: {_describe(rivals)}. Choose one with `sheet=`.",
             option="sheet",
         )
-    chosen = rivals[0]
+    best = max(rivals, key=lambda table: table.support)
+    substantial = (x for x in rivals if len(x) >= _OWN_TABLE and 10 * x.support >= best.support)
+    chosen = next(substantial, best)
+    larger = max(tables, key=_numbers)
+    if not fits and _numbers(larger) > 2 * _numbers(chosen):
+        what = f"the sheet {chosen.sheet!r} was read, but {larger.sheet!r} holds more numbers"
+        chosen.guesses.append(doubt(what, "sheet="))
     if others := [table for table in fitting or tables if table is not chosen]:
         chosen.notes.insert(1, f"Other sheets, for `sheet=`: {_describe(others)}.")
     chosen.notes.extend(f"Not read. {fault}" for fault in faults[:3])
@@ -150,6 +177,9 @@ def _with_analyses(tables: list[Table]) -> list[Table]:
     return [table for table in tables if _analyte_count(table) >= max(least, 1)]
 
 
+def _numbers(table: Table) -> int:
+    return len(table) * sum(column.is_numeric for column in table.columns)
+
+
 def _size(table: Table) -> tuple[int, int]:
-    numeric = sum(column.is_numeric for column in table.columns)
-    return _analyte_count(table), len(table) * (len(table.columns) + 10 * numeric)
+    return _analyte_count(table), len(table) * len(table.columns) + 10 * _numbers(table)

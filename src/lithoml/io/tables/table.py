@@ -32,6 +32,7 @@ class Skipped:
     row: int
     reason: str
     text: str
+    may_be_data: bool = False
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,8 @@ class Table:
 
     `source_rows` holds each sample's position in the file, from 1. `notes` says in plain
     sentences what was read, assumed, skipped or unreadable, and `guesses` is the record that
-    they are made from. `given` is the DataFrame that was read, if its rows are the samples.
+    they are made from. `support` counts the values that the chemistry bears out.
+    `given` is the DataFrame that was read, if its rows are the samples.
     """
 
     def __init__(
@@ -76,6 +78,7 @@ class Table:
         self.sheet = layout.sheet
         self.notes: list[str] = []
         self.guesses: list[Guess] = []
+        self.support = 0
         self.index = pd.RangeIndex(len(source_rows)) if given is None else given.index
         self._given = given
         self._fields = {field.name: field for field in fields}
@@ -100,9 +103,14 @@ class Table:
         return pd.DataFrame({name: _as_given(field) for name, field in self._fields.items()})
 
     @property
+    def confirmed(self) -> bool:
+        """Whether the chemistry bears out the whole reading. A table without any is never so."""
+        return bool(self.support) and not self.doubts
+
+    @property
     def doubts(self) -> list[str]:
-        """What suggests that the table was misread. These come first in `notes`."""
-        return [str(guess) for guess in self.guesses if guess.weight is Weight.DOUBT]
+        """The worst reason why the reading is not confirmed. `notes` starts with them all."""
+        return [str(guess) for guess in self.guesses if guess.weight is Weight.DOUBT][:1]
 
     def cells(self, name: str) -> Cells | pd.Series:
         """Return one column as `frame` has it for a file."""
@@ -198,7 +206,7 @@ class Table:
         analysis = self.analyses.get((phase, block))
         if analysis is None:
             return None
-        return analysis.get(name if name in analysis.names else species_named(name) or name)
+        return analysis.as_given(name if name in analysis.names else species_named(name) or name)
 
     @cached_property
     def analyses(self) -> Mapping[tuple[str | None, int], Analysis]:

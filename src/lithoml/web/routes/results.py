@@ -78,7 +78,7 @@ def values_of_a_column(run: TheRun, part: int, column: str) -> list[str]:
 @router.get("/{part}/rows.{kind}")
 def filtered_rows(run: TheRun, part: int, kind: Literal["csv", "xlsx"], view: TheView) -> Response:
     table = Rows(run.folder / str(part))
-    frame = table.frame(table.ordered(view))
+    frame = table.frame(table.ordered(view)).rename(columns=table.result["headers"])
     content = io.BytesIO()
     if kind == "csv":
         content.write(codecs.BOM_UTF8)

@@ -5,23 +5,15 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from lithoml.chemistry.oxides import MAJOR_OXIDES, unit_factor, usual_unit
+from lithoml.chemistry.oxides import MAJOR_OXIDES, unit_factor
 from lithoml.io.tables.checks.swaps import swapped_columns
 from lithoml.io.tables.checks.totals import HIGHEST_TOTAL, LOWEST_TOTAL, Totals, detected, totals_of
 from lithoml.io.tables.columns.analysis import Analysis
 from lithoml.io.tables.table import Table
 from lithoml.io.tables.wording import counted, listing
-from lithoml.io.tables.words.column_values import Floats, Mask
+from lithoml.io.tables.words.column_values import Mask, typical
 from lithoml.io.tables.words.meanings import Role
-from lithoml.io.tables.words.species import ELEMENTS
 
-# The least, in ppm, that is at all typical of rocks and their common minerals.
-_FLOORS = {
-    **dict.fromkeys(("Si", "SiO2", "Al2O3", "FeO", "FeOt", "Fe2O3t", "MgO", "CaO"), 100.0),
-    **dict.fromkeys(("Al", "Fe", "Mg", "Ca", "Na", "K", "Ti", "Mn", "P", "Na2O", "K2O"), 3.0),
-    **dict.fromkeys(("Sr", "Ba", "Zr", "V", "Zn"), 0.1),
-}
-_CAN_BE_MAJOR = {"H", "C", "N", "O", "F", "S", "Cl", "Cr", "Ni", "Cu", "As", "Pb"}
 _UNIT_SLIP = 300
 """A ratio this large between two reports of one thing is a wrong unit, not a poor analysis."""
 
@@ -68,41 +60,22 @@ def _wrong_units(table: Table, analysis: Analysis, totals: Totals | None) -> Ite
         else np.zeros(len(table), dtype=bool)
     )
     for column in analysis.columns:
-        name, unit = column.analyte or "", column.unit or "ppm"
-        ppm = detected(table.numbers(column.name)) * unit_factor(unit, "ppm")
-        positive = ppm[ppm > 0]
-        if not len(positive):
-            continue
-        typical = float(np.median(positive))
-        if (impossible := ppm > 1.05e6).any():
-            yield f"{column.name} is above 100 wt% in {_where(table, impossible)}: is it in {unit}?"
-        elif _is_implausible(name, unit, typical) and (name in ELEMENTS or adds_up.mean() < 0.5):
-            shown = typical * unit_factor("ppm", unit)
-            yield f"{column.name} is typically {shown:.3g} {unit}: is that the right unit?"
-        elif usual_unit(name) == "wt%" and (far := _far_above(ppm, typical) & ~adds_up).any():
-            yield f"{column.name} looks to be in another unit in {_where(table, far)}."
-
-
-def _is_implausible(analyte: str, unit: str, ppm: float) -> bool:
-    if analyte in _FLOORS:
-        return ppm < _FLOORS[analyte]
-    return unit == "wt%" and analyte in ELEMENTS - _CAN_BE_MAJOR and ppm > 1e5
-
-
-def _far_above(ppm: Floats, typical: float) -> Mask:
-    return (ppm > _UNIT_SLIP * typical) & (ppm > 5e5)
+        ppm = detected(table.numbers(column.name)) * unit_factor(column.unit or "ppm", "ppm")
+        is_far = (ppm > _UNIT_SLIP * typical(ppm)) & (ppm > 5e5) & ~adds_up
+        if (odd := is_far | (ppm > 1.05e6)).any():
+            yield f"{column.name} looks to be in another unit in {_where(table, odd)}."
 
 
 def _swapped_conditions(table: Table) -> Iterator[str]:
     """No experiment runs at 1,200 kbar and 2 °C."""
-    typical = {}
+    medians = {}
     for column in table.columns:
         key = "".join(filter(str.isalpha, column.name.casefold()))
         quantity = {"pkbar": "P", "pgpa": "P", "tc": "T", "tk": "T"}.get(key)
         if quantity and column.role is Role.NUMBER:
-            typical[quantity] = column.name, pd.Series(table.numbers(column.name).values).median()
-    if len(typical) == 2 and typical["P"][1] > 500 and typical["T"][1] < 100:
-        yield f"{typical['P'][0]} and {typical['T'][0]} look swapped."
+            medians[quantity] = column.name, pd.Series(table.numbers(column.name).values).median()
+    if len(medians) == 2 and medians["P"][1] > 500 and medians["T"][1] < 100:
+        yield f"{medians['P'][0]} and {medians['T'][0]} look swapped."
 
 
 def _duplicates(table: Table) -> Iterator[str]:

@@ -66,7 +66,21 @@ class Analysis:
 
     def as_given(self, name: str) -> Measured | None:
         """As `get`, but where the file has this very form, no other form fills its gaps."""
-        return self._given(name, usual_unit(name)) if name in self._by_form else self.get(name)
+        is_given = name in self._by_form and name not in TOTAL_IRON
+        return self._given(name, usual_unit(name)) if is_given else self.get(name)
+
+    @property
+    def repeats(self) -> list[Column]:
+        """The columns whose very analyte an earlier one has."""
+        return [column for columns in self._by_form.values() for column in columns[1:]]
+
+    def is_converted(self, name: str) -> bool:
+        """Whether an analyte comes from an element, or from a unit that is not its usual one."""
+        forms = [name] if name in self._by_form and name not in TOTAL_IRON else self._sources(name)
+        from_element = name not in ELEMENTS and ELEMENTS.issuperset(forms)
+        return from_element or any(
+            c.unit != usual_unit(name) for x in forms for c in self._by_form[x]
+        )
 
     @property
     def whole_iron(self) -> str | None:
@@ -87,7 +101,13 @@ class Analysis:
         elif name in _NOT_CONVERTED:
             related = [name]
         else:
-            forms = [form for form in self._by_form if form not in _NOT_CONVERTED]
+            # Two oxides of one element are parts of it, and neither stands for the other.
+            is_given = name in self._by_form and name not in ELEMENTS
+            forms = [
+                x
+                for x in self._by_form
+                if x not in _NOT_CONVERTED and (x in ELEMENTS or not is_given)
+            ]
             related = [name, *(form for form in forms if element_of(form) == element_of(name))]
         return [form for form in dict.fromkeys(related) if form in self._by_form]
 

@@ -5,9 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from lithoml.chemistry.oxides import element_of
-from lithoml.io.tables.columns.chemistry import agrees, is_whole_analysis
+from lithoml.io.tables.columns.chemistry import agrees, is_whole_analysis, row_sums
 from lithoml.io.tables.columns.fields import Field, analytes_of
 from lithoml.io.tables.wording import shortened
+from lithoml.io.tables.words.column_values import typical
 from lithoml.io.tables.words.meanings import Role
 from lithoml.io.tables.words.quantities import NOT_BY_WEIGHT, quantity_named
 from lithoml.io.tables.words.species import ELEMENTS, usual_oxide
@@ -15,9 +16,40 @@ from lithoml.io.tables.words.vocabulary import fold, phase_named, says_oxide, sp
 
 _IN_MOLES = re.compile(r"(?!.*\bwt).*\bmol(?:e|ar)?\.? ?(?:%|per|frac|prop).*", re.IGNORECASE)
 _LEAST_BLOCK = 3
+_NORMALISED = 0.015
+"""Totals within this of 100 may be of atoms as well as of weights."""
 _LONGEST_HEADING = 80
 
 Section = tuple[str, list[Field]]
+
+
+def keep_the_totalled_block(fields: list[Field]) -> bool:
+    """Of several blocks of the same elements, read only the one that makes the file's total.
+
+    Return whether there was one. Headings cannot then mislead, wherever they stand.
+    """
+    analytes = analytes_of(fields)
+    counts = Counter(field.column.analyte for field in analytes)
+    repeated = [field for field in analytes if counts[field.column.analyte] > 1]
+    if not counts.keys() <= ELEMENTS or any(says_oxide(x) for f in fields for x in f.label.above):
+        return False
+    width = len({field.column.analyte for field in repeated})
+    totalled = [
+        block
+        for place, total in enumerate(fields)
+        if total.column.role is Role.TOTAL and abs(total.typical - 100) > _NORMALISED
+        if len(block := analytes_of(fields[max(place - width, 0) : place])) >= _LEAST_BLOCK
+        if 90 < total.typical < 105
+        and typical(abs(row_sums(block) - total.values.numbers) + 1e-9) < 0.05
+    ]
+    if len(totalled) != 1:
+        return False
+    for field in repeated:
+        if field not in totalled[0]:
+            field.demote("another block of these elements makes the file's total")
+        elif not field.column.unit:
+            field.update(unit="wt%", unit_assumed=True, evidence="they make the file's total")
+    return True
 
 
 def apply_headings(fields: list[Field]) -> None:

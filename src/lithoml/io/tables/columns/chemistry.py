@@ -23,8 +23,14 @@ def sums_to(whole: float, fields: Sequence[Field], leeway: float = 0.04) -> bool
     return bool(sums.any() and (np.abs(sums[sums > 0] / whole - 1) < leeway).mean() >= 0.7)
 
 
+def percent_oxides(fields: Sequence[Field]) -> list[Field]:
+    """Return the oxides that may be in per cent."""
+    oxides = (field for field in fields if field.column.analyte not in ELEMENTS)
+    return [f for f in oxides if f.column.unit in (None, "wt%") and not f.typical > 101]
+
+
 def is_whole_analysis(fields: Sequence[Field]) -> bool:
-    oxides = [field for field in fields if field.column.analyte not in ELEMENTS]
+    oxides = percent_oxides(fields)
     return len(oxides) >= 3 and sums_to(95, oxides, leeway=0.12)
 
 

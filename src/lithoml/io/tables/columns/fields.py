@@ -6,14 +6,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from lithoml.errors import InputError, suggestion
 from lithoml.io.tables.files.grid import Cells, column_text, is_filled
 from lithoml.io.tables.layout.labels import Label
 from lithoml.io.tables.wording import listing
-from lithoml.io.tables.words.column_values import Mask, Values, read_values
+from lithoml.io.tables.words.column_values import Mask, Values, read_values, typical
 from lithoml.io.tables.words.headers import Header
 from lithoml.io.tables.words.identifiers import may_be_labels
 from lithoml.io.tables.words.meanings import Column, Role
@@ -48,8 +47,7 @@ class Field:
     @cached_property
     def typical(self) -> float:
         """The median of the positive numbers, or NaN when there are none."""
-        positive = self.values.numbers[self.values.numbers > 0]
-        return float(np.median(positive[:: len(positive) // 2000 + 1])) if len(positive) else np.nan
+        return typical(self.values.numbers)
 
     def update(self, **changes: Any) -> None:
         self.column = replace(self.column, **changes)
@@ -66,6 +64,12 @@ class Field:
         """Take back the guess that this is an analyte."""
         if not self.settled:
             self.update(role=role, analyte=None, unit=None, evidence=evidence)
+
+    def set_aside(self, evidence: str) -> None:
+        """Leave it a plain number, but offer the user the correction that would read it."""
+        if not self.settled:
+            self.update(resembles=self.column.analyte)
+            self.demote(evidence)
 
     def at(self, rows: Mask) -> "Field":
         """Return the field with only those rows."""

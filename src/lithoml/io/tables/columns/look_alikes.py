@@ -7,8 +7,13 @@ from itertools import product
 import numpy as np
 
 from lithoml.chemistry.oxides import MAJOR_OXIDES, TOTAL_IRON, element_of, mass_factor
-from lithoml.io.tables.columns.chemistry import is_whole_analysis, sums_to
+from lithoml.io.tables.columns.chemistry import sums_to
 from lithoml.io.tables.columns.fields import Field, analytes_of
+from lithoml.io.tables.columns.vouching import (
+    MOST_ATOMS,
+    demote_signed,
+    weigh_qualified,
+)
 from lithoml.io.tables.words.meanings import Role
 from lithoml.io.tables.words.species import ELEMENTS
 
@@ -18,7 +23,6 @@ _VOLATILES = {"F", "Cl", "S"}
 _TRACE_METALS = ELEMENTS - _VOLATILES - {"H", "He", "C", "N", "O", "Ne", "Ar", "Kr", "Xe", "Co"}
 _FRAMEWORK = {"Si", "Al", "Mg", "Ca", "Fe"}
 _IN_FORMULA_UNITS = _FRAMEWORK | {"Ti", "Cr", "Mn", "Ni", "Na", "K", "P", "O"}
-_MOST_ATOMS = 25
 _LEAST_NORTHING = 5e5
 _TEMPERATURE = re.compile(r"t|t[ _.(\[].*|temp.*", re.IGNORECASE)
 
@@ -31,13 +35,14 @@ def resolve_look_alikes(fields: list[Field]) -> None:
             if field.column.role is Role.ANALYTE:
                 field.demote(NO_CHEMISTRY)
         return
+    demote_signed(fields)
     _demote_cations(fields)
     _demote_end_members(fields)
     _resolve_carbon_monoxide(fields)
     for field in _bare_elements(fields):
         if role := _other_meaning(field, fields):
             field.demote("the columns beside it give it another meaning", role)
-    _prefer_plain_headers(fields)
+    weigh_qualified(fields)
     _resolve_isotopes(fields)
     _resolve_starred_iron(fields)
     _mark_axes(fields)
@@ -59,8 +64,10 @@ def _is_chemical(fields: list[Field]) -> bool:
         return True
     if len({field.column.analyte for field in analytes_of(fields)} & set(MAJOR_OXIDES)) >= 4:
         return True
-    symbols = {f.header.spelling for f in bare if len(f.column.analyte or "") == 2}
-    if symbols & ELEMENTS or len(symbols) >= 3:
+    symbols = {f.header.spelling: f for f in bare if len(f.column.analyte or "") == 2}
+    if len(symbols) >= 3 or any(
+        x in ELEMENTS and not f.header.qualifier for x, f in symbols.items()
+    ):
         return True
     if {"C", "H", "N"} <= {f.header.spelling for f in bare} and "A" not in (f.name for f in fields):
         return True
@@ -74,7 +81,7 @@ def _demote_cations(fields: list[Field]) -> None:
         field
         for field in _bare_elements(fields)
         if field.column.analyte in _IN_FORMULA_UNITS
-        and not (field.values.numbers > _MOST_ATOMS).any()
+        and not (field.values.numbers > MOST_ATOMS).any()
     ]
     # By weight, an element would be about half of its oxide.
     telling = {
@@ -86,6 +93,12 @@ def _demote_cations(fields: list[Field]) -> None:
     if len(telling & _FRAMEWORK) >= 2:
         for field in small:
             field.demote("beside their oxides, they have the size of cations")
+    for phase in {field.column.phase for field in small} - {
+        None,
+        *(f.column.phase for f in oxides),
+    }:
+        for field in (field for field in small if field.column.phase == phase):
+            field.set_aside("in a mineral, they have the size of cations")
 
 
 def _demote_end_members(fields: list[Field]) -> None:
@@ -143,42 +156,12 @@ def _other_meaning(field: Field, fields: list[Field]) -> Role | None:
     return Role.NUMBER if is_count else None
 
 
-def _prefer_plain_headers(fields: list[Field]) -> None:
-    """Beside plain oxides, those that share a further word are the same again or another phase."""
-    sets: dict[tuple[str | None, str], dict[Field, Field | None]] = defaultdict(dict)
-    analytes = [field for field in analytes_of(fields) if not field.settled]
-    plain = {_species(f): f for f in reversed(analytes_of(fields)) if not f.header.qualifier}
-    for field in analytes:
-        if field.header.qualifier:
-            sets[field.column.phase, field.header.qualifier][field] = plain.get(_species(field))
-    for (phase, tag), members in sets.items():
-        twins = {field: twin for field, twin in members.items() if twin}
-        is_repeat = 2 * len(twins) > len(members)
-        is_phase = is_repeat and not phase and is_whole_analysis([*members]) and _differ(twins)
-        for field in members:
-            if is_phase:
-                field.update(phase=tag)
-            elif is_repeat or field in twins:
-                field.demote("the same analytes have plain headers too")
-
-
-def _species(field: Field) -> tuple[str | None, str | None]:
-    return field.column.analyte, field.column.phase
-
-
-def _differ(twins: dict[Field, Field]) -> bool:
-    """Whether two analyses differ by more than normalising or a correction would make them."""
-    pairs = np.nan_to_num([(field.typical, twin.typical) for field, twin in twins.items()])
-    shares = pairs / np.maximum(pairs.sum(axis=0), 1e-9)
-    return bool(np.abs(shares[:, 0] - shares[:, 1]).sum() > 0.15)
-
-
 def _resolve_isotopes(fields: list[Field]) -> None:
     """Isotopes that agree each measure their element. Those that differ are no element."""
     by_element = defaultdict(list)
     for field in analytes_of(fields):
         if field.header.is_isotope:
-            by_element[_species(field)].append(field)
+            by_element[field.column.analyte, field.column.phase].append(field)
     for isotopes in by_element.values():
         amounts = [field.typical for field in isotopes if field.typical > 0]
         is_several = len({field.header.spelling for field in isotopes}) > 1

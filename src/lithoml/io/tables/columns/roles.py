@@ -89,7 +89,7 @@ def guess_role(field: Field, only_samples: bool) -> None:
     """Values must fill nearly all of a numeric column, or half while notes are still in it."""
     header = field.header
     share = share_of_values(field.cells, field.missing)
-    if header.role is Role.ANALYTE:
+    if header.role is Role.ANALYTE and header.is_understood:
         is_surely_named = header.analyte not in ELEMENTS or header.unit or field.label.unit
         is_numeric = is_surely_named or not share < 0.3
     else:

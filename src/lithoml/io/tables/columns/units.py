@@ -24,6 +24,10 @@ _PRECIOUS = {"Os", "Ir", "Ru", "Rh", "Pt", "Pd", "Re", "Au"}
 _BESIDE_OXIDES = {"F", "Cl", "S", "C"}
 _SELDOM_BELOW_1_PPM = {"Sr", "Ba", "Zr", "Zn", "V", "Cr", "Ni", "Cu"}
 _BALANCE = re.compile(r"bal(?:ance)?|le|light elements?|rest|resid(?:ue|ual)", re.IGNORECASE)
+_BY_SIZE = "the size of the numbers"
+_BY_SUM = "they add up to 100"
+WEAK_EVIDENCE = ("", _BY_SIZE, _BY_SUM)
+"""It proves no unit: atomic per cents add up to 100 too."""
 _WHOLES = {"wt%": 100, "g/kg": 1e3, "ppm": 1e6}
 
 
@@ -61,12 +65,12 @@ def _evidence(
         if len(oxides) >= 5 and unit != "wt%" and sums_to(whole, oxides, leeway=0.1):
             yield oxides, unit, f"they add up to {whole:,.0f}"
     if len(elements) > 1 and not has_oxides and sums_to(100, elements):
-        yield elements, "wt%", "they add up to 100"
+        yield elements, "wt%", _BY_SUM
     if elements and _fill_the_total(elements, block, fields):
         yield elements, "wt%", "the file's total includes them"
     yield from _captioned(elements, captions, has_oxides)
-    yield _elements_in_percent(elements, block), "wt%", "the size of the numbers"
-    yield [field for field in oxides if field.typical > 110], "ppm", "the size of the numbers"
+    yield _elements_in_percent(elements, block), "wt%", _BY_SIZE
+    yield [field for field in oxides if field.typical > 110], "ppm", _BY_SIZE
     yield oxides, "wt%", ""
     yield elements, "ppm", ""
 

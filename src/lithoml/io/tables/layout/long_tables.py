@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from lithoml.io.tables.files.grid import Grid, TextRows, column_text
 from lithoml.io.tables.files.limits import check_shape
-from lithoml.io.tables.guesses import Guess
+from lithoml.io.tables.guesses import Guess, doubt
 from lithoml.io.tables.layout.header_row import count_analytes, numeric_columns
 from lithoml.io.tables.wording import counted, listing
 from lithoml.io.tables.words.cell_values import is_number, is_value
@@ -157,6 +157,12 @@ class PivotedGrid(Grid):
             "samples_in='rows'",
         )
         self.guesses = [*grid.guesses, pivoted]
+        is_repeat = (
+            lines[[key, layout.analyte]].eq(lines[[key, layout.analyte]].shift()).all(axis=1)
+        )
+        if (is_repeat & samples.map(samples.value_counts()).diff().ne(0)).any():
+            what = "some analytes of a sample are repeated, and nothing says which go together"
+            self.guesses.append(doubt(what, "samples_in='rows'"))
 
     def positions(self, indexes: ArrayLike) -> NDArray[np.intp]:
         return self._positions[np.asarray(indexes, dtype=np.intp)]
@@ -174,7 +180,7 @@ def _samples(lines: pd.DataFrame, key: int, analyte: int, rest: list[int]) -> pd
     """Number the analyses. A sample analysed twice is two, told apart by a spot or date if any."""
 
     def numbered(keys: list[int]) -> tuple[pd.Series, int]:
-        repeat = lines.groupby([*keys, analyte], sort=False).cumcount()
+        repeat = _repeat_numbers(lines.groupby(keys, sort=False).ngroup(), lines[analyte])
         groups = lines.groupby([*(lines[place] for place in keys), repeat], sort=False).ngroup()
         return groups, int((repeat > 0).sum())
 
@@ -188,6 +194,28 @@ def _samples(lines: pd.DataFrame, key: int, analyte: int, rest: list[int]) -> pd
         if left < repeats and finer.nunique() <= most:
             keys, samples, repeats = [*keys, place], finer, left
     return samples
+
+
+def _repeat_numbers(samples: pd.Series, analytes: pd.Series) -> pd.Series:
+    """Say which analysis of its sample each line belongs to.
+
+    Where the analyses differ in their analytes, the next starts when an analyte comes again.
+    """
+    alike = samples.groupby([samples, analytes], sort=False)
+    numbers = alike.cumcount()
+    is_uneven = alike.transform("size").groupby(samples).transform("nunique") > 1
+    for _, lines in analytes[is_uneven].groupby(samples[is_uneven]):
+        seen: list[set[str]] = [set()]
+        found = []
+        for name in lines:
+            if name in seen[-1]:
+                seen.append(set())
+            seen[-1].add(name)
+            found.append(len(seen) - 1)
+        # An analyte that is repeated at once is measured twice, and starts no new analysis.
+        if not (lines == lines.shift()).any():
+            numbers[lines.index] = found
+    return numbers
 
 
 def _with_spectra(lines: pd.DataFrame, top: TextRows, layout: LongLayout) -> pd.DataFrame:

@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from lithoml.io.tables.columns.chemistry import percent_oxides, row_sums
 from lithoml.io.tables.columns.fields import Field, analytes_of
 from lithoml.io.tables.files.grid import column_text
 from lithoml.io.tables.words.cell_values import Kind
 from lithoml.io.tables.words.column_values import Floats, Mask
 from lithoml.io.tables.words.meanings import Role
-from lithoml.io.tables.words.species import ELEMENTS
+from lithoml.io.tables.words.quantities import NOT_BY_WEIGHT
 
 _NAMES = {
     "mean": "mean means average averages avg ave av aver media promedio moyenne mittelwert",
@@ -25,7 +26,7 @@ _NAMES = {
     "stderr sigmamean variance unc uncertainty uncertainties ± stabw standardabweichung écart "
     "desviación desvío",
     "range": "range",
-    "limit": "lod loq dl mdl lld detection",
+    "limit": "lod loq dl mdl lld detection limit limits",
     "comparison": "recovery recoveries accuracy bias difference diff offset precision rpd cv",
     "reference": "preferred recommended certified accepted expected published literature georem "
     "reference ref",
@@ -35,7 +36,7 @@ _OF_STANDARDS = ("comparison", "reference")
 _AMBIGUOUS_WORDS = {"n", "s", "se"}
 _SHORT_NAMES = {*_AMBIGUOUS_WORDS, "s d"}
 _SURE_WORDS = _STATISTICS.keys() - _AMBIGUOUS_WORDS
-_FILLER = {"standard", "st", "of", "all", "the", "limit", "limits", "grand", "overall", "n"}
+_FILLER = {"standard", "st", "of", "all", "the", "reporting", "grand", "overall", "n"}
 _FILLER |= {"analyses", "samples", "values", "value", "relative", "rel", "abs", "wt", "lower"}
 _FILLER |= {"percent", "pct", "from", "to", "vs", "ppm"}
 _TO_SPACES = str.maketrans(dict.fromkeys(string.punctuation + string.digits, " "))
@@ -43,6 +44,8 @@ _BETWEEN_TEXTS = "\x1f"
 _COUNT = re.compile(r"\(? ?n ?= ?\d+ ?\)?|\(\d+\)|of \d+|(?<![a-z\d])[123](?= ?[sσ])")
 _LONGEST_SUMMARY = 12
 _LONGEST_LABEL = 60
+_NO_ANALYSIS = 35
+"""wt%. Even a carbonate's oxides total more."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +67,7 @@ def find_summary_rows(fields: list[Field], candidates: Mask) -> list[int]:
     numeric = analytes or [field for field in fields if field.column.is_numeric]
     rows = np.flatnonzero(candidates)
     claims = _claims(fields, candidates) if numeric else {}
-    found = _unlabelled_errors(fields, rows) | _recoveries(analytes, rows)
+    found = _no_analyses(fields, rows)
     if not claims:
         return list(rows[sorted(found)].tolist())
     numbers = np.column_stack([field.values.numbers[rows] for field in numeric])
@@ -97,46 +100,55 @@ def find_summary_rows(fields: list[Field], candidates: Mask) -> list[int]:
     return list(rows[sorted(found)].tolist())
 
 
-def _recoveries(analytes: list[Field], rows: NDArray[np.intp]) -> set[int]:
-    """Find rows in which three or more oxides, and nearly all, are about 100 per cent."""
-    oxides = [f for f in analytes if f.column.analyte not in ELEMENTS and f.typical < 80]
-    near = sum((_is_near(100, field.values.numbers) for field in oxides), np.zeros(1, np.int16))
-    if near.max() < 3:
-        return set()
-    given = sum(field.values.is_value.astype(np.int16) for field in oxides)
-    return set(np.flatnonzero(((near >= 3) & (near >= 0.7 * given))[rows]).tolist())
-
-
 def _are_ratios(row: Floats) -> bool:
     given = row[~np.isnan(row)]
-    return len(given) > 2 and max(_is_near(whole, given).mean() for whole in (1, 100)) >= 0.8
+    near = (((given > 0.8 * whole) & (given < 1.25 * whole)).mean() for whole in (1, 100))
+    return len(given) > 2 and max(near) >= 0.8
 
 
-def _is_near(whole: float, numbers: Floats) -> Mask:
-    return (numbers > 0.8 * whole) & (numbers < 1.25 * whole)
+def _no_analyses(fields: list[Field], rows: NDArray[np.intp]) -> set[int]:
+    """Find the rows of errors, recoveries and side calculations, which no label gives away.
 
-
-def _unlabelled_errors(fields: list[Field], rows: NDArray[np.intp]) -> set[int]:
-    """Find the nameless rows of small numbers that papers print under whole analyses.
-
-    A spreadsheet turns their "(0.12)" into -0.12.
+    Their oxides are all about 100; or they are small copies of an analysis, and stand without a
+    name or after the last analysis and a gap. A spreadsheet turns an error of "(0.12)" into -0.12.
     """
-    oxides = [f for f in analytes_of(fields) if f.column.analyte not in ELEMENTS]
+    analytes = analytes_of(fields)
+    oxides = percent_oxides(analytes)
     named = [field.filled[rows] for field in fields if not field.column.is_numeric]
-    if len(oxides) < 5 or not named:
+    if len(analytes) < 3 or len(rows) < 2:
         return set()
-    is_named = np.any(named, axis=0)
+    sums = row_sums(oxides)[rows] if oxides else np.zeros(len(rows))
+    is_whole = (sums > 85) & (sums < 110)
+    none = np.zeros(len(rows), int)
+    given = sum((field.values.is_value[rows] for field in oxides), none)
+    near = sum(abs(field.values.numbers[rows] - 100) < 20 for field in oxides)
+    is_recovery = (near >= np.maximum(3, 0.7 * given)) & is_whole.any()
+    found = set(np.flatnonzero(is_recovery).tolist())
+    last = np.flatnonzero(is_whole)[-1] if is_whole.any() else len(rows)
+    after = slice(last + 1, None)
+    is_apart = last + 1 < len(rows) and rows[last + 1] > rows[last] + 1
+    if is_apart and (sums[after] < _NO_ANALYSIS).all() and (given[after] == len(oxides)).all():
+        found.update(range(last + 1, len(rows)))
+    is_named = np.any([np.zeros(len(rows), bool), *named], axis=0)
     places = np.flatnonzero(is_named[:-1] & ~is_named[1:]) + 1
     pairs = rows[np.column_stack([places - 1, places])]
-    numbers = np.abs(np.stack([field.values.numbers[pairs] for field in oxides], axis=-1))
-    above, own = np.nansum(numbers, axis=-1).T
-    small = np.flatnonzero((above > 85) & (own < 0.1 * above))
+    numbers = np.abs(np.stack([field.values.numbers[pairs] for field in analytes], axis=-1))
     # A row that holds only the minor oxides of another sample has no number under the main one.
-    return {
-        int(places[i])
-        for i in small
-        if _has_small_copy(numbers[i], 1) and numbers[i, 1, np.nanargmax(numbers[i, 0])] > 0
+    return found | {
+        int(place)
+        for place, pair in zip(places, numbers, strict=True)
+        if _has_small_copy(pair, 1) and pair[1, np.nanargmax(pair[0])] > 0
     }
+
+
+def named_as_statistics(names: list[str]) -> Mask:
+    """Mark the few samples, if any, whose names speak of a statistic or of no weights."""
+    marked = np.zeros(len(names), dtype=bool)
+    for place in _mentions(names):
+        claim = _claim_of(re.sub(r"[^\W\d_]+[-_]?\d+", "", names[place]))  # SD-1 is of a series.
+        marked[place] = bool(claim and not (claim.may_be_name or claim.needs_neighbour))
+    marked |= [bool(NOT_BY_WEIGHT.search(name)) for name in names]
+    return marked & (marked.mean() < 0.9)
 
 
 def _claims(fields: list[Field], candidates: Mask) -> dict[int, _Claim]:

@@ -46,6 +46,7 @@ _VALUE = re.compile(
     r"(?P<error> ?\(±? ?[\d.,]+\)| ?(?:±|\+/?-) ?[\d.,]+%?)?"
     r"(?P<unit> ?[^\d*†‡]{1,8}?)??(?P<mark> ?[*†‡§ᵃᵇᶜᵈᵉ]{1,3})?"
 )
+_WITH_ERROR = re.compile(r"(\d+\.?\d*)[,;] (\d*\.\d+|\d\d?)")
 _PLAIN = re.compile(r"-?\d{1,20}(?:(?P<mark>[.,])\d+)?")
 _EXPONENT = r"(?:[eE][+-]?\d+)?"
 _POINT_DECIMAL = re.compile(
@@ -83,6 +84,8 @@ def digits_of(text: str) -> str | None:
 def _match_value(text: str) -> re.Match[str] | None:
     if len(text) > _LONGEST_VALUE:
         return None
+    if (pair := _WITH_ERROR.fullmatch(text)) and 2 * float(pair[2]) < float(pair[1]):
+        text = f"{pair[1]} ± {pair[2]}"
     match = _VALUE.fullmatch(text.translate(_SIGNS).removeprefix("'"))
     return None if match and match["unit"] and not unit_named(match["unit"]) else match
 

@@ -89,3 +89,9 @@ def share_of_values(cells: Cells, missing: Collection[str] = ()) -> float:
     count = int(values.is_value.sum())
     total = count + int(values.are(Kind.WORDS).sum())
     return count / total if total else np.nan
+
+
+def typical(numbers: Floats) -> float:
+    """Return the median of the positive numbers, or NaN when there are none."""
+    positive = numbers[numbers > 0]
+    return float(np.median(positive[:: len(positive) // 2000 + 1])) if len(positive) else np.nan

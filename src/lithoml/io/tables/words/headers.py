@@ -7,7 +7,13 @@ from functools import lru_cache
 from lithoml.chemistry.oxides import TOTAL_IRON
 from lithoml.io.tables.words.meanings import Role
 from lithoml.io.tables.words.quantities import LIMIT, UNCERTAINTY
-from lithoml.io.tables.words.species import ELEMENTS, species_named, species_resembled, usual_oxide
+from lithoml.io.tables.words.species import (
+    ELEMENTS,
+    species_named,
+    species_resembled,
+    usual_oxide,
+    without_footnote,
+)
 from lithoml.io.tables.words.vocabulary import PHASES, fold, says_oxide, split_unit, split_words
 
 
@@ -22,6 +28,8 @@ class Header:
     """The analyte as it is written."""
     qualifier: str = ""
     """Any further words, as in "SiO2 normalised": a plain column goes first."""
+    is_understood: bool = True
+    """Whether every word is. If not, it is an analyte only if the chemistry vouches for it."""
     resembles: str | None = None
 
     @property
@@ -38,8 +46,9 @@ _NOT_A_CONCENTRATION = re.compile(
 _NEUTRAL = re.compile(
     r"conc|concentration|content|value|mean|avg|average|in|as|oxide|element|meas|measured|wr|bulk|"
     r"whole|rock|xrf|icp\d*|ms|oes|aes|icpms|icpoes|la|laicpms|inaa|epma|emp|empa|sims|ftir|aas|"
-    r"m\d+|\d+"
+    r"pxrf|naa|tims|eds|wds|me|fa|fus|(?:aa|ms|xrf|m)\d\d+|\d+"
 )
+_RESTATED = re.compile(r"n|norm\w*|anhyd\w*|dry|(?:re)?calc\w*|corr\w*|raw|cores?|rims?")
 _TOTAL_WORDS = frozenset({"t", "tot", "total"})
 _TOTAL = re.compile(r"totals?|tot|sum|summe|suma|somme|σ")
 _COORDINATE = re.compile(r"lat|latitude?|lon|long|longitude?|easting|northing|utm[enxy]?")
@@ -57,6 +66,8 @@ _RESPELLINGS = [
         (r"h2o ?\(?-\)?(?![a-z\d])", "H2Om "),
         (r"(feo|fe2o3) ?\*|\*(feo|fe2o3)", r"\1\2t "),
         (r"^tot(?:al)?/([cs])$", r"\1"),
+        (r"^(fe ?(?:tot(?:al)?|t))(?: as fe| ?\()2\+\)?", r"\1"),
+        (r"^fe ?\(?([23])\+\)?$", r"Fe ion\1"),
         (r"\bd\.l\.?", " DL "),
         (r"\bs\.d\.?|±|\+/?-", " SD "),
     ]
@@ -70,6 +81,8 @@ _X_RAY_LINE = re.compile(
     r"(?: ?[aAbαβ]1?|[ -][Ss]eries)?\)?(?=[ ()\[\]]*$)"
 )
 _LONGEST_HEADER = 80
+_ALSO_QUANTITIES = frozenset("PNHYOCFSKI")
+_ALSO_WORDS = ("La", "In", "As", "Be", "He")
 
 
 @lru_cache(maxsize=1 << 14)
@@ -111,6 +124,7 @@ def _closed_up(match: re.Match[str]) -> str:
 
 
 def _read_words(parts: list[str], header: Header) -> Header:
+    parts = [piece for part in parts for piece in without_footnote(part)]
     place = _place_of_species(parts)
     if place is None:
         role = _role_of(parts)
@@ -124,14 +138,22 @@ def _read_words(parts: list[str], header: Header) -> Header:
     if keys & {*_TOTAL_WORDS, "fe"} and analyte in ("FeO", "Fe2O3"):
         analyte = f"{analyte}t"
     unknown = [word for word in others if not _is_neutral(word, analyte)]
-    # After an element, N means normalised to chondrite; after an oxide, to 100.
-    if any(_is_other_quantity(w) for w in unknown if analyte in ELEMENTS or w not in ("N", "n")):
+    # After an element, N means normalised to chondrite; after an oxide, a letter is a footnote.
+    if any(_is_other_quantity(w) for w in unknown if analyte in ELEMENTS or len(w) > 1):
         return Header()
-    if unknown and analyte in ELEMENTS and not header.unit:
-        return Header()
-    qualifier = " ".join(unknown).casefold()
+    # Many a phrase starts with a word such as "In", or with a letter.
+    is_symbol = spelling == analyte and len(spelling) == 2 and spelling not in _ALSO_WORDS
+    if unknown and analyte in ELEMENTS and not (header.unit or is_symbol):
+        return Header(
+            phase=header.phase, resembles=None if analyte in _ALSO_QUANTITIES else analyte
+        )
     return replace(
-        header, role=Role.ANALYTE, analyte=analyte, spelling=spelling, qualifier=qualifier
+        header,
+        role=Role.ANALYTE,
+        analyte=analyte,
+        spelling=spelling,
+        qualifier=" ".join(unknown).casefold(),
+        is_understood=all(_RESTATED.fullmatch(word.casefold()) for word in unknown),
     )
 
 
@@ -151,7 +173,7 @@ def _is_neutral(word: str, analyte: str | None) -> bool:
         return analyte not in ELEMENTS or analyte in ("Fe", "C", "S")
     if analyte in TOTAL_IRON and key in ("fe", "iron", "all"):
         return True
-    return bool(_NEUTRAL.fullmatch(key)) and word not in ("La", "In", "As")
+    return bool(_NEUTRAL.fullmatch(key)) and word not in _ALSO_WORDS
 
 
 def _is_other_quantity(word: str) -> bool:
@@ -187,4 +209,6 @@ def without_prefix(text: str, has_unit: bool) -> tuple[str, Header] | None:
 
 
 def names_analyte(text: str) -> bool:
-    return read_header(text).role is Role.ANALYTE
+    header = read_header(text)
+    is_phrase = header.analyte in ELEMENTS and header.qualifier and not header.unit
+    return header.role is Role.ANALYTE and not is_phrase

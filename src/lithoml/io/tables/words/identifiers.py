@@ -83,7 +83,7 @@ def find_id_column(columns: Mapping[str, Cells]) -> str | None:
         return min(ranked)[-1]
     for name, cells in columns.items():
         is_text = cells.dtype == object and share_of_values(cells) < 0.5
-        needed = 0.4 if names_formulas(name) else 0.75
+        needed = 0.4 if names_formulas(name) or re.search(f".{_TAG}$", _key(name)) else 0.75
         if is_text and is_filled(cells).mean() >= 0.5 and _distinct_share(cells) > needed:
             return name
     return min(ranked)[-1] if ranked else None

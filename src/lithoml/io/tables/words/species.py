@@ -35,8 +35,10 @@ _ELEMENT_NAMES = """
     tin:Sn antimony:Sb barium:Ba tungsten:W platinum:Pt gold:Au mercury:Hg lead:Pb thorium:Th
     uranium:U
 """
+_OXIDE_NAMES = "silica:SiO2 titania:TiO2 alumina:Al2O3 magnesia:MgO lime:CaO soda:Na2O potash:K2O"
+_OXIDES.update(re.findall(r"(\w+):(\w+)", _OXIDE_NAMES))
 _ELEMENTS.update(re.findall(r"(\w+):(\w+)", _ELEMENT_NAMES))
-_FOOTNOTED = re.compile(r".*O\d?[tT]?[a-e]|.*O\d?[tT][1-9]")
+_FOOTNOTED = re.compile(r".+O\d?[tT]?[a-zN]|.*O\d?[tT][1-9]")
 _ISOTOPE = re.compile(r"([1-9]\d{0,2})([a-z]{1,2})|([a-z]{1,2})([1-9]\d{0,2})")
 
 _LOOK_ALIKES = str.maketrans("0оο1iаеск", "ooollaeck")
@@ -56,10 +58,17 @@ def species_named(word: str) -> str | None:
     ['SiO2', 'FeOt', 'Sr', None]
     """
     key = word.casefold()
-    named = _OXIDES.get(key) or _ELEMENTS.get(key) or _element_of_isotope(key)
-    if not named and len(word) > 3 and _FOOTNOTED.fullmatch(word):
-        return _OXIDES.get(key[:-1])
-    return named
+    return _OXIDES.get(key) or _ELEMENTS.get(key) or _element_of_isotope(key)
+
+
+def without_footnote(word: str) -> list[str]:
+    """Part an oxide from a letter that is glued to it.
+
+    >>> without_footnote("MnOa"), without_footnote("FeOt")
+    (['MnO', 'a'], ['FeOt'])
+    """
+    is_marked = _FOOTNOTED.fullmatch(word) and word[:-1].casefold() in _OXIDES
+    return [word[:-1], word[-1]] if is_marked and not species_named(word) else [word]
 
 
 def _element_of_isotope(key: str) -> str | None:
