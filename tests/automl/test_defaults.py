@@ -96,7 +96,9 @@ def test_a_score_without_groups_says_so_and_the_likely_groups_are_held_out(repli
         Lat=site // 15 * 0.5, Long=site % 15 * 0.5, **{"Date": 100 + site // 2}
     )
     result = classify(table, "kind", **quick | {"models": "knn"})
-    assert "held out at random" in result.headline and "held out together" in result.caveats[0]
+    assert "held out at random" in result.headline and "held out together" in " ".join(
+        result.caveats
+    )
     assert result.card["accuracy"] > 0.8
     others = result.card["other_splits"]
     assert list(others) == ["blocks=200", "group='Date'", "group='outcrop'"]

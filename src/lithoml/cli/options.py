@@ -6,9 +6,9 @@ import functools
 import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -17,13 +17,10 @@ from lithoml.options import PLOT, Option
 from lithoml.progress import Progress, silent
 
 if TYPE_CHECKING:
-    from _typeshed import DataclassInstance
-
     from lithoml.report.result import Result
 
 PATH = click.Path(path_type=Path, readable=False)
 Command = Callable[..., Any]
-Sizes = TypeVar("Sizes", bound="DataclassInstance")
 
 
 class Declared(click.Option):
@@ -114,12 +111,6 @@ def save_option(required: bool) -> Callable[[Command], Command]:
     """Add `--save`, which `presents_result` acts on."""
     text = "Save the trained model to this .lithoml file."
     return click.option("--save", type=PATH, metavar="MODEL", required=required, help=text)
-
-
-def with_sizes(settings: Sizes, options: dict[str, Any]) -> Sizes:
-    """Move the sizes that were given out of `options` and into the settings."""
-    sizes = {each.name: options.pop(each.name, None) for each in fields(settings)}
-    return replace(settings, **{name: size for name, size in sizes.items() if size})
 
 
 def require_one_input(given: object, example: bool) -> None:

@@ -117,7 +117,6 @@ class Tool:
     example_file: Path | None = None
     example: Mapping[str, list[str]] = field(default_factory=dict)
     applied_by: str = ""
-    rows_first: bool = False
 
     def __post_init__(self) -> None:
         options = options_of(self.command)

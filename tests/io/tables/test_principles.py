@@ -322,7 +322,7 @@ def test_each_guess_has_its_evidence_and_its_option(read):
     table = read("Sample;Place;SiO2\nA;Volcán;50,5\n".encode("cp1252"))
     assert "Read the text as Windows-1252" in " ".join(table.notes)
     guesses = describe_table(table).tables["Guesses"]
-    assert {"encoding", "decimal", "header_row", "id_column", "read_as"} == set(guesses["option"])
+    assert {"encoding", "decimal", "read_as"} == set(guesses["option"])
     assert guesses["evidence"].all()
 
 

@@ -24,7 +24,7 @@ from sklearn.tree import (
 
 from lithoml.learning.fit.boosting import fit_boosting
 from lithoml.learning.fit.export import from_forest, level_order, tree_nodes, verify
-from lithoml.learning.fit.networks import Recipe, fit_networks
+from lithoml.learning.fit.networks import NetworkPlan, fit_networks
 from lithoml.learning.model.steps import (
     Dense,
     Kernel,
@@ -118,7 +118,7 @@ def linear(data: TrainingSet, C: float) -> Step:
 
 def mlp(data: TrainingSet, noise: float, width: int, decay: float) -> Step:
     rows = len(data.x)
-    recipe = Recipe(
+    recipe = NetworkPlan(
         hidden=(width, (width + 1) // 2),
         members=1 if data.quick else 2,
         epochs=int(np.clip(_NETWORK_PASSES / rows, 8, 60 if rows < _FEW_ROWS else 36)),

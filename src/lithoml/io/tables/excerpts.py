@@ -24,10 +24,8 @@ def without_excerpts(tables: list[Table]) -> list[Table]:
     kept: list[Table] = []
     for table in tables:
         if not any(is_excerpt(table, earlier) for earlier in kept):
-            excerpts = [earlier for earlier in kept if is_excerpt(earlier, table)]
-            kept.insert(kept.index(excerpts[0]) if excerpts else len(kept), table)
-            kept = [other for other in kept if other not in excerpts]
-    return kept
+            kept = [table if is_excerpt(earlier, table) else earlier for earlier in kept] + [table]
+    return list(dict.fromkeys(kept))
 
 
 def _content(table: Table, by_phase: bool) -> Content:

@@ -12,11 +12,9 @@ from lithoml.io.tables.columns.fields import Field, analytes_of
 from lithoml.io.tables.columns.look_alikes import NO_CHEMISTRY
 from lithoml.io.tables.files.grid import column_text
 from lithoml.io.tables.guesses import Guess, Weight
-from lithoml.io.tables.rows.sample_rows import ROW_EVIDENCE
 from lithoml.io.tables.table import Table
 from lithoml.io.tables.wording import counted, listing, shortened
 from lithoml.io.tables.words.cell_values import Kind, marker_key
-from lithoml.io.tables.words.identifiers import id_rank
 from lithoml.io.tables.words.vocabulary import PHASES
 
 
@@ -83,18 +81,6 @@ def _skipped_rows(table: Table) -> Iterator[str]:
 
 def guesses_of(table: Table, fields: list[Field], options: ReadOptions) -> Iterator[Guess]:
     """Yield what was decided about a table, leaving out what the user has said."""
-    layout, routine = table.layout, Weight.ROUTINE
-    if layout.transposed and not options.samples_in:
-        yield Guess("Samples stand in columns", "a column names analytes", "samples_in=", routine)
-    if layout.header_row and options.header_row is None:
-        what = f"The header is {layout.name_rows([layout.header_row])}"
-        yield Guess(what, "its names stand over the values", "header_row=", routine)
-    if (named := table.id_column) and not options.id_column:
-        why = "its header" if id_rank(named.name) is not None else "the first column of names"
-        yield Guess(f"{named.name!r} names the samples", why, "id_column=", routine)
-    for reason in dict.fromkeys(s.reason for s in layout.skipped if s.reason in ROW_EVIDENCE):
-        rows = layout.name_rows([s.row for s in layout.skipped if s.reason == reason])
-        yield Guess(f"Skipped {rows} as {reason}", ROW_EVIDENCE[reason], "keep_rows=", routine)
     if not options.decimal and any(field.decimal == "," for field in fields):
         yield Guess("Read commas as decimal marks", "some can be nothing else", "decimal=")
     yield from _column_guesses(table)

@@ -56,7 +56,6 @@ FORMS = {
         "All the runs behind the thermobarometers, merged into one table.",
         ("data", "experiments"),
         (step("Settings"),),
-        rows_first=True,
     ),
     "validate_thermo": validation_form("thermo", "thermobarometers"),
 }

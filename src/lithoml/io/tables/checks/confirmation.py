@@ -12,7 +12,7 @@ from itertools import combinations
 
 import numpy as np
 
-from lithoml.chemistry.oxides import element_of, mass_factor, stoichiometry, unit_factor
+from lithoml.chemistry.oxides import element_of, mass_factor, unit_factor
 from lithoml.io.tables.checks.totals import detected, totals_of
 from lithoml.io.tables.columns.abundances import enrichment, is_common
 from lithoml.io.tables.columns.analysis import Analysis
@@ -20,14 +20,15 @@ from lithoml.io.tables.columns.units import WEAK_EVIDENCE
 from lithoml.io.tables.guesses import Guess, doubt
 from lithoml.io.tables.rows.summary_rows import named_as_statistics
 from lithoml.io.tables.table import Table
-from lithoml.io.tables.wording import listing, shortened
+from lithoml.io.tables.wording import listing
 from lithoml.io.tables.words.column_values import Floats, Mask, typical
 from lithoml.io.tables.words.meanings import Column, Role
-from lithoml.io.tables.words.quantities import NOT_BY_WEIGHT
-from lithoml.io.tables.words.species import ELEMENTS, usual_oxide
+from lithoml.io.tables.words.species import ELEMENTS
 
 _UNKNOWN_AMOUNT = re.compile(r"(?i)[^\W_]{1,12}[ _(\[]+(?:pp[mb]|wt\.? ?%)[)\]]?")
 _ROWS_TESTED = 2000
+_MOST_OXYGEN = 5.65e5
+"""ppm. No silicate holds more by weight, and none less by atoms."""
 _STRAY_SHARE = 0.005
 """Every large compilation has this share of bad rows or cells, which is no fault of the reading."""
 _POOR, _FAR_OFF, _NO_ANALYSIS = 5.0, 10.0, 30.0
@@ -142,26 +143,13 @@ class _Block:
                 yield doubt(
                     f"{first.name!r} and {second.name!r} differ {ratio:,.0f}-fold", "read_as="
                 )
-        if self._is_by_atoms():
+        if "Si" in least and typical(least.get("O", 0 * self.rows)) > _MOST_OXYGEN:
             yield doubt("the oxygen shows that the elements may be in atomic per cent", "read_as=")
         yield from _unless_stray(self.table, self.rows, odd, "may hold no analysis", "skip_rows=")
         unreadable = np.any([measured.unreadable for measured in self.read.values()], axis=0)
         yield from _unless_stray(
             self.table, self.rows, unreadable, "had cells that could not be read", "missing="
         )
-
-    def _is_by_atoms(self) -> bool:
-        """Oxygen balances the other elements either by weight or by atoms."""
-        amounts = {column.analyte or "": typical(x) for column, x in self.amounts.items()}
-        if not {"O", "Si"} <= amounts.keys() <= ELEMENTS:
-            return False
-        oxygen = amounts.pop("O")
-        by_weight = by_atoms = 0.0
-        for element, amount in amounts.items():
-            _, atoms, oxygens = stoichiometry(usual_oxide(element))
-            by_weight += amount * (mass_factor(element, usual_oxide(element)) - 1)
-            by_atoms += amount * oxygens / atoms
-        return abs(by_atoms / oxygen - 1) < 0.05 and by_weight < 0.75 * oxygen
 
 
 def _unless_stray(
@@ -193,17 +181,8 @@ def _odd_rows(table: Table) -> Iterator[Guess]:
         yield doubt(
             f"{layout.name_rows(lost)} held numbers, but no samples were read there", "keep_rows="
         )
-    if not table.analyses:
-        return
-    titles = " ".join(each.text for each in layout.skipped if each.row < (layout.header_row or 0))
-    is_heeded = any("heading" in column.evidence for column in table.columns)
-    if (
-        NOT_BY_WEIGHT.search(titles)
-        and not is_heeded
-        and not re.search("(?i)w(?:eigh)?t|mass|pp[mb]", titles)
-    ):
-        yield doubt(f"the title {shortened(titles)!r} speaks of no weights", "read_as=")
-    named = named_as_statistics(table.ids[:_ROWS_TESTED])
-    yield from _unless_stray(
-        table, table.source_rows[:_ROWS_TESTED], named, "may be statistics", "skip_rows="
-    )
+    if table.analyses:
+        named = named_as_statistics(table.ids[:_ROWS_TESTED])
+        yield from _unless_stray(
+            table, table.source_rows[:_ROWS_TESTED], named, "may be statistics", "skip_rows="
+        )

@@ -16,6 +16,7 @@ _CEILINGS = {
 }  # fmt: skip
 _LEAST_SILICA = 25
 _LEAST_SAMPLES = 4
+_MOST_ODD = 4
 
 
 def swapped_columns(table: Table, oxides: Mapping[str, Floats]) -> Iterator[str]:
@@ -31,18 +32,14 @@ def swapped_columns(table: Table, oxides: Mapping[str, Floats]) -> Iterator[str]
         name: np.abs(oxides[name] - usual) > _leeway(usual) for name, usual in typical.items()
     }
     odd_count = np.sum(list(is_odd.values()), axis=0)
-    is_uniform = (odd_count < 2).mean() >= 0.75
-    is_like_the_rest = np.abs(oxides["SiO2"] - typical["SiO2"]) < 0.1 * typical["SiO2"]
-    is_like_the_rest &= typical["SiO2"] >= _LEAST_SILICA
     for first, second in combinations(oxides, 2):
-        rows = is_odd[first] & is_odd[second]
+        rows = (odd_count <= _MOST_ODD) & is_odd[first] & is_odd[second]
         rows &= np.abs(oxides[first] - typical[second]) < _leeway(typical[second])
         rows &= np.abs(oxides[second] - typical[first]) < _leeway(typical[first])
         is_absurd = (oxides[first] > _CEILINGS[first]) | (oxides[second] > _CEILINGS[second])
-        rows &= ((odd_count == 2) & is_uniform) | (is_absurd & is_like_the_rest)
-        rows &= (oxides["SiO2"] >= _LEAST_SILICA) | ("SiO2" in (first, second) and is_uniform)
+        rows &= is_absurd | ((odd_count == 2) & ((odd_count < 2).mean() >= 0.75))
         low, high = sorted((typical[first], typical[second]))
-        if rows.any() and high > 3 * low + 1:
+        if rows.any() and high > 3 * low + 1 and typical["SiO2"] >= _LEAST_SILICA:
             where = table.layout.name_rows(table.source_rows[rows])
             name = table.ids[int(rows.argmax())]
             yield f"{first} and {second} look swapped in {where} (first in {name!r})."

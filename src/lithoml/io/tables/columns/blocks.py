@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from lithoml.chemistry.oxides import element_of
-from lithoml.io.tables.columns.chemistry import agrees, is_whole_analysis, row_sums
+from lithoml.io.tables.columns.chemistry import is_whole_analysis, row_sums
 from lithoml.io.tables.columns.fields import Field, analytes_of
 from lithoml.io.tables.wording import shortened
 from lithoml.io.tables.words.column_values import typical
@@ -47,8 +47,6 @@ def keep_the_totalled_block(fields: list[Field]) -> bool:
     for field in repeated:
         if field not in totalled[0]:
             field.demote("another block of these elements makes the file's total")
-        elif not field.column.unit:
-            field.update(unit="wt%", unit_assumed=True, evidence="they make the file's total")
     return True
 
 
@@ -82,17 +80,12 @@ def _apply(fields: list[Field], headings: list[str], may_name_phase: bool) -> No
                 if field.column.is_numeric and field.column.role is not Role.NUMBER:
                     field.update(phase=field.column.phase or phase_named(heading))
     counts = Counter(map(_element, analytes_of(fields)))
-    unexplained = []
     for heading, members in _sections(fields, headings):
         _name_oxides(heading, analytes_of(members))
         own = [field for field in analytes_of(members) if not field.column.unit]
         elsewhere = counts - Counter(_element(field) for field in analytes_of(members))
         is_repeat = 2 * sum(_element(field) in elsewhere for field in own) > len(own)
         _apply_quantity(heading, own, is_repeat, stands_over=members[0] in own)
-        if is_repeat and not quantity_named(heading):
-            unexplained.append((heading, own))
-    for heading, members in unexplained:
-        _demote_disagreeing(heading, members, fields)
 
 
 def _element(field: Field) -> str:
@@ -152,22 +145,6 @@ def _apply_quantity(heading: str, members: list[Field], is_repeat: bool, stands_
             field.update(role=role, evidence=evidence)
         elif unit and (not has_oxides or is_element != (unit == "wt%")):
             field.update(unit=unit)
-
-
-def _demote_disagreeing(heading: str, members: list[Field], fields: list[Field]) -> None:
-    """Elements under a heading that is not understood must agree with the known concentrations."""
-    known = {
-        (_element(field), field.column.phase): field
-        for field in analytes_of(fields)
-        if field not in members and (field.column.unit or field.column.analyte not in ELEMENTS)
-    }
-    pairs = [
-        (field, known.get((field.column.analyte or "", field.column.phase))) for field in members
-    ]
-    votes = [agrees(field, other) for field, other in pairs if other and other.typical > 0]
-    if 2 * len(votes) > len(members) > 1 and 3 * sum(votes) < 2 * len(votes):
-        for field in members:
-            field.demote(f"under {shortened(heading)!r}, they disagree with the concentrations")
 
 
 def _runs(analytes: list[Field]) -> list[list[Field]]:

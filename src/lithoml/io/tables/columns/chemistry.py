@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lithoml.chemistry.oxides import PPM_PER_UNIT, mass_factor
 from lithoml.io.tables.columns.fields import Field
 from lithoml.io.tables.words.cell_values import Kind
 from lithoml.io.tables.words.column_values import Floats
@@ -32,10 +31,3 @@ def percent_oxides(fields: Sequence[Field]) -> list[Field]:
 def is_whole_analysis(fields: Sequence[Field]) -> bool:
     oxides = percent_oxides(fields)
     return len(oxides) >= 3 and sums_to(95, oxides, leeway=0.12)
-
-
-def agrees(element: Field, other: Field, units: Sequence[str] = ("ppm", "wt%")) -> bool:
-    """Whether a column, in one of `units`, holds about as much of its element as `other` does."""
-    factor = mass_factor(other.column.analyte or "", element.column.analyte or "")
-    ppm = other.typical * factor * PPM_PER_UNIT[other.column.unit or "wt%"]
-    return any(0.6 < element.typical * PPM_PER_UNIT[unit] / ppm < 1.7 for unit in units)

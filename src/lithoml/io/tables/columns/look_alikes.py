@@ -4,8 +4,6 @@ import re
 from collections import defaultdict
 from itertools import product
 
-import numpy as np
-
 from lithoml.chemistry.oxides import MAJOR_OXIDES, TOTAL_IRON, element_of, mass_factor
 from lithoml.io.tables.columns.chemistry import sums_to
 from lithoml.io.tables.columns.fields import Field, analytes_of
@@ -19,6 +17,7 @@ from lithoml.io.tables.words.species import ELEMENTS
 
 UNLIKE_ISOTOPES = "the isotopes disagree, so none stands for the element"
 NO_CHEMISTRY = "nothing else in the table is chemistry"
+_IRON = (*TOTAL_IRON, "FeO", "Fe2O3")
 _VOLATILES = {"F", "Cl", "S"}
 _TRACE_METALS = ELEMENTS - _VOLATILES - {"H", "He", "C", "N", "O", "Ne", "Ar", "Kr", "Xe", "Co"}
 _FRAMEWORK = {"Si", "Al", "Mg", "Ca", "Fe"}
@@ -172,18 +171,13 @@ def _resolve_isotopes(fields: list[Field]) -> None:
 
 def _resolve_starred_iron(fields: list[Field]) -> None:
     """A star on the lesser of two irons marks a footnote, "calculated", and not a total."""
-    irons = [f for f in analytes_of(fields) if f.column.analyte in (*TOTAL_IRON, "FeO", "Fe2O3")]
-    for phase in {field.column.phase for field in irons}:
-        pair = {f: f.column.analyte or "" for f in irons if f.column.phase == phase}
-        if sorted(form.removesuffix("t") for form in pair.values()) != ["Fe2O3", "FeO"]:
-            continue
-        first, second = (f.values.numbers * mass_factor(form, "FeO") for f, form in pair.items())
-        both = (first > 0) & (second > 0)
-        starred = [f for f in pair if "*" in f.name and not f.settled]
-        for field, own, other in zip(pair, (first, second), (second, first), strict=True):
-            if field in starred and both.any() and np.median(own[both] / other[both]) < 0.8:
-                for part in starred:
-                    part.update(analyte=pair[part].removesuffix("t"))
+    irons = {f: f.column.analyte or "" for f in analytes_of(fields) if f.column.analyte in _IRON}
+    starred = [field for field in irons if "*" in field.name and not field.settled]
+    for field, other in product(starred, irons):
+        ratio = field.typical * mass_factor(irons[field], irons[other]) / other.typical
+        if field.column.phase == other.column.phase and ratio < 0.8:
+            for part in {field, other} & set(starred):
+                part.update(analyte=irons[part].removesuffix("t"))
 
 
 def _mark_axes(fields: list[Field]) -> None:

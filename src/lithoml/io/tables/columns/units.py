@@ -8,7 +8,8 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from lithoml.chemistry.oxides import PPM_PER_UNIT, element_of
+from lithoml.chemistry.oxides import PPM_PER_UNIT
+from lithoml.io.tables.columns.abundances import enrichment
 from lithoml.io.tables.columns.chemistry import row_sums, sums_to
 from lithoml.io.tables.columns.fields import Field, analytes_of
 from lithoml.io.tables.files.grid import column_text
@@ -19,10 +20,10 @@ from lithoml.io.tables.words.species import ELEMENTS
 from lithoml.io.tables.words.vocabulary import fold, split_unit, split_words, unit_named
 
 _ROCK_FORMING = {"Si", "Al", "Fe", "Mg", "Ca", "Na", "K"}
-_MINOR = {"Ti", "Mn", "P", "S", "C", "O"}
+_MAY_BE_PERCENT = _ROCK_FORMING | {"Ti", "Mn", "P", "S", "C", "O", "F", "Cl"}
+_SCARCE = 0.005
+"""Below this share of what rocks commonly hold, a number is nearer to it in per cent."""
 _PRECIOUS = {"Os", "Ir", "Ru", "Rh", "Pt", "Pd", "Re", "Au"}
-_BESIDE_OXIDES = {"F", "Cl", "S", "C"}
-_SELDOM_BELOW_1_PPM = {"Sr", "Ba", "Zr", "Zn", "V", "Cr", "Ni", "Cu"}
 _BALANCE = re.compile(r"bal(?:ance)?|le|light elements?|rest|resid(?:ue|ual)", re.IGNORECASE)
 _BY_SIZE = "the size of the numbers"
 _BY_SUM = "they add up to 100"
@@ -69,7 +70,7 @@ def _evidence(
     if elements and _fill_the_total(elements, block, fields):
         yield elements, "wt%", "the file's total includes them"
     yield from _captioned(elements, captions, has_oxides)
-    yield _elements_in_percent(elements, block), "wt%", _BY_SIZE
+    yield _elements_in_percent(elements), "wt%", _BY_SIZE
     yield [field for field in oxides if field.typical > 110], "ppm", _BY_SIZE
     yield oxides, "wt%", ""
     yield elements, "ppm", ""
@@ -110,17 +111,16 @@ def _captioned(
         is_possible = not has_oxides and np.median(row_sums(elements)) < 105
         if unit != "wt%" or (is_possible and not re.search("(?i)major", evidence)):
             is_for_traces = re.search("(?i)trace|minor", evidence)
-            majors = _ROCK_FORMING | _MINOR | _BESIDE_OXIDES if is_for_traces or has_oxides else ()
+            majors = _MAY_BE_PERCENT if is_for_traces or has_oxides else ()
             yield [f for f in elements if f.column.analyte not in majors], unit, evidence
 
 
 def _apply_atomic_caption(block: list[Field], captions: Sequence[str]) -> None:
-    """Atomic per cents add up to 100 too; only "All results in atomic%" tells them apart."""
-    said = [text for text in _clauses(captions) if re.search("%|percent", text, re.IGNORECASE)]
-    is_bare = all(field.column.analyte in ELEMENTS and not field.column.unit for field in block)
-    if said and is_bare and all(map(NOT_BY_WEIGHT.search, said)) and sums_to(100, block):
-        for field in block:
-            field.demote(f"the file says {shortened(said[0])!r}")
+    """Moles and atoms add up to 100 too; only "All results in atomic%" tells them apart."""
+    said = [text for text in _clauses(captions) if re.search("(?i)%|percent", text)]
+    if said and all(map(NOT_BY_WEIGHT.search, said)) and sums_to(100, block, leeway=0.005):
+        for field in (field for field in block if not field.column.unit):
+            field.set_aside(f"the file says {shortened(said[0])!r}")
 
 
 def _apply_row_units(fields: list[Field], unknown: list[Field]) -> bool:
@@ -141,34 +141,18 @@ def _apply_row_units(fields: list[Field], unknown: list[Field]) -> bool:
     return True
 
 
-def _elements_in_percent(elements: list[Field], analytes: list[Field]) -> list[Field]:
+def _elements_in_percent(elements: list[Field]) -> list[Field]:
+    """Return the elements whose numbers would be far too small as ppm.
+
+    An instrument gives all in one unit, so traces are in per cent only if most of them are.
+    """
     possible = [field for field in elements if not (field.values.numbers > 101).any()]
-    oxides = [field for field in analytes if field.column.analyte not in ELEMENTS]
-    majors = [field for field in possible if field.column.analyte in _ROCK_FORMING]
-    all_majors = [field for field in elements if field.column.analyte in _ROCK_FORMING]
-    # Tens of ppm of Al, Na and K are traces in quartz or water, not tens of percent.
-    are_majors = len(majors) == len(all_majors) >= 3 and 1 < _typical_sum(majors) < 75
-    traces = [field for field in elements if field.column.analyte not in _ROCK_FORMING | _MINOR]
-    # An instrument gives all in one unit: beside 22% of Si, Sr at 0.05 is no twentieth of a ppm.
-    is_common = any(field.column.analyte in _SELDOM_BELOW_1_PPM for field in traces)
-    if are_majors and is_common and all(f in possible and not f.typical >= 1 for f in traces):
+    scarce = [f for f in possible if enrichment(f.column.analyte or "", f.typical, "ppm") < _SCARCE]
+    majors = [field for field in elements if field.column.analyte in _ROCK_FORMING]
+    traces = [field for field in elements if field.column.analyte not in _MAY_BE_PERCENT]
+    # Tens of ppm of Al, Na and K are traces in quartz or water, not tens of per cent.
+    if not set(majors) <= set(possible) or np.nansum([field.typical for field in majors]) > 75:
+        scarce = [field for field in scarce if field not in majors]
+    if len(majors) >= 3 and 2 * len(set(traces) & set(scarce)) > len(traces) > 0:
         return possible
-    minor = (_MINOR if are_majors else set()) | (_BESIDE_OXIDES if oxides else set())
-    minors = [
-        field
-        for field in possible
-        if field.column.analyte in minor and (field.typical < 5 or field.column.analyte == "O")
-    ]
-    twins = [field for field in possible if any(_is_twin(field, oxide) for oxide in oxides)]
-    return (majors if are_majors else []) + minors + twins
-
-
-def _is_twin(element: Field, oxide: Field) -> bool:
-    """Whether a column holds the element of an oxide in wt%, in numbers of the same size."""
-    is_same = element_of(oxide.column.analyte or "") == element.column.analyte
-    in_percent = oxide.column.unit in (None, "wt%")
-    return is_same and in_percent and 0.1 < element.typical / oxide.typical < 10
-
-
-def _typical_sum(fields: list[Field]) -> float:
-    return float(np.nansum([field.typical for field in fields]))
+    return [field for field in scarce if field not in traces]

@@ -18,7 +18,7 @@ NOT_BY_WEIGHT = re.compile(
 )
 _INSTRUMENT = re.compile(
     r"beam|curr(?:ent)?|times?|dwell|counts?|cts|intensit(?:y|ies)|int|signals?|net|netto|pk|peak"
-    r"|bg|bkg|backgrounds?|positions?|kv|kev|k?ratios?|k?raw|zaf|factors?|corrn|formula"
+    r"|bg|bkg|backgrounds?|positions?|kv|kev|k?ratios?|k?raw|zaf|[zaf]cor|istd|factors?|corrn|formula"
     r"|recover(?:y|ies)|yields?|sensitivity|fractionation"
 )
 _CONCENTRATION = re.compile(r"conc|concentrations?|compositions?|contents?|abundances?|analyses")
