@@ -73,8 +73,8 @@ def main(python: str) -> None:
     from lithoml.learning.splits import group_folds
     from lithoml.thermo.assemblage import MODES
     from lithoml.thermo.data import published
-    from lithoml.thermo.fit import Settings
-    from lithoml.thermo.holdout import FOLDS, gathered, hold_out
+    from lithoml.thermo.training.fit import Settings
+    from lithoml.thermo.training.holdout import FOLDS, gathered, hold_out
 
     with tempfile.TemporaryDirectory() as name:
         folder, ours = Path(name), {}

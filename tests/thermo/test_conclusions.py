@@ -5,8 +5,8 @@ import pytest
 from lithoml import predict_thermo
 from lithoml.errors import InputError
 from lithoml.thermo.assemblage import MODES
-from lithoml.thermo.contrasts import Groups, differences
 from lithoml.thermo.estimate import ThermoModel
+from lithoml.thermo.results.contrasts import Groups, differences
 
 ODD = {"SiO2": 44.0, "TiO2": 0.1, "Al2O3": 3.0, "FeOt": 26.0, "MgO": 1.0, "CaO": 22.5, "Na2O": 0.9}
 

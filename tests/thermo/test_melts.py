@@ -85,7 +85,7 @@ def test_within_keeps_each_crystal_to_the_melts_of_its_sample(mixed):
 
 
 def test_too_many_pairs_are_refused_with_the_mend(mixed, monkeypatch):
-    monkeypatch.setattr("lithoml.thermo.melts.MAX_PAIRS", 200)
+    monkeypatch.setattr("lithoml.thermo.matching.MAX_PAIRS", 200)
     with pytest.raises(InputError, match="`within=`"):
         predict_thermo(mixed, melts=mixed)
 

@@ -7,12 +7,12 @@ import pytest
 from lithoml import load_model, predict_thermo, train_thermo
 from lithoml.errors import InputError, ModelFileError
 from lithoml.thermo.assemblage import MODES
-from lithoml.thermo.calibration import calibrate
 from lithoml.thermo.data import published, read_experiments, thermo_experiments
-from lithoml.thermo.experiments import TrainingData
-from lithoml.thermo.fit_process import Process
 from lithoml.thermo.methods import METHODS
 from lithoml.thermo.thermobarometer import Prediction, with_intervals
+from lithoml.thermo.training.calibration import calibrate
+from lithoml.thermo.training.experiments import TrainingData
+from lithoml.thermo.training.process import Process
 from lithoml.thermo.validate import cross_validate
 
 SAMPLES = Path(__file__).parent / "samples"

@@ -14,12 +14,12 @@ from lithoml.progress import Progress, silent
 from lithoml.thermo.assemblage import MELT, MODES, PHASES, TARGETS, Assemblage, Mode
 from lithoml.thermo.equilibrium import TESTS, Equilibrium
 from lithoml.thermo.estimate import ThermoModel
-from lithoml.thermo.features import OFTEN_UNMEASURED
-from lithoml.thermo.melts import Melts, match_melts, water_of_pairs
+from lithoml.thermo.inputs.spots import GLASS, Spots
+from lithoml.thermo.matching import Melts, match_melts, water_of_pairs
 from lithoml.thermo.methods import METHODS
 from lithoml.thermo.methods.forest import WIDE_IQR
-from lithoml.thermo.phases import DOUBTFUL, GROUP_OF, PIGEONITE_WO
-from lithoml.thermo.spots import GLASS, Spots
+from lithoml.thermo.phases.features import OFTEN_UNMEASURED
+from lithoml.thermo.phases.naming import DOUBTFUL, GROUP_OF, PIGEONITE_WO
 from lithoml.tool.base import Answers
 
 ESTIMATES = {

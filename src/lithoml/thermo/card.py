@@ -8,9 +8,9 @@ import numpy as np
 from lithoml.learning.model.file import Model
 from lithoml.learning.model.steps import Dense, Pipeline
 from lithoml.thermo.assemblage import MODES, TARGETS
-from lithoml.thermo.features import features
 from lithoml.thermo.methods.base import NOTHING
 from lithoml.thermo.methods.ensemble import WITH_WATER
+from lithoml.thermo.phases.features import features
 from lithoml.thermo.thermobarometer import ERROR_TERMS
 from lithoml.tool.recipe import DamageError, need_array, need_card
 

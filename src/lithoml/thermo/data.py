@@ -11,13 +11,13 @@ from lithoml.io.tables import DEFAULT_READING, ReadOptions, Source, Table
 from lithoml.report.references import cite
 from lithoml.report.result import Result
 from lithoml.thermo.assemblage import KELVIN, MELT, MODES, PHASES
-from lithoml.thermo.compilation.runs import compilation
-from lithoml.thermo.compilation.sources import DATASETS, study_name
 from lithoml.thermo.estimate import ThermoModel
-from lithoml.thermo.experiments import Experiments, TrainingData
-from lithoml.thermo.paragraph import data_references
-from lithoml.thermo.reading import read_crystals
-from lithoml.thermo.spots import spots_in
+from lithoml.thermo.inputs.reading import read_crystals
+from lithoml.thermo.inputs.spots import spots_in
+from lithoml.thermo.results.paragraph import data_references
+from lithoml.thermo.training.compilation.runs import compilation
+from lithoml.thermo.training.compilation.sources import DATASETS, study_name
+from lithoml.thermo.training.experiments import Experiments, TrainingData
 
 _KBAR_PER = {"": 1, "kbar": 1, "kb": 1, "gpa": 10, "mpa": 0.01, "bar": 1e-3}
 _PRESSURE = re.compile(r"(?:exp)?p(?:ress(?:ure)?)?(?:exp)?(?:(kbar|bar)s?|(kb|gpa|mpa))?(?:exp)?")

@@ -9,9 +9,9 @@ import numpy as np
 
 from lithoml.chemistry.minerals import Cations, cations, quadrilateral
 from lithoml.thermo.assemblage import KELVIN, MELT, Assemblage, Mode
-from lithoml.thermo.features import needed_cations, phase_features
 from lithoml.thermo.methods import putirka
 from lithoml.thermo.methods.base import Fitted
+from lithoml.thermo.phases.features import needed_cations, phase_features
 
 
 class Test(NamedTuple):

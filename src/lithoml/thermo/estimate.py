@@ -12,12 +12,12 @@ from lithoml.learning.model.steps import Pipeline
 from lithoml.thermo.about import COLUMNS, FLAGS
 from lithoml.thermo.assemblage import MODES, TARGETS, Mode
 from lithoml.thermo.card import Card, from_recipe_1
-from lithoml.thermo.contrasts import CONTRAST_TERMS
 from lithoml.thermo.equilibrium import TESTS_OF, Equilibrium, partitioned
-from lithoml.thermo.features import features, phase_features
 from lithoml.thermo.methods import METHODS
 from lithoml.thermo.methods.base import NOTHING, Fitted
-from lithoml.thermo.phases import GROUPS, classifier_inputs
+from lithoml.thermo.phases.features import features, phase_features
+from lithoml.thermo.phases.naming import GROUPS, classifier_inputs
+from lithoml.thermo.results.contrasts import CONTRAST_TERMS
 from lithoml.thermo.thermobarometer import ERROR_TERMS, Thermobarometer
 from lithoml.tool.base import Tool
 from lithoml.tool.recipe import DamageError, ModelSource, Recipe, need_array, need_part

@@ -13,26 +13,27 @@ from lithoml.io.tables import DEFAULT_READING, ReadOptions, Source, Table, listi
 from lithoml.options import PLOT, Listed, Plots, takes
 from lithoml.progress import Progress, silent
 from lithoml.report.result import Result
-from lithoml.thermo import figures, options, summaries
+from lithoml.thermo import options
 from lithoml.thermo.about import AVERAGE_COLUMNS
 from lithoml.thermo.answers import P_AND_T, Answered, Answerer, chosen_modes
 from lithoml.thermo.assemblage import MELT, PHASES, Assemblage, Mode
-from lithoml.thermo.averages import answer_averages, average
 from lithoml.thermo.depth import Crust
 from lithoml.thermo.equilibrium import TESTS
 from lithoml.thermo.estimate import THERMO, ThermoModel
-from lithoml.thermo.labels import Rows, column_names, labels_of
-from lithoml.thermo.melts import Melts
-from lithoml.thermo.narrative import Story
-from lithoml.thermo.paragraph import citations, methods_paragraph
-from lithoml.thermo.reading import (
+from lithoml.thermo.inputs.averages import answer_averages, average
+from lithoml.thermo.inputs.labels import Rows, column_names, labels_of
+from lithoml.thermo.inputs.reading import (
     of_the_melts,
     phases_in,
     read_crystals,
     read_melts,
     with_text_columns,
 )
-from lithoml.thermo.spots import Spots, melts_in, spots_in
+from lithoml.thermo.inputs.spots import Spots, melts_in, spots_in
+from lithoml.thermo.matching import Melts
+from lithoml.thermo.results import figures, summaries
+from lithoml.thermo.results.narrative import Story
+from lithoml.thermo.results.paragraph import citations, methods_paragraph
 from lithoml.tool.recipe import ModelSource, model_files
 
 EXAMPLE = Path(__file__).with_name("synthetic_example.csv")

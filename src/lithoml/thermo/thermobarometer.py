@@ -11,9 +11,9 @@ import numpy as np
 from lithoml.chemistry.minerals import cations, mg_number, zeroed
 from lithoml.learning.model.steps import logistic
 from lithoml.thermo.assemblage import MELT, TARGETS, WET, Assemblage, Mode
-from lithoml.thermo.features import OFTEN_UNMEASURED, features
 from lithoml.thermo.methods.base import Fitted, Method
-from lithoml.thermo.phases import SILICIC, silica
+from lithoml.thermo.phases.features import OFTEN_UNMEASURED, features
+from lithoml.thermo.phases.naming import SILICIC, silica
 
 MOST_WATER = 15.0
 """The wt% H2O beyond which hardly any experiment reaches."""

@@ -17,20 +17,22 @@ from lithoml.options import Listed, takes
 from lithoml.progress import Progress, silent
 from lithoml.report.references import cite
 from lithoml.report.result import Result
-from lithoml.thermo import figures, fit_phases, options
+from lithoml.thermo import options
 from lithoml.thermo.assemblage import MODES, PHASES, TARGETS, WET, Mode
-from lithoml.thermo.calibration import calibrate
 from lithoml.thermo.card import Entry
-from lithoml.thermo.compilation.sources import DATASETS
 from lithoml.thermo.data import published, read_experiments
 from lithoml.thermo.estimate import CLASSIFIER, THERMO, ThermoModel
-from lithoml.thermo.experiments import Experiments, TrainingData
-from lithoml.thermo.fit import FEWEST_HYDROUS, Settings, fit_thermobarometer
-from lithoml.thermo.fit_equilibrium import fit_equilibrium
-from lithoml.thermo.holdout import FOLDS, gathered, hold_out, score
 from lithoml.thermo.methods import METHODS
 from lithoml.thermo.methods.base import Fitted
-from lithoml.thermo.paragraph import data_references
+from lithoml.thermo.results import figures
+from lithoml.thermo.results.paragraph import data_references
+from lithoml.thermo.training import phases as fit_phases
+from lithoml.thermo.training.calibration import calibrate
+from lithoml.thermo.training.compilation.sources import DATASETS
+from lithoml.thermo.training.equilibrium import fit_equilibrium
+from lithoml.thermo.training.experiments import Experiments, TrainingData
+from lithoml.thermo.training.fit import FEWEST_HYDROUS, Settings, fit_thermobarometer
+from lithoml.thermo.training.holdout import FOLDS, gathered, hold_out, score
 from lithoml.tool.card import dataset_hashes, fingerprint
 from lithoml.tool.training import OwnData
 

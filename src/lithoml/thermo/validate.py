@@ -14,25 +14,28 @@ from lithoml.options import Listed, takes
 from lithoml.progress import Progress, silent
 from lithoml.report.references import cite
 from lithoml.report.result import Figure, Result
-from lithoml.thermo import figures, fit_phases, options, scores
+from lithoml.thermo import options
 from lithoml.thermo.assemblage import MODES, PHASES, TARGETS, Mode
-from lithoml.thermo.baseline import baseline_errors
-from lithoml.thermo.calibration import calibrate, pairs_of_groups
-from lithoml.thermo.compilation.sources import DATASETS, GAIA, read_sheet
-from lithoml.thermo.contrasts import FEW_SPOTS, differences
 from lithoml.thermo.data import published
 from lithoml.thermo.equilibrium import Equilibrium
-from lithoml.thermo.experiments import Experiments, TrainingData
-from lithoml.thermo.features import features
-from lithoml.thermo.fit import Settings
-from lithoml.thermo.fit_equilibrium import fit_equilibrium
-from lithoml.thermo.fit_phases import WHOLE_ROCK
-from lithoml.thermo.holdout import FOLDS, HeldOut, gathered, hold_out, score
 from lithoml.thermo.methods import METHODS
-from lithoml.thermo.paragraph import data_references
-from lithoml.thermo.phases import name_phases
-from lithoml.thermo.scores import CrossValidated, Row
+from lithoml.thermo.phases.features import features
+from lithoml.thermo.phases.naming import name_phases
+from lithoml.thermo.results import figures
+from lithoml.thermo.results.contrasts import FEW_SPOTS, differences
+from lithoml.thermo.results.paragraph import data_references
 from lithoml.thermo.thermobarometer import Estimates, with_intervals
+from lithoml.thermo.training import phases as fit_phases
+from lithoml.thermo.training import scores
+from lithoml.thermo.training.baseline import baseline_errors
+from lithoml.thermo.training.calibration import calibrate, pairs_of_groups
+from lithoml.thermo.training.compilation.sources import DATASETS, GAIA, read_sheet
+from lithoml.thermo.training.equilibrium import fit_equilibrium
+from lithoml.thermo.training.experiments import Experiments, TrainingData
+from lithoml.thermo.training.fit import Settings
+from lithoml.thermo.training.holdout import FOLDS, HeldOut, gathered, hold_out, score
+from lithoml.thermo.training.phases import WHOLE_ROCK
+from lithoml.thermo.training.scores import CrossValidated, Row
 
 _PUBLISHED = {
     ("forest", "cpx"): "3.2 / 72.5",

@@ -13,8 +13,8 @@ from lithoml.io.formula_table import read_material_table
 from lithoml.io.tables import ReadOptions, Table, check_table, read_table, sheet_names
 from lithoml.report.inspection import describe_column, describe_table
 from lithoml.thermo.estimate import ThermoModel
-from lithoml.thermo.reading import read_crystals, read_melts
-from lithoml.thermo.spots import melts_in, spots_in
+from lithoml.thermo.inputs.reading import read_crystals, read_melts
+from lithoml.thermo.inputs.spots import melts_in, spots_in
 from lithoml.web.results import grid
 
 _PREVIEW_ROWS = 5

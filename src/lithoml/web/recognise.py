@@ -9,7 +9,7 @@ from lithoml.io.tables import Table, counted
 from lithoml.learning.model.file import load_model
 from lithoml.thermo.assemblage import MELT, PHASES
 from lithoml.thermo.estimate import ThermoModel
-from lithoml.thermo.reading import phases_in
+from lithoml.thermo.inputs.reading import phases_in
 from lithoml.web.reading import read
 from lithoml.web.tools import TOOLS
 

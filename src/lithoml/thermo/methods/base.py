@@ -7,7 +7,7 @@ import numpy as np
 
 from lithoml.learning.model.steps import Pipeline
 from lithoml.thermo.assemblage import TARGETS, Assemblage, Mode
-from lithoml.thermo.features import features
+from lithoml.thermo.phases.features import features
 from lithoml.tool.base import Answers
 
 NOTHING = Assemblage({}, np.zeros(1))

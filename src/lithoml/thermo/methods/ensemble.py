@@ -3,8 +3,8 @@
 import numpy as np
 
 from lithoml.thermo.assemblage import MODES, TARGETS, Assemblage, Mode
-from lithoml.thermo.features import features, minor_features
 from lithoml.thermo.methods.base import Fitted, Method, Pooled
+from lithoml.thermo.phases.features import features, minor_features
 
 WITH_WATER = "T_wet"
 """The part that gives the temperature where the melt's water is known. Water is its last input."""

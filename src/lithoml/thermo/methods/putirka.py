@@ -10,8 +10,8 @@ import numpy as np
 
 from lithoml.chemistry.minerals import Cations, cations, zeroed
 from lithoml.thermo.assemblage import KELVIN, MELT, Assemblage, Mode
-from lithoml.thermo.features import pyroxene_components
 from lithoml.thermo.methods.base import Fitted, Method, Pooled, only
+from lithoml.thermo.phases.features import pyroxene_components
 
 
 def _ln(x: np.ndarray) -> np.ndarray:

@@ -6,8 +6,8 @@ from matplotlib.patches import Patch
 
 from lithoml.report.style import GREY, INK, PALETTE, Canvas, legend_entry, short
 from lithoml.thermo.depth import Crust
-from lithoml.thermo.figures import MOST_CONTRASTS
 from lithoml.thermo.plots.marks import add_depths, box, mode_label, name_places
+from lithoml.thermo.results.figures import MOST_CONTRASTS
 
 _METHOD_COLOURS = ("#9970AB", "#A6761D", "#8DA0CB", "#A6B840")  # unlike those of the groups
 _MOST_SETS = 12

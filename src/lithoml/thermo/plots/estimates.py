@@ -10,9 +10,9 @@ from matplotlib.colors import LinearSegmentedColormap, LogNorm
 from lithoml.report.style import GREY, INK, Canvas, dots, legend_entry, short
 from lithoml.thermo.about import COLUMNS
 from lithoml.thermo.depth import Crust
-from lithoml.thermo.figures import MOST_STRIPS, QUADRILATERAL_EDGES
 from lithoml.thermo.plots.marks import Look, add_depths, box, mode_label, name_places
-from lithoml.thermo.summaries import by_mode
+from lithoml.thermo.results.figures import MOST_STRIPS, QUADRILATERAL_EDGES
+from lithoml.thermo.results.summaries import by_mode
 
 _OWN_BARS = 20
 _LABELS = {column.name: column.label for column in COLUMNS}

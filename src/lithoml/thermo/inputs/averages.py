@@ -10,8 +10,8 @@ from lithoml.chemistry.minerals import PROBE_OXIDES, cations, quadrilateral
 from lithoml.io.output import beside_input
 from lithoml.thermo.answers import Answered
 from lithoml.thermo.assemblage import MODES, PHASES, Assemblage
-from lithoml.thermo.phases import PIGEONITE_WO, Named
-from lithoml.thermo.spots import Spots
+from lithoml.thermo.inputs.spots import Spots
+from lithoml.thermo.phases.naming import PIGEONITE_WO, Named
 
 
 class Averages(NamedTuple):

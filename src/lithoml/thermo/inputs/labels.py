@@ -11,8 +11,8 @@ import pandas as pd
 from lithoml.io.output import beside_input
 from lithoml.io.tables import Role, Table
 from lithoml.thermo.answers import Answered
-from lithoml.thermo.averages import Averages
-from lithoml.thermo.summaries import NO_LABEL
+from lithoml.thermo.inputs.averages import Averages
+from lithoml.thermo.results.summaries import NO_LABEL
 
 FEW_GROUPS = 12
 EVERY_ROW = "All"

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from lithoml.thermo.assemblage import MELT, Assemblage, Mode
-from lithoml.thermo.phases import SILICIC, silica
+from lithoml.thermo.phases.naming import SILICIC, silica
 
 
 @dataclass(frozen=True)

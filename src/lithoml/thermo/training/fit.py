@@ -13,13 +13,13 @@ from lithoml.learning.fit.export import from_forest
 from lithoml.learning.fit.networks import Recipe, fit_networks
 from lithoml.learning.model.steps import Dense, Impute, Members, Mend, Pipeline, Scale, Select, Step
 from lithoml.thermo.assemblage import MELT, TARGETS, WET, Mode
-from lithoml.thermo.experiments import Experiments, TrainingData
-from lithoml.thermo.features import features, phase_features
-from lithoml.thermo.fit_process import Process
 from lithoml.thermo.methods import METHODS
 from lithoml.thermo.methods.base import NOTHING, Fitted
 from lithoml.thermo.methods.ensemble import WITH_WATER
+from lithoml.thermo.phases.features import features, phase_features
 from lithoml.thermo.thermobarometer import Thermobarometer
+from lithoml.thermo.training.experiments import Experiments, TrainingData
+from lithoml.thermo.training.process import Process
 
 EXPONENTS = np.array([0.7, 1, 0.73])
 """The powers to which P, T and water are learned. The first gives the crust its due beside the

@@ -11,9 +11,16 @@ from lithoml.datasets.download import fetch_dataset
 from lithoml.learning.fit.networks import Recipe, fit_networks
 from lithoml.learning.model.steps import Members, Pipeline, Scale
 from lithoml.thermo.assemblage import MELT, PHASES
-from lithoml.thermo.end_members import synthetic_analyses
-from lithoml.thermo.experiments import Experiments
-from lithoml.thermo.phases import GROUP_OF, GROUPS, ODDS, OTHER, classifier_inputs, within_group
+from lithoml.thermo.phases.naming import (
+    GROUP_OF,
+    GROUPS,
+    ODDS,
+    OTHER,
+    classifier_inputs,
+    within_group,
+)
+from lithoml.thermo.training.end_members import synthetic_analyses
+from lithoml.thermo.training.experiments import Experiments
 
 _LEPR_NAMES = {
     **dict.fromkeys(("quartz", "tridymite", "cristobalite", "coesite", "stishovite"), "quartz"),

@@ -11,7 +11,6 @@ import numpy as np
 from lithoml.chemistry.minerals import FORMULAS, PROBE_OXIDES, positions
 from lithoml.errors import InputError
 from lithoml.io.tables import Table
-from lithoml.thermo import reading
 from lithoml.thermo.assemblage import (
     MAX_WATER,
     MELT,
@@ -21,9 +20,10 @@ from lithoml.thermo.assemblage import (
     is_complete,
 )
 from lithoml.thermo.estimate import ThermoModel
+from lithoml.thermo.inputs import reading
+from lithoml.thermo.inputs.reading import MAIN_OXIDES, name_of
 from lithoml.thermo.options import OPTIONAL_OXIDES
-from lithoml.thermo.phases import OTHER, Named, name_phases
-from lithoml.thermo.reading import MAIN_OXIDES, name_of
+from lithoml.thermo.phases.naming import OTHER, Named, name_phases
 
 GLASS = PHASES[MELT].name
 _LEAST_TOTAL = 80.0

@@ -12,9 +12,9 @@ from lithoml.thermo.answers import Answerer
 from lithoml.thermo.assemblage import MELT, MODES, PHASES, Mode
 from lithoml.thermo.card import Entry
 from lithoml.thermo.depth import Crust
-from lithoml.thermo.features import OFTEN_UNMEASURED
 from lithoml.thermo.methods import METHODS
-from lithoml.thermo.summaries import CONTRASTS, by_mode
+from lithoml.thermo.phases.features import OFTEN_UNMEASURED
+from lithoml.thermo.results.summaries import CONTRASTS, by_mode
 
 _UNITS = {"P": ("kbar", 1), "T": ("°C", 0)}
 _MOST_CONTRASTS_TOLD = 5

@@ -10,7 +10,8 @@ from scipy.optimize import minimize_scalar, nnls
 
 from lithoml.learning.intervals import LEVEL
 from lithoml.thermo.assemblage import TARGETS, WET, Mode
-from lithoml.thermo.contrasts import (
+from lithoml.thermo.phases.features import features
+from lithoml.thermo.results.contrasts import (
     CONTRAST_TERMS,
     FEW_SPOTS,
     UNLIKE_TERMS,
@@ -18,9 +19,8 @@ from lithoml.thermo.contrasts import (
     contrast_terms,
     grouped,
 )
-from lithoml.thermo.experiments import Experiments
-from lithoml.thermo.features import features
 from lithoml.thermo.thermobarometer import ERROR_TERMS, Estimates, Prediction, with_intervals
+from lithoml.thermo.training.experiments import Experiments
 
 _FEWEST_ROWS = 15
 _LEAST_WIDENING, _UNTESTED_WIDENING = 1.4, 2.0

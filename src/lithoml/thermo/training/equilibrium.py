@@ -6,12 +6,12 @@ from lithoml.learning.model.steps import Members, Pipeline, Scale
 from lithoml.learning.splits import group_folds, train_test_rows
 from lithoml.thermo.assemblage import Mode
 from lithoml.thermo.equilibrium import TESTS, TESTS_OF, Equilibrium, partitioned
-from lithoml.thermo.experiments import Experiments
-from lithoml.thermo.features import phase_features
-from lithoml.thermo.fit_process import Process
-from lithoml.thermo.holdout import FOLDS
 from lithoml.thermo.methods.base import Fitted
-from lithoml.thermo.phases import PIGEONITE_WO
+from lithoml.thermo.phases.features import phase_features
+from lithoml.thermo.phases.naming import PIGEONITE_WO
+from lithoml.thermo.training.experiments import Experiments
+from lithoml.thermo.training.holdout import FOLDS
+from lithoml.thermo.training.process import Process
 
 _REJECTED_BY_A_SOLE_TEST = 0.01
 _LEAST_REACH = {"partition": 0.5}  # from the median to a limit; 0.02 for the others

@@ -9,9 +9,9 @@ import pandas as pd
 from lithoml.errors import InputError, ModelFileError
 from lithoml.thermo.answers import ESTIMATES, P_AND_T
 from lithoml.thermo.assemblage import MODES, Assemblage
-from lithoml.thermo.contrasts import differences, grouped
-from lithoml.thermo.features import features
 from lithoml.thermo.methods import METHODS
+from lithoml.thermo.phases.features import features
+from lithoml.thermo.results.contrasts import differences, grouped
 from lithoml.thermo.thermobarometer import Thermobarometer
 
 NO_LABEL = "(no label)"

@@ -10,9 +10,9 @@ from lithoml.chemistry.minerals import quadrilateral
 from lithoml.report.figure import Figure
 from lithoml.thermo.assemblage import MODES, TARGETS, Mode
 from lithoml.thermo.card import Score
-from lithoml.thermo.labels import FEW_GROUPS
+from lithoml.thermo.inputs.labels import FEW_GROUPS
 from lithoml.thermo.methods import METHODS
-from lithoml.thermo.narrative import Story
+from lithoml.thermo.results.narrative import Story
 
 QUADRILATERAL_EDGES = np.linspace(0, 100, 41)
 PAGE = 7.2

@@ -9,9 +9,9 @@ from lithoml.report.references import cite
 from lithoml.thermo.assemblage import PHASES, Mode
 from lithoml.thermo.card import Entry
 from lithoml.thermo.equilibrium import TESTS
-from lithoml.thermo.melts import BEST_MELTS
+from lithoml.thermo.matching import BEST_MELTS
 from lithoml.thermo.methods import METHODS
-from lithoml.thermo.narrative import Story
+from lithoml.thermo.results.narrative import Story
 from lithoml.version import __version__
 
 CREDITS = {

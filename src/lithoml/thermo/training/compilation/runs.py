@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from lithoml.thermo.assemblage import MAX_WATER, MELT, PHASES, Assemblage, has_fair_total
-from lithoml.thermo.compilation.merge import find_runs, find_studies
-from lithoml.thermo.compilation.sources import GAIA, JORGENSON, SHEETS, read_sheet
-from lithoml.thermo.experiments import Experiments
-from lithoml.thermo.phases import has_formula_of, silica
+from lithoml.thermo.phases.naming import has_formula_of, silica
+from lithoml.thermo.training.compilation.merge import find_runs, find_studies
+from lithoml.thermo.training.compilation.sources import GAIA, JORGENSON, SHEETS, read_sheet
+from lithoml.thermo.training.experiments import Experiments
 
 MOST_KBAR = 30.0
 CELSIUS = (650.0, 1700.0)

@@ -9,9 +9,9 @@ import pandas as pd
 
 from lithoml.learning.intervals import rmse
 from lithoml.thermo.assemblage import TARGETS, Mode
-from lithoml.thermo.experiments import Experiments
-from lithoml.thermo.holdout import score
 from lithoml.thermo.thermobarometer import Estimates
+from lithoml.thermo.training.experiments import Experiments
+from lithoml.thermo.training.holdout import score
 
 Row = dict[str, object]
 _RANGES = {"P": (0, 2, 5, 10, 15, 30), "T": (650, 900, 1000, 1100, 1200, 1300, 1700)}

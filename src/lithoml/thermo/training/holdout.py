@@ -8,10 +8,10 @@ import numpy as np
 from lithoml.learning.intervals import rmse
 from lithoml.thermo.assemblage import Mode
 from lithoml.thermo.card import Score
-from lithoml.thermo.experiments import TrainingData
-from lithoml.thermo.features import OFTEN_UNMEASURED
-from lithoml.thermo.fit import Settings, fit_thermobarometer
+from lithoml.thermo.phases.features import OFTEN_UNMEASURED
 from lithoml.thermo.thermobarometer import Prediction
+from lithoml.thermo.training.experiments import TrainingData
+from lithoml.thermo.training.fit import Settings, fit_thermobarometer
 
 FOLDS = 5
 

@@ -10,7 +10,7 @@ from lithoml.chemistry.minerals import cations, ratio
 from lithoml.learning.intervals import rmse
 from lithoml.learning.splits import train_test_rows
 from lithoml.thermo.assemblage import Assemblage, Mode
-from lithoml.thermo.experiments import Experiments
+from lithoml.thermo.training.experiments import Experiments
 
 _ELEMENTS = ("Si", "Ti", "Al", "Cr", "Fe", "Mn", "Mg", "Ca", "Na", "K")
 _PARTITIONED = ("Ti", "Al", "Fe", "Mg", "Ca", "Na")

@@ -12,9 +12,9 @@ from lithoml.errors import InputError
 from lithoml.io.tables import Measured, ReadOptions, Role, Source, Table, read_table, with_labels
 from lithoml.thermo.assemblage import MAX_WATER, MELT, PHASES
 from lithoml.thermo.estimate import ThermoModel
-from lithoml.thermo.features import OFTEN_UNMEASURED
 from lithoml.thermo.options import MELTS_READING
-from lithoml.thermo.phases import name_phases
+from lithoml.thermo.phases.features import OFTEN_UNMEASURED
+from lithoml.thermo.phases.naming import name_phases
 
 MAIN_OXIDES = ("SiO2", "Al2O3", "FeOt", "MgO", "CaO")
 _WATER = re.compile(r"(?i)(melt.)?water(.content)?\W*(wt\W*)?")  # but not "Water depth"

@@ -1,0 +1,1 @@
+"""The published experiments, and the fitting, calibration and scoring of models."""
