@@ -28,3 +28,15 @@ def coverage(measured: np.ndarray, low: np.ndarray, high: np.ndarray) -> float:
 def rmse(errors: np.ndarray) -> float:
     """Return the root of the mean squared error."""
     return float(np.sqrt(np.mean(np.square(errors))))
+
+
+def grouped_quantile(
+    scores: np.ndarray, weights: np.ndarray, groups: int, level: float = LEVEL
+) -> float:
+    """Return `conformal_quantile` for weighted rows that err together in so many `groups`.
+
+    >>> grouped_quantile(np.arange(1.0, 101.0), np.ones(100), groups=20)
+    95.0
+    """
+    corrected = min(level * (1 + 1 / groups), 0.99)
+    return float(np.quantile(scores, corrected, weights=weights, method="inverted_cdf"))

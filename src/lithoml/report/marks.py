@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -27,6 +28,8 @@ class Axis:
     values: np.ndarray
     bounds: np.ndarray | None = None
     downward: bool = False
+    labels: Sequence[str] = ()
+    """Every label that there is, if `values` holds only some, so that all figures colour alike."""
 
     @property
     def is_text(self) -> bool:
@@ -49,6 +52,8 @@ class Points:
     names: np.ndarray
     rows: np.ndarray
     bounds_are: str = "90% interval"
+    table_rows: np.ndarray | None = None
+    """Where each point stands in the result's table, if the points are not its rows."""
 
     def categories(self, axis: Axis) -> list[str]:
         """The values of a column of text, in the file's order."""
@@ -95,10 +100,14 @@ def draw_distributions(points: Points, canvas: Canvas) -> Axes:
             box = (at + 0.36 * np.array([-1, 1, 1, -1, -1]), [low, low, high, high, low])
             for line, weight in ((box, 0.7), ((box[0][:2], [middle, middle]), 1.8)):
                 axes.plot(*line[:: 1 if upright else -1], color=INK, linewidth=weight, zorder=4)
-    labels = [f"{short(name, 24)} (n = {len(x):,})" for name, x in zip(names, samples, strict=True)]
+    labels = ["\n".join(short(line, 24) for line in name.split("\n", 1)) for name in names]
+    if len(points.rows) > len(names):
+        labels = [f"{label} (n = {len(x):,})" for label, x in zip(labels, samples, strict=True)]
     end = len(names) - 0.4
     if upright:
-        axes.set_xticks(range(len(names)), labels, rotation=40, ha="right", rotation_mode="anchor")
+        axes.set_xticks(
+            range(len(names)), labels, size=8, rotation=35, ha="right", rotation_mode="anchor"
+        )
         axes.set_xlim(-0.6, end)
     else:
         axes.set_yticks(range(len(names)), labels)
@@ -149,7 +158,8 @@ def _draw_points(
                 axes.scatter(x[some], y[some], marker=str(marker), zorder=3, **look | fill)
     if flagged := int(points.flagged[rows].sum()):
         key.append(legend_entry(f"flagged ({flagged:,})", INK, is_open=True))
-    canvas.name_points(axes, x[rows], y[rows], points.names[rows], rows)
+    places = rows if points.table_rows is None else points.table_rows[rows]
+    canvas.name_points(axes, x[rows], y[rows], points.names[rows], places)
     return key + _draw_intervals(points, axes, x, y, colours)
 
 
@@ -173,7 +183,7 @@ def _colours(
             colour.present[:, None], scale.to_rgba(colour.values), to_rgba_array(GREY)
         )
         return shades, markers, []
-    styles = category_styles(colour.values)
+    styles = category_styles(colour.labels or colour.values)
     place = pd.Index(list(styles)).get_indexer(colour.values)
     shades, shapes = zip(*styles.values(), strict=True)
     counts = pd.Series(colour.values[points.rows]).value_counts()
@@ -229,6 +239,7 @@ def _finish(points: Points, canvas: Canvas, axes: Axes, key: list[Any]) -> None:
         axes.invert_yaxis()
     if key:
         is_named = points.colour and points.colour.is_text and len(key) > 1
+        is_named = is_named and points.colour and points.colour.name != points.x.name
         canvas.legend(
             handles=key,
             loc="outside right upper",
