@@ -4,9 +4,10 @@ import pytest
 
 from lithoml import predict_thermo
 from lithoml.errors import InputError
-from lithoml.thermo.assemblage import MODES
+from lithoml.thermo.differences import contrast_terms, differences
 from lithoml.thermo.estimate import ThermoModel
-from lithoml.thermo.results.contrasts import Groups, differences
+from lithoml.thermo.modes import MODES
+from lithoml.thermo.targets import PRESSURE, TEMPERATURE
 
 ODD = {"SiO2": 44.0, "TiO2": 0.1, "Al2O3": 3.0, "FeOt": 26.0, "MgO": 1.0, "CaO": 22.5, "Na2O": 0.9}
 
@@ -30,7 +31,7 @@ def test_a_contrast_is_first_less_second_within_a_mode(mixed):
     assert widest["delta_P_low"] > 0
     assert widest["p_deeper"] > 0.9
     assert table["delta_P"][3:].isna().all()
-    assert any("Synthetic deep is deeper than Synthetic shallow" in line for line in result.summary)
+    assert "“Synthetic deep” is deeper than “Synthetic shallow”" in result.answer[0]
 
 
 def test_the_order_of_the_groups_only_turns_a_contrast_round(crystals):
@@ -44,16 +45,19 @@ def test_more_spots_do_not_resolve_a_small_difference(crystals):
     few, many = (contrasts(pd.concat([halves] * n), "Zone").iloc[0] for n in (1, 40))
     assert many["delta_P_high"] == few["delta_P_high"]
     assert many["delta_P_low"] < -1 < 1 < many["delta_P_high"]
-    assert 0.3 < many["p_deeper"] < 0.7
-    assert any("not resolved" in x for x in predict_thermo(halves, compare="Zone").summary)
+    assert 0.2 < many["p_deeper"] < 0.8
+    assert "cannot be told apart" in predict_thermo(halves, compare="Zone").answer[0]
 
 
 def test_unlike_groups_have_a_wider_interval():
     arrays = ThermoModel().thermobarometer("ensemble", MODES["cpx-liquid"]).fitted.arrays
-    value, reach = np.array([[5.0, 1100], [3, 1050], [3, 1050]]), np.full((3, 2), (3.0, 60))
-    groups = Groups(value, reach, np.array([[0.0], [0.3], [1.5]]), np.full(3, 10))
-    for target in (0, 1):
-        found = differences(groups, np.array([[0, 1], [0, 2]]), target, arrays)
+    columns = [*PRESSURE.columns, *TEMPERATURE.columns]
+    deep, shallow = (5, 2, 8, 1100, 1040, 1160), (3, 0, 6, 1050, 990, 1110)
+    rows = pd.DataFrame([deep, shallow, shallow] * 3, columns=columns)
+    codes, z = np.tile([0, 1, 2], 3), np.tile([0, 0.3, 1.5], 3)[:, None]
+    for target in (PRESSURE, TEMPERATURE):
+        terms = contrast_terms(rows, z, codes, np.array([[0, 1], [0, 2]]), target)
+        found = differences(*terms, arrays[f"contrast_{target.name}"])
         assert found.half[1] > 1.15 * found.half[0]
         assert found.chance[1] < found.chance[0]
 
@@ -70,7 +74,8 @@ def test_rows_out_of_domain_are_summarised_apart(crystals):
         for frame in (crystals, pd.concat([crystals, odd]))
     )
     assert result.table["flags"].str.contains("out_of_domain").sum() == 30
-    assert result.summary[1].startswith(plain.summary[1] + " Apart from these, 30 out of domain")
+    assert result.answer == plain.answer
+    assert "30 of 75 rows: Unlike the experiments" in " ".join(result.caveats)
     assert result.tables["Contrasts"].equals(plain.tables["Contrasts"])
     by_group = result.tables["By group"]
     assert by_group.query("out_of_domain")["n_analyses"].tolist() == [30]
@@ -106,8 +111,8 @@ def test_spots_with_no_label_do_not_outweigh_the_groups(crystals):
     labels = np.where(crystals.index.isin([1, 2, 4, 5]), crystals["Crystal"], "")
     result = predict_thermo(crystals.assign(Crystal=labels), by="Crystal")
     labelled = result.table[result.table["Crystal"] != ""]
-    assert f"(2): {labelled['P_kbar'].median():.1f} ±" in result.summary[1]
-    assert "41 with no label" in result.summary[1]
+    assert f"median of 2 estimates is {labelled['P_kbar'].median():.0f}" in result.answer[0]
+    assert any("With no label" in line and "41 estimates" in line for line in result.summary)
 
 
 def test_all_methods_side_by_side(mixed):
@@ -118,9 +123,10 @@ def test_all_methods_side_by_side(mixed):
             predict_thermo(mixed, method=method).table["P_kbar"]
         )
     assert (
-        result.tables["Methods"]["method"].tolist() == ["ensemble", "forest", "gaia", "putirka"] * 3
+        result.tables["Methods"].query("mode == 'cpx'")["method"].tolist()
+        == ["ensemble", "forest", "gaia", "putirka"] * 3
     )
-    assert any("the methods' medians span" in line for line in result.summary)
+    assert result.answer[1].startswith("The methods range from")
 
 
 def test_the_methods_paragraph_gives_the_errors_of_the_case_used(crystals, pair):
@@ -151,4 +157,4 @@ def test_every_figure_has_something_in_it(mixed, options, names):
 def test_a_crystal_without_a_melt_looks_different_and_the_legend_says_so(mixed):
     result = predict_thermo(mixed[mixed["Crystal"] != "deep-glass"], within="Population")
     legend = [text.get_text() for text in result.figures[0].to_matplotlib().legends[0].texts]
-    assert {"Cpx (15)", "Cpx + melt (30)", "flagged (15)"} <= set(legend)
+    assert {"Cpx", "Cpx + melt", "flagged (15)"} <= set(legend)

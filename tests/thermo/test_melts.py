@@ -16,7 +16,7 @@ def test_only_a_crystals_own_melt_is_used(cases):
     found = predict_thermo(cases / "wrong_melt.csv").table
     assert found["mode"].tolist() == ["cpx-liquid", "cpx", "cpx", "cpx"]
     assert [flags.split(";")[-1] for flags in found["flags"]] == [
-        *("", "pair_rejected", "pair_rejected", "not_a_melt")
+        *("", "pair_rejected", "pair_rejected", "no_liquid")
     ]
     alone = predict_thermo(cases / "wrong_melt.csv", liquid=False).table
     assert found[RESULTS][1:].equals(alone[RESULTS][1:])
@@ -26,7 +26,8 @@ def test_a_marginal_pair_is_flagged_and_used(pair):
     rows = [pair, pair | {"MgO_Liq": 4.6}]
     assert table(rows)["flags"].tolist() == ["", ""]
     strict = table(rows, kd_limit=0.04)
-    assert strict["flags"].tolist() == ["", "kd_disequilibrium"]
+    assert strict["flags"].tolist() == ["", "disequilibrium"]
+    assert strict["failed_test"].tolist() == ["", "Kd"]
     assert strict["mode"].tolist() == ["cpx-liquid"] * 2
     assert strict["delta_Kd"][1] < -0.04
 
@@ -38,7 +39,7 @@ def test_an_olivine_with_a_foreign_melt_gets_no_estimate(liquid):
         melt | dict(zip(("SiO2_Ol", "FeO_Ol", "MgO_Ol"), x, strict=True)) for x in (own, foreign)
     ]
     found = table(rows)
-    assert found["flags"].tolist() == ["", "olivine;kd_disequilibrium;pair_rejected"]
+    assert found["flags"].tolist() == ["", "no_estimate;pair_rejected"]
     assert found["T_C"].notna().tolist() == [True, False]
 
 
@@ -50,7 +51,10 @@ def test_melts_are_matched_by_equilibrium(cpx, liquid, pair):
     found = result.table
     assert found["n_melts"].tolist() == [1, 0]
     assert found["best_melt"].tolist() == ["parent", ""]
-    assert found[RESULTS].iloc[0].tolist() == table([pair], h2o=3.8)[RESULTS].iloc[0].tolist()
+    alone, paired = (table([row], h2o=3.8) for row in (cpx, pair))
+    assert (found["T_C"][0] - alone["T_C"][0]) * (paired["T_C"][0] - found["T_C"][0]) > 0
+    vouched = table([cpx | {"Lava": "a"}], melts=melts.assign(Lava="a"), within="Lava", h2o=3.8)
+    assert vouched[RESULTS].equals(paired[RESULTS])
     assert "no_matching_melt" in found["flags"][1]
     assert found.loc[1, ["mode", "nearest_melt", "failed_test"]].tolist() == [
         "cpx",
@@ -79,9 +83,7 @@ def test_within_keeps_each_crystal_to_the_melts_of_its_sample(mixed):
     assert pairs["crystal"].str.split("-").str[0].equals(pairs["melt"].str.split("-").str[0])
     assert result.table.equals(predict_thermo(mixed, melts=mixed, within="Population").table)
     lonely = table(mixed[mixed["Crystal"] != "deep-glass"], within="Population").head(15)
-    assert set(lonely["mode"] + " " + lonely["flags"] + lonely["nearest_melt"]) == {
-        "cpx no_matching_melt"
-    }
+    assert set(lonely["mode"] + " " + lonely["flags"] + lonely["nearest_melt"]) == {"cpx no_liquid"}
 
 
 def test_too_many_pairs_are_refused_with_the_mend(mixed, monkeypatch):
@@ -101,7 +103,7 @@ def test_samples_without_a_melt_are_named(mixed):
 @pytest.mark.real_data
 def test_of_many_melts_the_best_fits_every_test_well():
     path, crystals = fetch_dataset("galapagos_cpx_and_melts"), ReadOptions(sheet="Cpxs")
-    result = predict_thermo(path, reading=crystals, melts_sheet="Melts", h2o=0.5)
+    result = predict_thermo(path, reading=crystals, melts_sheet="Melts", h2o=0.5, any_rock=True)
     best = result.tables["Matched pairs"].groupby("crystal").first()
     assert len(best) == 78
     assert best["delta_Kd"].abs().max() < 0.08
@@ -138,5 +140,5 @@ def test_the_bound_water_of_a_rock_is_not_the_magmas(cpx, liquid):
     altered = pd.DataFrame([liquid | {"H2O+": 2.5}])
     for result in (predict_thermo(altered), predict_thermo(pd.DataFrame([cpx]), melts=altered)):
         assert "H2O_used" not in result.table
-        assert any("H2O+ is the water that is bound" in note for note in result.notes)
+        assert any("'H2O+' is no measurement" in note for note in result.notes)
     assert table([liquid | {"H2O": 2.5}])["H2O_used"].tolist() == [2.5]

@@ -27,7 +27,7 @@ def test_putirka_components_and_equations(cpx, liquid):
 
 
 def test_a_solved_pair_satisfies_both_equations(cpx):
-    kbar, celsius = putirka.solve(Assemblage.of(cpx=oxide_array(cpx)), with_melt=False)
+    kbar, celsius = putirka.PUTIRKA.by_mode["cpx"](Assemblage.of(cpx=oxide_array(cpx)))[0].values()
     c = putirka.crystal_terms(oxide_array(cpx))
     assert putirka.equation_32a(c, celsius + 273.15) == pytest.approx(kbar)
     assert putirka.equation_32d(c, kbar) == pytest.approx(celsius + 273.15)
@@ -35,7 +35,7 @@ def test_a_solved_pair_satisfies_both_equations(cpx):
 
 def test_no_octahedral_aluminium_has_no_solution(cpx):
     crystals = Assemblage.of(cpx=oxide_array(cpx | {"Al2O3": 0.1, "SiO2": 49}))
-    assert np.isnan(putirka.solve(crystals, with_melt=False)).all()
+    assert np.isnan(putirka.PUTIRKA.by_mode["cpx"](crystals)[0]["P"]).all()
 
 
 @pytest.mark.parametrize(

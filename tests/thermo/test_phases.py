@@ -1,3 +1,5 @@
+from itertools import groupby
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -49,7 +51,7 @@ def side_by_side(mixed, **crystals):
 
 
 def test_textbook_analyses_get_their_names_and_only_known_ones_an_estimate():
-    found = table([dict(zip(NAMES, oxides, strict=True)) for _, oxides in TEXTBOOK])
+    found = table([dict(zip(NAMES, oxides, strict=True)) for _, oxides in TEXTBOOK], any_rock=True)
     assert found["phase"].tolist() == [name for name, _ in TEXTBOOK]
     alone = found["phase"].isin(["clinopyroxene", "orthopyroxene", "amphibole", "glass"])
     assert found["T_C"].notna().equals(alone)
@@ -75,27 +77,16 @@ def basanites():
     return pd.DataFrame(np.linspace(basalt, basanite, 40), columns=NAMES)
 
 
-def test_a_rock_like_an_amphibole_is_named_by_the_trend_that_it_lies_on():
-    rocks = basanites()
-    assert table(rocks.tail(1))["phase"].tolist() == ["amphibole"]
-    for ordered in (rocks, rocks[::-1]):
-        found = table(ordered)
-        assert set(found["phase"]) == {"glass"}
-        assert found["P_kbar"].isna().all()
+def test_no_rock_of_a_trend_gets_an_amphiboles_pressure_once_it_is_called_a_glass():
+    assert table(basanites().tail(1))["phase"].tolist() == ["amphibole"]
+    for called in (basanites().assign(Phase="glass"), basanites().add_suffix("_Liq")):
+        assert set(table(called)["mode"]) == {"liquid"}
 
 
-def test_an_amphibole_stays_one_among_melts():
-    kaersutite = basanites().tail(1)
-    rhyolites = pd.DataFrame([(75.5, 0.1, 12.8, 1.2, 0.1, 0.8, 3.8, 4.7)] * 40, columns=NAMES)
-    for rows in ([kaersutite * 0.98, basanites()], [kaersutite, rhyolites]):
-        assert table(pd.concat(rows))["phase"].tolist() == ["amphibole", *["glass"] * 40]
-
-
-def test_an_estimate_from_a_doubtful_phase_is_flagged():
-    found = pd.concat([table(basanites().iloc[[row]]) for row in range(27, 40, 2)])
-    flagged = found["flags"].str.contains("uncertain_phase")
-    assert flagged.equals(found["p_phase"] < 0.8)
-    assert 0 < flagged.sum() < len(found)
+def test_between_two_phases_there_is_no_estimate():
+    found = table(basanites())
+    assert [mode for mode, _ in groupby(found["mode"])][:2] == ["liquid", ""]
+    assert found["reason"][found["mode"] == ""].str.contains("could be").all()
 
 
 def test_normalising_changes_no_estimate_and_missing_minor_oxides_little(mixed):
@@ -138,7 +129,7 @@ def test_a_row_uses_the_best_mode_that_it_can(mixed, crystals, mode, has_pressur
     assert (row["mode"], row["flags"]) == (mode, "")
     assert 850 < row["T_low"] < row["T_C"] < row["T_high"] < 1320
     assert row[["P_kbar", "P_high", "depth_km"]].notna().tolist() == [has_pressure] * 3
-    assert any("There is no pressure" in line for line in result.summary) != has_pressure
+    assert any("gives no pressure" in line for line in result.summary) != has_pressure
     assert (row.get("H2O_low", np.nan) < row.get("H2O_high", np.nan)) == (mode == "plag-liquid")
 
 
@@ -159,11 +150,10 @@ def test_phases_chooses_among_a_rows_phases(mixed, phases, mode):
 
 def test_phases_cpx_refuses_the_other_minerals_by_name(mixed):
     found = table(mixed, phases="cpx")
-    assert dict(zip(found["phase"], found["flags"], strict=True)) == {
-        **{"clinopyroxene": "", "olivine": "olivine", "plagioclase": "feldspar"},
-        **{"amphibole": "amphibole", "orthopyroxene": "orthopyroxene"},
-        **{"glass": "not_clinopyroxene", "spinel": "not_clinopyroxene"},
-    }
+    assert (found["flags"] == "no_estimate").equals(found["phase"] != "clinopyroxene")
+    reasons = dict(zip(found["phase"], found["reason"], strict=True))
+    assert reasons["glass"] == "The chosen method, model or phases leave out glass."
+    assert reasons["spinel"] == "No method gives an estimate from spinel."
     assert found["T_C"].count() == 45
 
 
@@ -204,7 +194,7 @@ def test_a_column_that_one_phase_lacks_costs_only_that_phase(mixed):
     mostly_glass = pd.concat([mixed.head(2), *[mixed[is_glass]] * 3]).drop(columns="K2O")
     result = predict_thermo(mostly_glass)
     assert result.table["T_C"].count() == 2
-    assert any("There is no K2O for the glass" in note for note in result.notes)
+    assert "K2O is empty" in " ".join(result.doubts)
 
 
 @pytest.mark.parametrize("oxide", NAMES[:-1])

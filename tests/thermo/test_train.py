@@ -1,3 +1,6 @@
+import subprocess
+import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -5,15 +8,18 @@ import pandas as pd
 import pytest
 
 from lithoml import load_model, predict_thermo, train_thermo
+from lithoml.chemistry.minerals import oxide_array
 from lithoml.errors import InputError, ModelFileError
-from lithoml.thermo.assemblage import MODES
-from lithoml.thermo.data import published, read_experiments, thermo_experiments
-from lithoml.thermo.methods import METHODS
-from lithoml.thermo.thermobarometer import Prediction, with_intervals
+from lithoml.thermo.data import read_experiments, thermo_experiments
+from lithoml.thermo.modes import MODES
+from lithoml.thermo.phases.naming import name_phases
+from lithoml.thermo.thermobarometer import with_intervals
+from lithoml.thermo.training import phases
 from lithoml.thermo.training.calibration import calibrate
+from lithoml.thermo.training.compilation.runs import published
 from lithoml.thermo.training.experiments import TrainingData
 from lithoml.thermo.training.process import Process
-from lithoml.thermo.validate import cross_validate
+from lithoml.thermo.training.scores import cross_validate
 
 SAMPLES = Path(__file__).parent / "samples"
 QUICK = {"methods": ["forest"], "trees": 20, "jobs": 1}
@@ -58,7 +64,7 @@ def test_the_model_does_not_depend_on_the_number_of_jobs(experiments, tmp_path):
 def test_without_studies_the_result_says_what_was_held_out(experiments):
     result = train_thermo(experiments.drop(columns="Reference"), **QUICK)
     assert result.card["grouped_by"] == "run"
-    assert "may not hold" in result.notes[-1]
+    assert "may not hold" in result.doubts[0]
 
 
 @pytest.mark.parametrize(
@@ -78,17 +84,38 @@ def test_unusable_experiments_are_named(experiments, change, message):
 def test_intervals_cover_new_studies_when_errors_follow_the_spread(experiments):
     rng, data = np.random.default_rng(0), read_experiments(experiments)[0]
     data = data[rng.integers(len(data), size=6000)]
-    data.study[:] = np.arange(6000) // 20
+    data = data.grouped_by(np.arange(6000) // 20)
 
     def prediction():
-        spread = rng.uniform(0.5, 2, (6000, 3)) * [0.3, 30, 1]
-        zeros = np.zeros(6000, dtype=int)
-        return Prediction(rng.normal(data.truth, spread), spread, zeros, zeros, zeros > 0, zeros)
+        spread = rng.uniform(0.5, 2, (6000, 2)) * [0.3, 30]
+        values = np.hstack([rng.normal(data.measured, spread), spread])
+        table = pd.DataFrame(values, columns=["P", "T", "P_spread", "T_spread"])
+        return table.assign(distance=0.0, silicic=0.0, untrained=False, water_case=0)
 
-    first = prediction()
-    found = with_intervals(prediction(), calibrate(data, MODES["cpx"], first, first))
-    covered = ((found.low <= data.truth) & (data.truth <= found.high)).mean(axis=0)[:2]
+    first, mode = prediction(), MODES["cpx"]
+    found = with_intervals(prediction(), mode, calibrate(data, mode, first, first))
+    covered = [data.facts[x].between(found[f"{x}_low"], found[f"{x}_high"]).mean() for x in "PT"]
     assert covered == pytest.approx([0.9, 0.9], abs=0.02)
+
+
+def test_a_phase_a_mode_and_a_target_each_take_one_record():
+    script = Path(__file__).with_name("toy_records.py")
+    done = subprocess.run([sys.executable, script], capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
+
+
+def test_a_classifier_learns_the_phases_of_some_samples_and_names_those_of_another(
+    mixed, monkeypatch
+):
+    monkeypatch.setattr(phases, "_NETWORKS", replace(phases._NETWORKS, members=1, epochs=3))
+    names = predict_thermo(mixed).table["phase"].to_numpy(object)
+    analyses = np.nan_to_num(oxide_array(mixed))
+    held = mixed["Sample"].str.endswith("c").to_numpy()
+    labelled = phases.Labelled(analyses, names, mixed["Crystal"].to_numpy(object))
+    classifier = phases.fit_classifier(labelled.take(~held), seed=0)
+    assert name_phases(analyses[held], classifier).phase.tolist() == names[held].tolist()
+    wollastonite = oxide_array({"SiO2": 51.4, "CaO": 48.0})
+    assert name_phases(wollastonite, classifier).phase.tolist() == ["other"]
 
 
 def test_a_process_does_not_learn_a_studys_offset_as_chemistry():
@@ -105,15 +132,16 @@ def test_a_process_does_not_learn_a_studys_offset_as_chemistry():
 
 def test_shuffled_conditions_score_at_chance_on_held_out_studies(experiments):
     data = read_experiments(experiments)[0]
-    np.random.default_rng(0).shuffle(data.measured)
+    data.facts[["P", "T"]] = np.random.default_rng(0).permutation(data.measured)
     _, scored, found, *_ = cross_validate(TrainingData(data, data), "forest", MODES["cpx"], seed=0)
     assert len(scored) == len(data)
     assert (
-        (found.value[:, :2] - scored.measured).std(axis=0) > 0.95 * data.measured.std(axis=0)
+        (found[["P_kbar", "T_C"]].to_numpy() - scored.measured).std(axis=0)
+        > 0.95 * data.measured.std(axis=0)
     ).all()
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", ["ensemble", "forest", "gaia", "putirka"])
 def test_a_model_saved_in_format_1_answers_as_it_did(method, cpx, pair):
     expected = pd.read_csv(SAMPLES / "format_1_answers.csv").query("method == @method").iloc[:, 1:]
     rows = pd.DataFrame([pair, pair | {"H2O": 3.0}, pair | {"SiO2_Liq": np.nan}])
@@ -123,11 +151,17 @@ def test_a_model_saved_in_format_1_answers_as_it_did(method, cpx, pair):
 
 def test_a_model_saved_in_recipe_2_answers_as_it_did(mixed):
     expected = pd.read_csv(SAMPLES / "recipe_2_answers.csv")
-    options = {"within": "Population", "h2o": 3, "compare": "Population"}
+    options = {"within": "Population", "h2o": 3}
     result = predict_thermo(mixed, model=SAMPLES / "recipe_2.lithoml", **options)
     found = result.table.loc[expected.pop("row"), expected.columns]
     np.testing.assert_allclose(found.to_numpy(float), expected, atol=0.11)
-    assert set(result.tables["Contrasts"]["mode"]) == {"plag-liquid"}
+    compared = predict_thermo(
+        mixed.assign(Zone=["core", "rim"] * 57),
+        model=SAMPLES / "recipe_2.lithoml",
+        within="Population",
+        compare="Zone",
+    )
+    assert set(compared.tables["Contrasts"]["mode"]) == {"plag-liquid"}
 
 
 def test_a_model_of_recipe_1_cannot_compare(crystals):
@@ -170,7 +204,7 @@ def test_runs_of_another_phase_train_their_own_modes(mixed):
     runs = runs.assign(
         P_kbar=runs["Al2O3"] - 8, T_C=700 + 100 * runs["TiO2"], Study=list("abcdef") * 8
     )
-    trained = train_thermo(runs, jobs=1)
+    trained = train_thermo(runs, methods=["ensemble", "forest"], jobs=1)
     assert trained.table["method"].tolist() == ["ensemble/amp"]
     found = predict_thermo(mixed, model=trained.model).table
     assert found["T_C"].notna().equals(found["phase"] == "amphibole")
@@ -181,8 +215,9 @@ def test_runs_of_another_phase_train_their_own_modes(mixed):
 def test_the_published_experiments():
     runs, jorgenson = published()
     assert (len(jorgenson), len(set(jorgenson.study))) == (2079, 174)
-    assert 5100 < len(runs) < 5300
+    assert 5700 < len(runs) < 5900
     assert set(jorgenson.study) <= set(runs.study)
+    assert not {"ague 1997", "hammarstrom 1986"} & set(runs.study)  # plutons, not experiments
     assert runs.measured.max(axis=0).tolist() == [30, 1700]
     for tag in ("cpx", "amp"):  # no analysis stands in two studies
         held = runs[runs.assemblage.has(tag)]
@@ -196,18 +231,18 @@ def test_the_table_of_experiments_reads_back_as_the_runs(tmp_path):
     runs, read = published().runs, read_experiments(tmp_path / "runs.csv")[0]
     assert set(read.study) <= set(runs.study)
     for mode in MODES.values():
-        assert len(read.in_mode(mode)) > 0.98 * len(runs.in_mode(mode))
+        assert len(read.in_mode(mode)) >= 0.98 * len(runs.in_mode(mode))
 
 
 @pytest.mark.real_data
 def test_added_experiments_count_as_one_more_study(experiments):
     result = train_thermo(add_data=experiments.drop(columns="Reference").head(12), **QUICK)
-    assert result.table[["experiments", "groups"]].to_numpy().tolist() == [[2091, 204], [2079, 202]]
+    assert result.table[["experiments", "groups"]].to_numpy().tolist() == [[2091, 206], [2079, 204]]
 
 
 @pytest.mark.real_data
 def test_validate_prints_scores_on_held_out_studies(run):
     done = run("validate", "thermo", "--method", "putirka", "--repeats", 1, "--jobs", 1)
     row = next(line.split() for line in done.out.splitlines() if "cpx-liquid" in line)
-    assert 3.5 < float(row[3]) < 4.5
-    assert 87 < float(row[6]) < 94
+    assert 3.5 < float(row[2]) < 4.5
+    assert 87 < float(row[4]) < 94

@@ -56,10 +56,12 @@ def cations(analyses: np.ndarray, oxygens: float | None = None, total: float = 1
     >>> cations(forsterite, oxygens=4)["Mg"].round(2).tolist()
     [2.0]
     """
-    moles = np.nan_to_num(analyses) / _MASSES
-    counted, wanted = (moles * _OXYGENS, oxygens) if oxygens else (moles * _CATIONS, total)
-    amounts = wanted * moles * _CATIONS / np.maximum(counted.sum(axis=1, keepdims=True), 1e-12)
-    return dict(zip(_ELEMENTS, amounts.T, strict=True))
+    moles = np.divide(analyses.T, _MASSES[:, None], order="C")  # an oxide a row, for speed
+    moles[np.isnan(moles)] = 0
+    counted = np.einsum("i,ij->j", np.array(_OXYGENS if oxygens else _CATIONS, float), moles)
+    moles *= np.array(_CATIONS)[:, None]
+    moles *= (oxygens or total) / np.maximum(counted, 1e-12)
+    return dict(zip(_ELEMENTS, moles, strict=True))
 
 
 def from_cations(amounts: Mapping[str, object]) -> np.ndarray:
@@ -98,11 +100,13 @@ class Stoichiometry:
     """The range of each sum of cations, such as "Si+Al", in a mineral or group of minerals.
 
     Cations are counted per `oxygens` with all iron divalent, so ferric iron raises the sums.
-    "all" stands for every cation. The ranges allow for an ordinary microprobe's errors.
+    "all" stands for every cation. The ranges allow for an ordinary microprobe's errors. `ideal`
+    is the number of cations in a formula without vacancies, from which Fe3+ can be worked out.
     """
 
     oxygens: float
     ranges: Mapping[str, tuple[float, float]]
+    ideal: int | None = None
 
     def fits(self, analyses: np.ndarray) -> np.ndarray:
         """Say for each analysis whether it has this formula."""
@@ -119,7 +123,7 @@ class Stoichiometry:
 _MAFIC = "Mg+Fe+Mn+Ni"
 FORMULAS = {
     "pyroxene": Stoichiometry(
-        6, {"all": (3.88, 4.42), "Si": (1.3, 2.24), "Ca+Na": (0, 1.2), "K": (0, 0.08)}
+        6, {"all": (3.88, 4.42), "Si": (1.3, 2.24), "Ca+Na": (0, 1.2), "K": (0, 0.08)}, ideal=4
     ),
     "amphibole": Stoichiometry(
         23,
@@ -138,10 +142,16 @@ FORMULAS = {
         4, {"Si": (0.9, 1.08), f"{_MAFIC}+Ca": (1.8, 2.2), "Ca": (0, 0.25), "Al": (0, 0.08)}
     ),
     "garnet": Stoichiometry(
-        12, {"all": (7.8, 8.9), "Si+Ti": (2.7, 3.9), f"{_MAFIC}+Ca": (2.5, 5.6), "K": (0, 0.05)}
+        12,
+        {"all": (7.8, 8.9), "Si+Ti": (2.7, 3.9), f"{_MAFIC}+Ca": (2.5, 5.6), "K": (0, 0.05)},
+        ideal=8,
     ),
-    "spinel": Stoichiometry(4, {"Si": (0, 0.15), "all": (2.9, 4.0), "Ca+Na+K+P": (0, 0.15)}),
-    "ilmenite": Stoichiometry(3, {"Si": (0, 0.1), "Ti": (0.55, 1.1), "Ca+Na+K+P": (0, 0.1)}),
+    "spinel": Stoichiometry(
+        4, {"Si": (0, 0.15), "all": (2.9, 4.0), "Ca+Na+K+P": (0, 0.15)}, ideal=3
+    ),
+    "ilmenite": Stoichiometry(
+        3, {"Si": (0, 0.1), "Ti": (0.55, 1.1), "Ca+Na+K+P": (0, 0.1)}, ideal=2
+    ),
     "rutile": Stoichiometry(2, {"Ti": (0.88, 1)}),
     "biotite": Stoichiometry(11, {"Si": (2.3, 3.5), "K+Na": (0.6, 1.15), _MAFIC: (1.6, 3.3)}),
     "muscovite": Stoichiometry(11, {"Si": (2.9, 3.7), "K": (0.55, 1.1), "Al": (1.6, 3.1)}),

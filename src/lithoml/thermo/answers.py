@@ -2,49 +2,52 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from lithoml.chemistry import minerals
-from lithoml.chemistry.minerals import Cations
 from lithoml.progress import Progress, silent
-from lithoml.thermo.assemblage import MELT, MODES, PHASES, TARGETS, Assemblage, Mode
+from lithoml.thermo.about import FLAGS, SATURATION_COLUMNS
+from lithoml.thermo.assemblage import Assemblage
 from lithoml.thermo.equilibrium import TESTS, Equilibrium
 from lithoml.thermo.estimate import ThermoModel
-from lithoml.thermo.inputs.spots import GLASS, Spots
-from lithoml.thermo.matching import Melts, match_melts, water_of_pairs
+from lithoml.thermo.inputs.spots import VOLATILES, Spots
+from lithoml.thermo.matching import Melts, estimate_pairs, match_melts, with_trust
 from lithoml.thermo.methods import METHODS
 from lithoml.thermo.methods.forest import WIDE_IQR
-from lithoml.thermo.phases.features import OFTEN_UNMEASURED
-from lithoml.thermo.phases.naming import DOUBTFUL, GROUP_OF, PIGEONITE_WO
+from lithoml.thermo.methods.saturation import MOST_KBAR
+from lithoml.thermo.modes import MODES, Mode, chosen_modes
+from lithoml.thermo.phases.naming import DOUBTFUL, PIGEONITE_WO
+from lithoml.thermo.phases.records import GLASS, MELT, OFTEN_UNMEASURED, PHASES, totals_within
+from lithoml.thermo.targets import P_AND_T, PRESSURE, WATER
 from lithoml.tool.base import Answers
 
-ESTIMATES = {
-    "P": ("P_kbar", "P_low", "P_high"),
-    "T": ("T_C", "T_low", "T_high"),
-    "H2O": ("H2O_wt", "H2O_low", "H2O_high"),
-}
-P_AND_T = [*ESTIMATES["P"], *ESTIMATES["T"]]
-_UNANSWERED = {"olivine", "amphibole", "orthopyroxene", "feldspar"}
-"""The phases whose name is the flag of a row without an estimate."""
-_TEXT_COLUMNS = ("mode", "best_melt", "nearest_melt", "failed_test")
-_PAIRS_AT_A_TIME = 50_000
+SUBSOLIDUS = 0.65
+"""From this chance that no magma grew a crystal, the methods for volcanoes give it no estimate."""
+MAGMATIC = 0.25
+"""Under this chance, the methods for the mantle give it none."""
+OF_THE_MANTLE = (
+    "It looks like a mantle or metamorphic crystal, which no magma grew. For a peridotite, use "
+    "the method nimis-taylor or brey-kohler."
+)
+_OF_A_MAGMA = "It looks like a crystal that a magma grew. Use the default method."
+_PYROXENE_CATIONS = (3.965, 4.065)
+_TEXT_COLUMNS = ("mode", "reason", "best_melt", "nearest_melt", "failed_test")
 
 
 class Answered(NamedTuple):
-    """The answers, the analysis that each row is named for, and any pairs that were matched."""
+    """The answers; the analysis that each row is named for, and its own or its nearest melt; any
+    pairs that were matched; and the saturation pressures, with those too high to be given."""
 
     answers: Answers
     analyses: np.ndarray
+    melts: np.ndarray
     pairs: pd.DataFrame
-
-    @property
-    def has_estimate(self) -> np.ndarray:
-        """Which rows have an estimate."""
-        return np.isfinite(self.answers.columns["T_C"])
+    saturated: pd.DataFrame
 
 
 class _Sheet:
@@ -54,13 +57,14 @@ class _Sheet:
         self.rows = rows
         self.columns: dict[str, Any] = {}
         self.flags = defaultdict[str, np.ndarray](lambda: np.zeros(rows, dtype=bool))
-        for name in (*P_AND_T, "mode"):
-            self.write(np.empty(0, dtype=int), {name: np.nan})
+        self.write([], dict.fromkeys((*P_AND_T, "mode", "reason", "outside"), np.nan))
 
-    def write(self, rows: np.ndarray, columns: Any) -> None:
+    def write(self, rows: Any, columns: Any) -> None:
         for name, values in columns.items():
-            blank = np.full(self.rows, "", object) if name in _TEXT_COLUMNS else np.nan
-            self.columns.setdefault(name, np.full(self.rows, blank))[rows] = values
+            if name not in self.columns:
+                blank = np.array("", object) if name in _TEXT_COLUMNS else np.nan
+                self.columns[name] = np.full(self.rows, blank)
+            self.columns[name][rows] = values
 
     @property
     def open(self) -> np.ndarray:
@@ -68,18 +72,13 @@ class _Sheet:
         return self.columns["mode"] == ""
 
 
-def chosen_modes(trained: Sequence[Mode], phases: Sequence[str]) -> list[Mode]:
-    """Return the modes that use only these phases, beside a melt; or that are named among them."""
-
-    def is_chosen(mode: Mode) -> bool:
-        return mode.name in phases or set(mode.subjects) <= set(phases)
-
-    return [mode for mode in trained if not phases or is_chosen(mode)]
-
-
 @dataclass(frozen=True)
 class Answerer:
-    """Applies one method of a model, in some modes, the best of which comes first."""
+    """Applies one method of a model, in some modes, the best of which comes first.
+
+    With `own_melts`, the user vouches for the melts on offer. With `any_rock`,
+    no crystal is refused for its origin. Without `uses_water`, all is withheld.
+    """
 
     model: ThermoModel
     method: str
@@ -87,196 +86,263 @@ class Answerer:
     kd_limit: float | None = None
     max_iqr: float | None = None
     melts: Melts | None = None
+    own_melts: bool = False
+    any_rock: bool = False
     progress: Progress = silent
+    uses_water: bool = True
+    gives_saturation: bool = True
 
     def equilibrium(self, mode: Mode) -> Equilibrium:
         """Return the tests of a pair, with the user's tolerance."""
         return self.model.equilibrium(mode).with_kd_limit(self.kd_limit)
 
+    def beside(
+        self, method: str, phases: Sequence[str], spots: Spots, sample: np.ndarray
+    ) -> Answers:
+        """Return another method's pressures and temperatures for the same rows."""
+        modes = chosen_modes(self.model.modes(method), phases)
+        other = replace(self, method=method, modes=modes, gives_saturation=False)
+        answers = other.answer(spots, sample).answers
+        return Answers({name: answers.columns[name] for name in (*P_AND_T, "mode")}, answers.flags)
+
     def answer(self, spots: Spots, sample: np.ndarray) -> Answered:
         """Estimate every row that can be. `sample` says which melts each row may be matched to."""
-        assemblage, sheet, pairs = spots.assemblage, _Sheet(len(spots)), []
-        for mode in self.modes:
-            is_matched = self.melts is not None and mode.is_pair and mode.has_melt
-            rows = sheet.open & assemblage.has(*mode.phases[: 1 if is_matched else 2])
-            if mode.phases == (MELT,) and len(self.modes) > 1:
-                rows &= spots.named.phase == GLASS  # a crystal's row is about the crystal
-            if not rows.any():
-                continue
-            rows = np.flatnonzero(rows)
-            taken = assemblage.take(rows, mode.phases)
-            if is_matched:
-                pairs.append(self._with_melts(sheet, rows, taken, sample[rows], mode))
-            elif mode.is_pair:
-                self._with_partner(sheet, rows, taken, mode)
-            else:
-                sheet.write(rows, self._estimate(taken, mode) | {"mode": mode.name})
-        analyses = self._describe(sheet, spots)
-        self._flag(sheet, spots, analyses)
-        matched = pd.concat(pairs, ignore_index=True) if pairs else pd.DataFrame()
-        return Answered(Answers(sheet.columns, dict(sheet.flags)), analyses, matched)
-
-    def _estimate(self, assemblage: Assemblage, mode: Mode) -> dict[str, np.ndarray]:
-        thermobarometer = self.model.thermobarometer(self.method, mode)
-        found, columns = thermobarometer.estimate(assemblage), dict[str, np.ndarray]()
-        for target in mode.targets:
-            names = ESTIMATES[TARGETS[target]]
-            columns |= {name: x[:, target] for name, x in zip(names, found[:3], strict=True)}
-            if spread := thermobarometer.method.spread:
-                columns[f"{TARGETS[target]}_{spread}"] = found.spread[:, target]
-        if thermobarometer.uses_water and np.isfinite(assemblage.water).any():
-            columns["H2O_used"] = assemblage.water
-        return columns | {"outside": found.outside.astype(float)}
-
-    def _test(self, pairs: Assemblage, mode: Mode, estimates: Cations) -> tuple[Cations, Cations]:
-        """Return the tests' values at the estimated conditions, and as they are to be judged."""
-        equilibrium = self.equilibrium(mode)
-        first, second = (equilibrium.terms(pairs, side) for side in (0, 1))
-        kbar = estimates.get("P_kbar", np.full(len(pairs), np.nan))
-        values = equilibrium.values(first, second, kbar, estimates["T_C"])
-        return values, equilibrium.judged(values, first)
-
-    def _with_partner(self, sheet: _Sheet, rows: np.ndarray, pairs: Assemblage, mode: Mode) -> None:
-        """Estimate and test pairs as they stand. A rejected pair leaves its row to a later mode."""
-        columns, equilibrium = self._estimate(pairs, mode), self.equilibrium(mode)
-        values, judged = self._test(pairs, mode, columns)
-        kept, failed = ~equilibrium.rejects(judged), equilibrium.misfits(judged) > 1
-        for name, test in TESTS.items():  # the tests shown are those of the last pair tried
-            if name in values or test.column in sheet.columns:
-                sheet.write(rows, {test.column: values.get(name, np.nan)})
-                sheet.flags[test.flag][rows] = dict(zip(values, failed, strict=True)).get(name, 0)
-        sheet.flags["pair_rejected"][rows[~kept]] = True
-        sheet.write(
-            rows[kept], {name: x[kept] for name, x in columns.items()} | {"mode": mode.name}
+        sheet = _Sheet(len(spots))
+        for_mantle = METHODS[self.method].for_mantle
+        chance = self.model.subsolidus_chance(spots.assemblage)
+        is_foreign = (chance < MAGMATIC if for_mantle else chance > SUBSOLIDUS) & (
+            not self.any_rock
         )
+        pairs = [pd.DataFrame()]
+        for mode in self.modes:
+            is_matched = self.melts is not None and mode.takes_melt
+            phases = mode.subjects if is_matched else mode.phases
+            wanted = sheet.open & spots.assemblage.has(*phases)
+            if phases == (MELT,) and len(self.modes) > 1:
+                wanted &= spots.facts["phase"].to_numpy() == GLASS  # a crystal's row is about it
+            if not {MELT, "gt"} & set(phases):  # which would show what the rock is
+                sheet.write(
+                    wanted & is_foreign, {"reason": _OF_A_MAGMA if for_mantle else OF_THE_MANTLE}
+                )
+                wanted &= ~is_foreign
+            rows = np.flatnonzero(wanted)
+            if len(rows) and is_matched:
+                crystals = spots.assemblage.take(rows, phases)
+                pairs.append(self._with_melts(sheet, rows, crystals, sample[rows], mode))
+            elif len(rows):
+                self._as_given(sheet, rows, spots.assemblage.take(rows, phases), mode)
+        analyses = _describe(sheet, spots)
+        self._flag(sheet, spots, analyses)
+        saturated = self._saturate(sheet, spots)
+        self._give_reasons(sheet, spots, saturated.index)
+        melts = spots.assemblage[MELT]
+        if self.melts is not None:
+            nearest = sheet.columns.pop("nearest", np.full(len(spots), -1))
+            melts = melts.copy()
+            melts[nearest >= 0] = self.melts.assemblage[MELT][nearest[nearest >= 0].astype(int)]
+        matched = pd.concat(pairs[1:] or pairs, ignore_index=True)
+        return Answered(Answers(sheet.columns, sheet.flags), analyses, melts, matched, saturated)
+
+    def _estimate(self, mode: Mode, assemblage: Assemblage) -> pd.DataFrame:
+        """Return the estimates, with the values of a pair's tests and what they decide."""
+        if not self.uses_water:
+            assemblage = assemblage.with_water(np.nan)
+        found = self.model.thermobarometer(self.method, mode).estimate(assemblage)
+        if mode.tests and not METHODS[self.method].for_mantle:
+            equilibrium = self.equilibrium(mode)
+            values, judged = equilibrium.of_pairs(assemblage, found)
+            misfits = np.nan_to_num(equilibrium.misfits(judged))
+            found = found.assign(**{TESTS[test].column: x for test, x in values.items()})
+            found["failed"] = np.where(misfits.max(axis=0) > 1, misfits.argmax(axis=0), -1)
+            found["rejected"] = equilibrium.rejects(judged)
+        return found
+
+    def _as_given(self, sheet: _Sheet, rows: np.ndarray, given: Assemblage, mode: Mode) -> None:
+        """Estimate rows as they stand. A rejected pair leaves its row to a later mode."""
+        found = self._estimate(mode, given)
+        kept = np.ones(len(rows), dtype=bool)
+        if "failed" in found:
+            failed = found.pop("failed").to_numpy()
+            kept = ~found.pop("rejected").to_numpy()
+            for test in TESTS.values():  # The tests shown are those of the last pair tried.
+                if test.column in found or test.column in sheet.columns:
+                    sheet.write(rows, {test.column: found.get(test.column, np.nan)})
+            sheet.write(rows, {"failed_test": np.array([*mode.tests, ""], dtype=object)[failed]})
+            sheet.write(rows[~kept], {"reason": "The pair is far from equilibrium."})
+            sheet.flags["disequilibrium"][rows] = kept & (failed >= 0)
+            sheet.flags["pair_rejected"][rows[~kept]] = True
+        self._write(sheet, rows[kept], found[kept], given.take(kept), mode)
+
+    def _write(
+        self, sheet: _Sheet, rows: np.ndarray, found: pd.DataFrame, given: Assemblage, mode: Mode
+    ) -> None:
+        method = METHODS[self.method]
+        working = method.working(given.without(self.model.without))
+        sheet.write(rows, {"mode": mode.name, "reason": "", **dict(found), **working.columns})
+        for code, raised in working.flags.items():
+            sheet.flags[code][rows] = raised
+        sheet.flags["no_solution"][rows] = found[mode.targets[0].column].isna()
+        for target in mode.targets:
+            low, high = method.ranges(mode).get(target.name, (-np.inf, np.inf))
+            value = found[target.column].to_numpy()
+            sheet.flags["beyond_range"][rows] |= (value < low) | (value > high)
 
     def _with_melts(
         self, sheet: _Sheet, rows: np.ndarray, crystals: Assemblage, sample: np.ndarray, mode: Mode
     ) -> pd.DataFrame:
         """Give each crystal the median over its matching melts, and return the pairs."""
         assert self.melts is not None
-        tag, melts = mode.phases[0], self.melts
-        conditions = np.full((len(rows), 2), np.nan)
-        if tag == "cpx":
-            conditions = (
-                self.model.thermobarometer(self.method, MODES[tag]).estimate(crystals).value
-            )
-        found = match_melts(
-            crystals, sample, conditions[:, :2], melts, self.equilibrium(mode), self.progress
+        melts = self.melts
+        equilibrium = self.equilibrium(mode)
+        is_tempered = not self.own_melts and "trust" in equilibrium.fitted.arrays
+        alone = pd.DataFrame(index=range(len(rows)))
+        for each in self.model.modes(self.method):
+            if each.phases == mode.subjects and (is_tempered or "DiHd" in mode.tests):
+                alone = self._estimate(each, crystals)
+        conditions = alone.reindex(columns=["P_kbar", "T_C"]).to_numpy()
+        found = match_melts(crystals, sample, conditions, melts, equilibrium, self.progress)
+        pairs = estimate_pairs(
+            found.pairs, crystals, melts.assemblage, partial(self._estimate, mode)
         )
-        pieces = []
-        for start in range(0, max(len(found.crystal), 1), _PAIRS_AT_A_TIME):
-            crystal, melt = (each[start : start + _PAIRS_AT_A_TIME] for each in found[:2])
-            water = water_of_pairs(crystals.water[crystal], melts.assemblage.water[melt])
-            both = Assemblage(
-                {tag: crystals[tag][crystal], MELT: melts.assemblage[MELT][melt]}, water
-            )
-            columns = self._estimate(both, mode)
-            tests = {
-                TESTS[name].column: x for name, x in self._test(both, mode, columns)[0].items()
-            }
-            pieces.append(pd.DataFrame(columns | tests))
-        pairs = pd.concat(pieces, ignore_index=True).assign(crystal=rows[found.crystal])
-        pairs = pairs.assign(melt=melts.names[found.melt], melt_row=found.melt).dropna(subset="T_C")
+        pairs = pairs.dropna(subset=mode.targets[0].column)
+        pairs = pairs.drop(columns=["failed", "rejected", "reason"], errors="ignore")
         by_crystal = pairs.groupby("crystal")
-        pooled = by_crystal[list(columns)].median().assign(best_melt=by_crystal["melt"].first())
-        sheet.write(pooled.index.to_numpy(), pooled.assign(mode=mode.name))
-        sheet.write(rows, {"n_melts": found.counts})
-        lonely = sheet.open[rows]
-        sheet.flags["no_matching_melt"][rows] = lonely
-        missed = (found.counts == 0) & (found.nearest >= 0)
-        nearest = {
-            "nearest_melt": np.where(missed, melts.names[found.nearest], ""),
-            "failed_test": np.where(missed, found.worst_test, ""),
-            "failed_by": np.where(missed, found.beyond, np.nan),
-        }
-        sheet.write(rows, nearest)
-        return pairs.assign(mode=mode.name)
-
-    @staticmethod
-    def _describe(sheet: _Sheet, spots: Spots) -> np.ndarray:
-        """Name each row for the first phase of its mode, and return those analyses."""
-        analyses, phase, chance = spots.first.copy(), *(each.copy() for each in spots.named)
-        for name in set(sheet.columns["mode"]) - {""}:
-            rows, tag = sheet.columns["mode"] == name, MODES[name].phases[0]
-            analyses[rows], phase[rows] = spots.assemblage[tag][rows], PHASES[tag].name
-            chance[rows] = spots.probability[tag][rows]
-        groups = pd.Series(phase).replace(GROUP_OF).to_numpy()
-        (wo, fs), an = minerals.quadrilateral(analyses), minerals.feldspar_components(analyses)[0]
-        indices = {
-            "Mg_number": (
-                minerals.mg_number(analyses),
-                ("pyroxene", "amphibole", "olivine", GLASS, "garnet", "biotite"),
-            ),
-            "Wo_pct": (wo, ("pyroxene",)),
-            "En_pct": (100 - wo - fs, ("pyroxene",)),
-            "Fs_pct": (fs, ("pyroxene",)),
-            "An_pct": (an, ("feldspar",)),
-        }
-        sheet.columns |= {"phase": phase, "p_phase": chance}
-        for name, (values, of) in indices.items():
-            shown = np.isin(groups, of) & ~spots.flags["missing_oxide"]
-            sheet.columns[name] = np.where(shown, values, np.nan)
-        for name in ESTIMATES["H2O"] * (GROUP_OF["plagioclase"] in groups):
-            sheet.write(np.empty(0, dtype=int), {name: np.nan})
-        return analyses
+        tests = [test.column for test in TESTS.values()]
+        pooled = by_crystal.median().drop(columns=["melt_row", *tests], errors="ignore")
+        matched = pooled.index.to_numpy()
+        if is_tempered:
+            terms = found.trust_terms[matched]
+            pooled = with_trust(pooled, alone.loc[matched], terms, mode, equilibrium.fitted.arrays)
+        best = by_crystal["melt_row"].first().to_numpy()
+        pooled["best_melt"] = melts.names[best]
+        given = Assemblage.of(**crystals.take(matched).phases, liq=melts.assemblage[MELT][best])
+        self._write(sheet, rows[matched], pooled, given.with_water(crystals.water[matched]), mode)
+        each_crystal = found.crystals.assign(nearest_melt=melts.names[found.crystals["nearest"]])
+        is_lonely = sheet.open[rows]
+        is_tested = each_crystal["nearest"].to_numpy() >= 0
+        missed = is_tested & (each_crystal["n_melts"].to_numpy() == 0)
+        sheet.write(rows, each_crystal[["n_melts", "nearest"]])
+        sheet.write(
+            rows[missed], each_crystal[["nearest_melt", "failed_test", "failed_by"]][missed]
+        )
+        sheet.write(rows[is_lonely], {"reason": "No melt on offer is in equilibrium with it."})
+        sheet.write(rows[~is_tested], {"reason": "Its sample has no melt to match."})
+        sheet.flags["no_matching_melt"][rows] = is_lonely & is_tested
+        sheet.flags["no_liquid"][rows] = ~is_tested
+        return pairs.assign(crystal=rows[pairs["crystal"]], mode=mode.name)
 
     def _flag(self, sheet: _Sheet, spots: Spots, analyses: np.ndarray) -> None:
-        flags, columns, used = sheet.flags, sheet.columns, ~sheet.open
-        self._flag_reasons(sheet, spots)
-        flags["no_solution"] = used & np.isnan(columns["T_C"])
-        flags["out_of_domain"] = columns.pop("outside", np.zeros(len(spots))) >= 0.5
+        flags, columns = sheet.flags, sheet.columns
+        used = ~sheet.open
+        could_pair = np.zeros(len(spots), dtype=bool)
+        for mode in self.modes:
+            if mode.takes_melt and self.melts is None:
+                could_pair |= spots.assemblage.has(mode.phases[0])
+        where = {"no_liquid": could_pair, "missing_oxide": ~used, "bad_total": ~used}
+        for code in FLAGS.keys() & set(spots.facts):
+            flags[code] |= spots.facts[code].to_numpy(bool) & where.get(code, True)
+        flags["out_of_domain"] = columns.pop("outside") >= 0.5
         for code, rows in _cautions(analyses, columns["phase"], self.model.without).items():
             flags[code] = used & rows
         flags["uncertain_phase"] = used & (columns["p_phase"] < DOUBTFUL)
         flags["pressure_at_zero"] = (columns["P_kbar"] == 0) & (self.method != "forest")
-        method = METHODS[self.method]
-        if method.is_published:
-            for name in set(OFTEN_UNMEASURED) - set(self.model.without):
-                flags[f"no_{name}"] = used & np.isnan(minerals.oxide(analyses, name))
-            working = method.working(analyses[used]).spread(used)
-            columns.update(working.columns)
-            flags.update(working.flags)
+        if METHODS[self.method].uses_minor_oxides:
+            minor = minerals.positions(set(OFTEN_UNMEASURED) - set(self.model.without))
+            is_cpx = columns["phase"] == PHASES["cpx"].name
+            flags["no_minor_oxide"] = used & is_cpx & ~(analyses[:, minor] > 0).all(axis=1)
         if "P_iqr" in columns:
             flags["wide_iqr"] = columns["P_iqr"] > (self.max_iqr or WIDE_IQR)
             if self.max_iqr:
-                sheet.write(flags["wide_iqr"], dict.fromkeys(P_AND_T, np.nan))
+                dropped = dict.fromkeys(P_AND_T, np.nan) | {"reason": "The trees disagree."}
+                sheet.write(flags["wide_iqr"], dropped)
 
-    def _flag_reasons(self, sheet: _Sheet, spots: Spots) -> None:
-        """Say why each row has no mode, or not the mode with its melt."""
-        flags, phase, read = sheet.flags, spots.named.phase, spots.flags
-        left = sheet.open & ~read["missing_oxide"] & ~read["bad_total"]
-        for code in ("missing_oxide", "bad_total"):
-            flags[code] = sheet.open & read[code]
-        is_feldspar = np.isin(phase, ("plagioclase", "alkali_feldspar"))
-        for code in _UNANSWERED:
-            flags[code] = left & (is_feldspar if code == "feldspar" else phase == code)
-        is_cpx = phase == PHASES["cpx"].name
-        flags["not_chosen"] = left & is_cpx & ~flags["pair_rejected"] & ~flags["no_matching_melt"]
-        flags["not_clinopyroxene"] = left & ~(is_cpx | is_feldspar | np.isin(phase, [*_UNANSWERED]))
-        could_pair = np.zeros(len(spots), dtype=bool)
-        for mode in self.modes:
-            if mode.is_pair and mode.has_melt:
-                could_pair |= spots.assemblage.has(mode.phases[0])
-        for code in {"no_liquid", "not_a_melt"} & set(read):
-            flags[code] = could_pair & read[code]
-        flags["bad_water"] = read.get("bad_water", flags["bad_water"])
+    def _saturate(self, sheet: _Sheet, spots: Spots) -> pd.DataFrame:
+        """Give each melt with measured H2O and CO2 its saturation pressure."""
+        rows = np.flatnonzero(spots.facts["CO2"].notna() & self.gives_saturation)
+        if not len(rows):
+            return pd.DataFrame()
+        volatiles = spots.facts[VOLATILES].to_numpy()[rows]
+        saturation, _ = self.model.saturation
+        found = saturation.estimate(spots.assemblage[MELT][rows], volatiles).set_axis(rows)
+        is_deep = (found["P_kbar"] > MOST_KBAR).to_numpy()
+        found[["P_kbar", "P_low"]] = found[["P_kbar", "P_low"]].clip(upper=MOST_KBAR)
+        numbers = found[PRESSURE.columns].set_axis(SATURATION_COLUMNS, axis=1)
+        numbers.iloc[is_deep, [0, 2]] = np.nan
+        sheet.write(rows, numbers)
+        sheet.flags["deeper_than"][rows] = is_deep
+        sheet.flags["unlike_solubility_runs"][rows] = found["outside"]
+        return found
+
+    def _give_reasons(self, sheet: _Sheet, spots: Spots, saturated: pd.Index) -> None:
+        """Say of each row without an estimate why it has none, unless a mode has said so."""
+        reason, phase = sheet.columns["reason"], sheet.columns["phase"]
+        lacks = np.isnan(sheet.columns["P_kbar"]) & np.isnan(sheet.columns["T_C"])
+        lacks[saturated.to_numpy(int)] = False
+        sheet.flags["no_estimate"] = lacks
+        unexplained = lacks & (reason == "")
+        reason[unexplained] = spots.facts["reason"][unexplained]
+        for name in set(phase[lacks & (reason == "")]):
+            reason[lacks & (reason == "") & (phase == name)] = self._why_not(name)
+        reason[~lacks] = ""
+
+    def _why_not(self, phase: str) -> str:
+        def with_it(modes: Any) -> list[Mode]:
+            return [mode for mode in modes if phase in (PHASES[x].name for x in mode.subjects)]
+
+        words = phase.replace("_", " ").replace("other", "a mixed spot or an unknown mineral")
+        if modes := with_it(self.modes):
+            return f"An estimate from {words} needs {modes[-1].words} together."
+        if with_it(mode for mode in MODES.values() if "gt" not in mode.phases):
+            return f"The chosen method, model or phases leave out {words}."
+        return f"No method gives an estimate from {words}."
+
+
+def _describe(sheet: _Sheet, spots: Spots) -> np.ndarray:
+    """Name each row for the first phase of its mode, and return those analyses."""
+    analyses = spots.first.copy()
+    phase = spots.facts["phase"].to_numpy(object, copy=True)
+    chance = spots.facts["p_phase"].to_numpy(copy=True)
+    for name in set(sheet.columns["mode"]) - {""}:
+        rows = sheet.columns["mode"] == name
+        tag = MODES[name].phases[0]
+        analyses[rows] = spots.assemblage[tag][rows]
+        phase[rows] = PHASES[tag].name
+        chance[rows] = spots.facts[tag][rows]
+    sheet.columns |= {"phase": phase, "p_phase": chance}
+    wo, fs = minerals.quadrilateral(analyses)
+    indices = {
+        "Mg_number": minerals.mg_number(analyses),
+        "Wo_pct": wo,
+        "En_pct": 100 - wo - fs,
+        "Fs_pct": fs,
+        "An_pct": minerals.feldspar_components(analyses)[0],
+    }
+    codes, present = pd.factorize(phase)
+    for name, values in indices.items():
+        has_it = np.isin(present, [each.name for each in PHASES.values() if name in each.indices])[
+            codes
+        ]
+        sheet.columns[name] = np.where(has_it & ~spots.facts["missing_oxide"], values, np.nan)
+    if np.isfinite(sheet.columns["An_pct"]).any():
+        sheet.write([], dict.fromkeys(WATER.columns, np.nan))
+    return analyses
 
 
 def _cautions(
     analyses: np.ndarray, phase: np.ndarray, without: tuple[str, ...]
 ) -> dict[str, np.ndarray]:
     """Return, by flag code, the analyses whose estimate deserves a second look."""
-    is_cpx, is_opx, is_amp = (phase == PHASES[tag].name for tag in ("cpx", "opx", "amp"))
-    total, ions = np.nansum(analyses, axis=1), sum(minerals.cations(analyses, 6).values())
-    is_normalised = np.abs(total - 100) < 0.5
-    off_total = np.where(
-        is_amp, (np.abs(total - 97) > 3) & ~is_normalised, np.abs(total - 100) > 2.5
-    )
-    needs_sodium = (is_cpx | is_amp | (phase == GLASS)) & ("Na2O" not in without)
+    is_marginal, needs_sodium, is_pyroxene = np.zeros((3, len(phase)), dtype=bool)
+    for tag, each in PHASES.items():
+        rows = phase == each.name
+        is_marginal[rows] = ~totals_within(analyses[rows], each.usual_total)
+        needs_sodium[rows] = "Na2O" in each.needs and "Na2O" not in without and tag != "plag"
+        is_pyroxene[rows] = each.group == "pyroxene"
+    ions = np.sum(list(minerals.cations(analyses, 6).values()), axis=0)
+    is_lime_poor = minerals.quadrilateral(analyses)[0] < PIGEONITE_WO
     return {
-        "pigeonite": is_cpx & (minerals.quadrilateral(analyses)[0] < PIGEONITE_WO),
-        "marginal_total": off_total & (phase != GLASS),
-        "marginal_cations": (is_cpx | is_opx) & (np.abs(ions - 4.015) > 0.05),
+        "pigeonite": (phase == PHASES["cpx"].name) & is_lime_poor,
+        "marginal_total": is_marginal,
+        "marginal_cations": is_pyroxene & (np.clip(ions, *_PYROXENE_CATIONS) != ions),
         "no_sodium": needs_sodium & (minerals.oxide(analyses, "Na2O") == 0),
     }

@@ -1,18 +1,6 @@
-"""What a thermo model's card holds, and how a model of recipe 1 becomes one of recipe 2."""
+"""What a thermo model's card holds."""
 
-from dataclasses import replace
 from typing import Literal, NotRequired, TypedDict
-
-import numpy as np
-
-from lithoml.learning.model.file import Model
-from lithoml.learning.model.steps import Dense, Pipeline
-from lithoml.thermo.assemblage import MODES, TARGETS
-from lithoml.thermo.methods.base import NOTHING
-from lithoml.thermo.methods.ensemble import WITH_WATER
-from lithoml.thermo.phases.features import features
-from lithoml.thermo.thermobarometer import ERROR_TERMS
-from lithoml.tool.recipe import DamageError, need_array, need_card
 
 
 class Score(TypedDict):
@@ -24,7 +12,9 @@ class Score(TypedDict):
     slope: NotRequired[float]
 
 
-class _Trained(TypedDict):
+class Calibrated(TypedDict):
+    """What an entry has held in every recipe."""
+
     uses_water: bool
     experiments: int
     scored: int
@@ -33,14 +23,16 @@ class _Trained(TypedDict):
     shift_unmeasured: NotRequired[list[float]]
 
 
-class Entry(_Trained):
+class Entry(Calibrated):
     """One method in one mode. `scores` are by target, with "T_wet" for hydrous runs given water."""
 
     knows_silicic: bool
     scores: dict[str, Score]
 
 
-class _Common(TypedDict):
+class Provenance(TypedDict):
+    """What a card has held in every recipe."""
+
     seed: int
     without: list[str]
     trees: int
@@ -49,81 +41,13 @@ class _Common(TypedDict):
     grouped_by: Literal["study", "run"]
 
 
-class Card(_Common):
-    """A model's description. `names_phases` says whether it holds a phase classifier."""
+class Card(Provenance):
+    """A model's description. `names_phases` says whether it holds a phase classifier.
+
+    `saturation` holds the scores of its saturation pressure, if it learned one.
+    """
 
     methods: dict[str, Entry]
     names_phases: bool
     limits_from_experiments: bool
-
-
-class _EntryOne(_Trained):
-    rmse: list[float]
-    rmse_hydrous: NotRequired[list[float]]
-
-
-class _CardOne(_Common):
-    methods: dict[str, _EntryOne]
-
-
-_LIMITS_ONE = (0.08, 0.06, 0.05)  # of Kd, DiHd and EnFs; no pair was ever rejected
-_NEW_MELT_FEATURES = range(29, 33)
-_UNKNOWN_WATER_ONE = (1.5, 1.5, 1.0)
-
-
-def from_recipe_1(model: Model) -> Model:
-    """Migrate a model of clinopyroxene alone, whose one thermometer took water as three inputs."""
-    need_card(model, _CardOne)
-    parts, arrays, entries = dict(model.parts), dict(model.arrays), {}
-    for name, old in model.card["methods"].items():
-        method, _, mode = name.partition("/")
-        if mode not in ("cpx", "cpx-liquid") or len(old["rmse"]) != 2:
-            raise DamageError(f"the card's {name!r} is not a method")
-        scores = {
-            t: {"n": old["scored"], "rmse": x} for t, x in zip("PT", old["rmse"], strict=True)
-        }
-        entries[name] = old | {"knows_silicic": False, "scores": scores}
-        if f"{name}/domain" not in parts:  # left unread
-            continue
-        need_array(model, f"{name}/widths", 2, 3, 4)
-        need_array(model, f"{name}/widening", 2, 2)
-        arrays[f"{name}/widths"] = np.pad(
-            arrays[f"{name}/widths"], [(0, len(TARGETS) - 2), (0, 0), (0, ERROR_TERMS - 4)]
-        )
-        arrays[f"{name}/widening"] = np.vstack([arrays[f"{name}/widening"], np.ones(2)])
-        width = features(NOTHING, MODES[mode]).shape[1]
-        kept = np.eye(width)[:, [i for i in range(width) if i not in _NEW_MELT_FEATURES]]
-        parts[f"{name}/domain"] = _behind(kept, (), parts[f"{name}/domain"])
-        if method == "ensemble":
-            need_array(model, f"{name}/weights_T", None)
-            parts |= _ensemble(model, name, kept)
-            arrays[f"{name}/weights_{WITH_WATER}"] = arrays[f"{name}/weights_T"]
-            arrays[f"{name}/exponents"] = np.array([0.7, 1, 0.73])
-    limits = np.array([(-np.inf, -each, 0, each, np.inf) for each in _LIMITS_ONE])
-    arrays |= {
-        "equilibrium/cpx-liquid/limits": limits,
-        "equilibrium/cpx-liquid/least_wo": np.zeros(1),
-        "equilibrium/cpx-liquid/ranking": np.array([1, np.inf]),
-    }
-    new = {"methods": entries, "names_phases": False, "limits_from_experiments": False}
-    return replace(model, card=model.card | new, parts=parts, arrays=arrays)
-
-
-def _ensemble(model: Model, name: str, kept: np.ndarray) -> dict[str, Pipeline]:
-    pressure, temperature = (model.parts.get(f"{name}/{target}") for target in "PT")
-    wet = np.pad(kept, [(0, 1), (0, 2)])
-    wet[-1, -2:] = 1
-    return {
-        f"{name}/P": _behind(kept, (), pressure),
-        f"{name}/T": _behind(kept, _UNKNOWN_WATER_ONE, temperature),
-        f"{name}/{WITH_WATER}": _behind(wet, (0.0,), temperature),
-    }
-
-
-def _behind(picked: np.ndarray, constants: tuple[float, ...], part: Pipeline | None) -> Pipeline:
-    """Feed a part the inputs that a matrix picks, followed by some constants."""
-    weights = np.pad(picked, [(0, 0), (0, len(constants))])
-    if part is None or part.inputs != weights.shape[1]:
-        raise DamageError("a part is missing or has the wrong width")
-    bias = np.concatenate([np.zeros(picked.shape[1]), constants])
-    return Pipeline(len(weights), (Dense(weights, bias), part))
+    saturation: NotRequired[dict[str, float]]

@@ -10,24 +10,21 @@ from lithoml.errors import InputError
 from lithoml.io.tables import DEFAULT_READING, ReadOptions, Source, Table
 from lithoml.report.references import cite
 from lithoml.report.result import Result
-from lithoml.thermo.assemblage import KELVIN, MELT, MODES, PHASES
 from lithoml.thermo.estimate import ThermoModel
-from lithoml.thermo.inputs.reading import read_crystals
-from lithoml.thermo.inputs.spots import spots_in
+from lithoml.thermo.inputs.reading import read_sheets
+from lithoml.thermo.inputs.spots import SpotReader
+from lithoml.thermo.methods.ensemble import ENSEMBLE
+from lithoml.thermo.phases.records import MELT, PHASES
 from lithoml.thermo.results.paragraph import data_references
-from lithoml.thermo.training.compilation.runs import compilation
+from lithoml.thermo.targets import KELVIN, TARGETS
+from lithoml.thermo.training.compilation.runs import published
 from lithoml.thermo.training.compilation.sources import DATASETS, study_name
-from lithoml.thermo.training.experiments import Experiments, TrainingData
+from lithoml.thermo.training.experiments import Experiments
 
 _KBAR_PER = {"": 1, "kbar": 1, "kb": 1, "gpa": 10, "mpa": 0.01, "bar": 1e-3}
 _PRESSURE = re.compile(r"(?:exp)?p(?:ress(?:ure)?)?(?:exp)?(?:(kbar|bar)s?|(kb|gpa|mpa))?(?:exp)?")
 _TEMPERATURE = re.compile(r"(?:exp)?t(?:emp(?:erature)?)?(?:exp)?(?:deg|o)?(c|k)?(?:exp)?")
 _STUDY = re.compile(r"study|refs?|references?|citations?|authors?|paper|publication|source")
-
-
-def published() -> TrainingData:
-    """Return the merged public experiments."""
-    return TrainingData(compilation().runs, compilation().jorgenson)
 
 
 def thermo_experiments() -> Result:
@@ -41,41 +38,41 @@ def thermo_experiments() -> Result:
     >>> runs = thermo_experiments().table  # doctest: +SKIP
     >>> crustal = runs[runs["P_kbar"] <= 10]  # doctest: +SKIP
     """
-    runs, sources, _ = compilation()
+    runs = published().runs
     columns = {
         "study": runs.study,
         "P_kbar": runs.measured[:, 0],
         "T_C": runs.measured[:, 1],
         "H2O_Liq": runs.assemblage.water.round(3),
     }
-    for tag in dict.fromkeys((MELT, *PHASES)):
+    for tag in dict.fromkeys((MELT, *runs.assemblage.phases)):
         for name, values in zip(PROBE_OXIDES, runs.assemblage[tag].round(3).T, strict=True):
             is_needed = name in PHASES[tag].needs  # of the others, zero means not measured
             columns[f"{name}_{tag.capitalize()}"] = np.where(
                 (values > 0) | is_needed, values, np.nan
             )
     table = pd.DataFrame(columns).dropna(axis=1, how="all")
-    table = table.assign(run=pd.Series(runs.run).fillna(""), wet_arc=runs.wet_arc, held_in=sources)
+    table = table.join(runs.facts[["run", "wet_arc", "held_in"]].fillna(""))
     modes = pd.DataFrame(
         {
-            "mode": name,
+            "mode": mode.name,
             "runs": len(held),
             "studies": len(set(held.study)),
-            "wet_arc": held.wet_arc.sum(),
+            "wet_arc": held.facts["wet_arc"].sum(),
         }
-        for name, mode in MODES.items()
-        for held in [runs.in_mode(mode)]
+        for mode in ENSEMBLE.modes
+        if len(held := runs.in_mode(mode))
     )
     return Result(
         title="Published experiments",
         table=table.sort_values("study", kind="stable", ignore_index=True),
         shown=["study", "run", "P_kbar", "T_C", "H2O_Liq", "held_in"],
-        summary=[
+        answer=[
             f"{len(runs):,} runs of {len(set(runs.study))} studies. The measurements are their "
             "authors'; please cite the studies that you use, and the compilations."
         ],
         tables={"Modes": modes},
-        citations=cite(*data_references(dict.fromkeys(DATASETS, ""))),
+        citations=cite(*data_references(DATASETS)),
     )
 
 
@@ -88,22 +85,24 @@ def read_experiments(
     """Read a user's experiments; also return the table, and notes on how it was taken."""
     namer = ThermoModel()
     namer.without = without
-    table = read_crystals(source, options, model=namer)
-    spots, notes = spots_in(table, namer)
-    assemblage, measured = spots.with_water(None, notes).assemblage, _conditions(table, notes)
+    table, *_ = read_sheets(source, options, namer)
+    notes: list[str] = []
+    spots = SpotReader(namer).read(table, notes)
+    facts = _conditions(table, notes).assign(run=table.ids, CO2=spots.facts["CO2"])
     study_column = study_column or next(iter(_matching(table, _STUDY)), (None,))[0]
     names = table.labels(study_column) if study_column else [""] * len(table)
-    study = pd.Series(names).map({name: study_name(name) for name in set(names)}).to_numpy(str)
-    usable = np.any([assemblage.has(tag) for tag in PHASES], axis=0)
-    usable &= np.isfinite(measured).all(axis=1)
+    facts["study"] = pd.Series(names).map({name: study_name(name) for name in set(names)})
+    usable = np.any([spots.assemblage.has(tag) for tag in PHASES], axis=0)
+    usable &= facts[["P", "T"]].notna().all(axis=1).to_numpy()
     if not usable.all():
         notes.append(
             f"Left out {table.layout.name_rows(table.source_rows[~usable][:40])} "
             f"({np.sum(~usable):,} in all): no pressure, no temperature, or no whole analysis of "
             "a phase that gives an estimate."
         )
-    run, wet_arc = np.array(table.ids, dtype=object), np.zeros(len(table), dtype=bool)
-    experiments = Experiments(assemblage.without(without), measured, study, run, wet_arc)
+    # A run's glass was quenched under pressure, so even a little water is what its melt held.
+    assemblage = spots.assemblage.with_water(np.fmax(spots.assemblage.water, spots.facts["H2O"]))
+    experiments = Experiments(assemblage.without(without), facts)
     return experiments[usable], table, [*table.notes, *notes]
 
 
@@ -114,8 +113,9 @@ def _matching(table: Table, pattern: re.Pattern[str]) -> list[tuple[str, str]]:
     return [(name, "".join(match.groups(""))) for name, match in matches if match]
 
 
-def _conditions(table: Table, notes: list[str]) -> np.ndarray:
-    pressures, temperatures = _matching(table, _PRESSURE), _matching(table, _TEMPERATURE)
+def _conditions(table: Table, notes: list[str]) -> pd.DataFrame:
+    pressures = _matching(table, _PRESSURE)
+    temperatures = _matching(table, _TEMPERATURE)
     if not pressures or not temperatures:
         raise InputError(
             "Experiments need a pressure column (P_kbar, P_MPa or P_GPa) and a temperature "
@@ -135,4 +135,8 @@ def _conditions(table: Table, notes: list[str]) -> np.ndarray:
             "are not swapped, and put the unit in each header, as in P_MPa and T_K."
         )
     notes.append(f"Read {reading}.")
-    return np.column_stack([kbar, celsius])
+    headers = {column.name for column in table.columns}
+    further = {
+        x.name: table.numbers(x.column).values for x in TARGETS.values() if x.column in headers
+    }
+    return pd.DataFrame(further | {"P": kbar, "T": celsius})

@@ -12,7 +12,7 @@ from lithoml.options import Option
 if TYPE_CHECKING:
     import numpy as np
 
-GRAVITY = 9.81
+EARTH_GRAVITY = 9.81
 _DEEPEST_KM = 6000.0
 _DENSITY = Option("density", "", "", float, between=(1000, 5000), unit="kg/m³")
 _DEPTH = Option("density", "", "", float, between=(0.001, 1000), unit="km")
@@ -20,10 +20,12 @@ _DEPTH = Option("density", "", "", float, between=(0.001, 1000), unit="km")
 
 @dataclass(frozen=True)
 class Crust:
-    """Densities in kg/m³ from the top, and the depth in km at which each but the last ends."""
+    """Densities in kg/m³ from the top, the depth in km at which each but the last ends, and the
+    gravity in m/s², which is taken as constant."""
 
     densities: tuple[float, ...]
     bottoms: tuple[float, ...]
+    gravity: float = EARTH_GRAVITY
 
     @classmethod
     def parse(cls, given: Any) -> "Crust":
@@ -71,8 +73,8 @@ class Crust:
         """Depths and pressures at the layers' ends. The top layer goes on upwards, for axes."""
         depths = [0.0, *self.bottoms, _DEEPEST_KM]
         loads = [
-            density * GRAVITY * (bottom - top) / 1e5
+            density * self.gravity * (bottom - top) / 1e5
             for density, (top, bottom) in zip(self.densities, pairwise(depths), strict=True)
         ]
         pressures = [math.fsum(loads[:i]) for i in range(len(depths))]
-        return [-100.0, *depths], [-self.densities[0] * GRAVITY / 1e3, *pressures]
+        return [-100.0, *depths], [-self.densities[0] * self.gravity / 1e3, *pressures]

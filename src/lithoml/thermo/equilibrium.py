@@ -3,67 +3,55 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from lithoml.chemistry.minerals import Cations, cations, quadrilateral
-from lithoml.thermo.assemblage import KELVIN, MELT, Assemblage, Mode
+from lithoml.thermo.assemblage import Assemblage
 from lithoml.thermo.methods import putirka
 from lithoml.thermo.methods.base import Fitted
-from lithoml.thermo.phases.features import needed_cations, phase_features
+from lithoml.thermo.modes import Mode
+from lithoml.thermo.phases.records import MELT, PHASES
+from lithoml.thermo.targets import KELVIN
 
 
-class Test(NamedTuple):
-    """A test's column and flag, and the shares of experiments beyond its two sets of limits."""
+class EquilibriumTest(NamedTuple):
+    """A test's words and column, and the shares of experiments beyond its two sets of limits."""
 
     words: str
     column: str
-    flag: str
     marginal: float
     rejected: float
 
 
 TESTS = {
-    "Kd": Test("Kd(Fe-Mg) less the expected value", "delta_Kd", "kd_disequilibrium", 0.08, 0.003),
-    "DiHd": Test("DiHd less the predicted", "delta_DiHd", "dihd_disequilibrium", 0.03, 0),
-    "EnFs": Test("EnFs less the predicted", "delta_EnFs", "enfs_disequilibrium", 0.03, 0),
-    "AnAb": Test("Kd(An-Ab)", "Kd_AnAb", "anab_disequilibrium", 0.03, 0.003),
-    "partition": Test(
-        "the partitioning misfit", "partition_misfit", "partition_disequilibrium", 0.04, 0.01
-    ),
+    "Kd": EquilibriumTest("Kd(Fe-Mg), observed less expected", "delta_Kd", 0.08, 0.003),
+    "DiHd": EquilibriumTest("DiHd, observed less predicted", "delta_DiHd", 0.03, 0),
+    "EnFs": EquilibriumTest("EnFs, observed less predicted", "delta_EnFs", 0.03, 0),
+    "AnAb": EquilibriumTest("Kd(An-Ab)", "Kd_AnAb", 0.03, 0.003),
+    "partition": EquilibriumTest("Partitioning misfit", "partition_misfit", 0.04, 0.01),
 }
-TESTS_OF = {
-    "cpx-liquid": ("Kd", "DiHd", "EnFs", "partition"),
-    "opx-liquid": ("Kd", "partition"),
-    "amp-liquid": ("Kd", "partition"),
-    "cpx-opx": ("Kd",),
-    "plag-liquid": ("AnAb", "partition"),
-    "ol-liquid": ("Kd",),
-}
-EXPECTED_KD = {"amp-liquid": 0.28, "ol-liquid": 0.30, "cpx-opx": 1.09}
-"""From Putirka (2016) for amphibole, and Putirka (2008) for the others."""
-_USUAL_KBAR, _USUAL_CELSIUS = 3.0, 1150.0
+OF_AUGITE = ("DiHd", "EnFs")
+"""The tests of Mollo et al. (2013). They predict an augite, so pigeonite is not held to them."""
+USUAL_KBAR = 3.0
+USUAL_CELSIUS = 1150.0
 """Stand-ins where a method has no answer. The tests barely depend on them."""
 
 
 def partitioned(analyses: np.ndarray, tag: str) -> np.ndarray:
     """Return the quantities of a phase that its partner's composition should foretell."""
-    c = needed_cations(analyses, tag)
-    if tag == MELT:
-        return (c["Na"] + c["K"])[:, None]
-    if tag == "plag":
-        return np.log((c["Ca"] + 0.02) / (c["Na"] + 0.02))[:, None]
-    iron = (c["Fe"] + 0.002) / (c["Mg"] + 0.002)
-    return np.log(np.column_stack([iron, c["Ti"] + 0.002, c["Al"] + 0.005]))
+    return np.column_stack(PHASES[tag].partitioned(PHASES[tag].cations(analyses)))
 
 
 @dataclass(frozen=True)
 class Equilibrium:
     """The tests of one mode.
 
-    Its array `limits` has a row for each test: the low limit of rejection, the low limit of a
-    good pair, the experiments' median, and the two high limits. The partitioning misfit is the
+    An array such as `limits_Kd` holds the low limit of rejection, the low limit of a good
+    pair, the experiments' median, and the two high limits. The partitioning misfit is the
     Mahalanobis distance of what each phase holds from what the other phase foretells.
     """
 
@@ -71,18 +59,19 @@ class Equilibrium:
     fitted: Fitted
     without: tuple[str, ...] = ()
 
-    @property
+    @cached_property
     def limits(self) -> dict[str, np.ndarray]:
         """The five numbers of each test that this model has."""
-        return dict(zip(TESTS_OF[self.mode.name], self.fitted.arrays["limits"], strict=False))
+        held = {test: self.fitted.arrays.get(f"limits_{test}") for test in self.mode.tests}
+        return {test: limits for test, limits in held.items() if limits is not None}
 
     def with_kd_limit(self, limit: float | None) -> Equilibrium:
         """Return the tests with a user's own tolerance for Kd(Fe-Mg)."""
         if limit is None or "Kd" not in self.limits:
             return self
-        limits = self.fitted.arrays["limits"].copy()
-        limits[0] = min(limits[0, 0], -limit), -limit, 0, limit, max(limits[0, 4], limit)
-        arrays = {**self.fitted.arrays, "limits": limits}
+        lowest, *_, highest = self.limits["Kd"]
+        limits = np.array([min(lowest, -limit), -limit, 0, limit, max(highest, limit)])
+        arrays = {**self.fitted.arrays, "limits_Kd": limits}
         return replace(self, fitted=self.fitted._replace(arrays=arrays))
 
     def terms(self, assemblage: Assemblage, side: int) -> Cations:
@@ -95,32 +84,33 @@ class Equilibrium:
             terms["is_augite"] = quadrilateral(analyses)[0] >= self.fitted.arrays["least_wo"][0]
         if "partition" in self.limits:
             terms["held"] = partitioned(analyses, tag)
-            foretold = self.fitted.parts[f"from_{tag}"](phase_features(analyses, tag))
+            foretold = self.fitted.parts[f"from_{tag}"](PHASES[tag].features(analyses))
             terms["mean"], log_scale = np.hsplit(foretold, 2)
             terms["scale"] = np.exp(log_scale)
         return terms
 
-    def values(
-        self, first: Cations, second: Cations, kbar: np.ndarray, celsius: np.ndarray
-    ) -> Cations:
+    def values(self, c: Cations, x: Cations, kbar: np.ndarray, celsius: np.ndarray) -> Cations:
         """Return each test's value, with all iron divalent. The arguments may broadcast."""
-        c, x, name = first, second, self.mode.name
+        constant, slope = self.mode.expected_kd
         with np.errstate(divide="ignore", invalid="ignore"):
-            found = {"Kd": c["Fe"] / c["Mg"] * (x["Mg"] / x["Fe"])}
-            if name == "plag-liquid":
+            found = {"Kd": c["Fe"] / c["Mg"] * (x["Mg"] / x["Fe"]) - (constant + slope * x["Si"])}
+            if "AnAb" in self.limits:
                 found["AnAb"] = c["Na"] / c["Ca"] * (x["Al"] * x["Ca"] / (x["Na"] * x["Si"]))
-        if name == "cpx-liquid":
-            kelvin = np.where(np.isnan(celsius), _USUAL_CELSIUS, celsius) + KELVIN
-            expected = putirka.predicted(c, x, np.nan_to_num(kbar, nan=_USUAL_KBAR), kelvin)
+        if "DiHd" in self.limits:
+            kelvin = np.nan_to_num(celsius, nan=USUAL_CELSIUS) + KELVIN
+            expected = putirka.predicted(c, x, np.nan_to_num(kbar, nan=USUAL_KBAR), kelvin)
             found = {test: (c | found)[test] - expected[test] for test in expected}
-        elif name == "opx-liquid":
-            found["Kd"] = found["Kd"] - (0.4805 - 0.3733 * x["Si"])  # Putirka (2008)
-        else:
-            found["Kd"] = found["Kd"] - EXPECTED_KD.get(name, 0)
         if "partition" in self.limits:
             whitened = self.residuals(c, x) @ self.fitted.arrays["whitener"]
             found["partition"] = np.sqrt(np.square(whitened).sum(axis=-1))
         return {test: np.where(np.isinf(found[test]), np.nan, found[test]) for test in self.limits}
+
+    def of_pairs(self, pairs: Assemblage, estimates: pd.DataFrame) -> tuple[Cations, Cations]:
+        """Return the tests' values at the estimated conditions, and as they are to be judged."""
+        first = self.terms(pairs, 0)
+        kbar, celsius = estimates.reindex(columns=["P_kbar", "T_C"]).to_numpy().T
+        values = self.values(first, self.terms(pairs, 1), kbar, celsius)
+        return values, self.judged(values, first)
 
     @staticmethod
     def residuals(first: Cations, second: Cations) -> np.ndarray:
@@ -132,7 +122,7 @@ class Equilibrium:
         """Return the values to hold against the limits. Pigeonite has no DiHd or EnFs test."""
         return {
             test: np.where(first["is_augite"], value, self.limits[test][2])
-            if test in ("DiHd", "EnFs")
+            if test in OF_AUGITE
             else value
             for test, value in values.items()
         }

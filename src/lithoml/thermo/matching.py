@@ -1,21 +1,33 @@
-"""Matching crystals to the melts with which they are in equilibrium."""
+"""Matching crystals to the melts with which they are in equilibrium.
 
-from collections.abc import Iterator
+Among many melts, some pass the tests by chance, and on held-out experiments such a melt adds only
+error. So unless the user says which melts belong to a crystal, its estimate moves from that of the
+crystal alone towards that of its pairs only by a calibrated share: its *trust*.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from lithoml.errors import InputError
-from lithoml.progress import Progress
-from lithoml.thermo.assemblage import KELVIN, Assemblage
-from lithoml.thermo.equilibrium import Equilibrium
+from lithoml.learning.model.steps import logistic
+from lithoml.progress import Progress, silent
+from lithoml.thermo.assemblage import Assemblage
+from lithoml.thermo.equilibrium import USUAL_KBAR, Equilibrium
 from lithoml.thermo.methods import putirka
+from lithoml.thermo.modes import Mode
+from lithoml.thermo.phases.records import MELT
+from lithoml.thermo.targets import KELVIN
 
 MAX_PAIRS = 500_000_000
-BEST_MELTS = 25
+BEST_MELTS = 3
 """A crystal's estimate comes from at most this many melts: those that fit it best."""
+TRUST_TERMS = 3
 _BLOCK_PAIRS = 100_000
+_BLOCK_ESTIMATES = 20_000
+_LEAST_KELVIN = 700
 
 
 class Melts(NamedTuple):
@@ -27,18 +39,21 @@ class Melts(NamedTuple):
 
 
 class Matches(NamedTuple):
-    """The `crystal` and the `melt` of each pair that is kept, best first; and for each crystal:
+    """The `pairs` that are kept, best first, and what is known of each of the `crystals`.
 
-    how many melts match, the nearest one (-1 for none), and its worst test with the amount by
-    which that is beyond the limit.
+    A pair has its `crystal` and `melt_row`. A crystal has `n_melts`, the `share` of those on offer
+    that this is, its `nearest` melt (-1 for none) and that melt's `misfit`, its `failed_test` and
+    `failed_by`.
     """
 
-    crystal: np.ndarray
-    melt: np.ndarray
-    counts: np.ndarray
-    nearest: np.ndarray
-    worst_test: np.ndarray
-    beyond: np.ndarray
+    pairs: pd.DataFrame
+    crystals: pd.DataFrame
+
+    @property
+    def trust_terms(self) -> np.ndarray:
+        """The signs that a crystal's melts are its own: most of them match, and the best well."""
+        share, misfit = self.crystals[["share", "misfit"]].to_numpy().T
+        return np.column_stack([np.ones(len(share)), share, misfit])
 
 
 def match_melts(
@@ -47,28 +62,31 @@ def match_melts(
     conditions: np.ndarray,
     melts: Melts,
     equilibrium: Equilibrium,
-    progress: Progress,
+    progress: Progress = silent,
 ) -> Matches:
     """Test each crystal against the melts of its sample. A pair matches if it passes every test.
 
-    Clinopyroxene's tests are run at the pressure that the crystal alone gives (the first column of
-    `conditions`) and the temperature of Putirka's equation 33, or failing that the crystal's own.
+    `conditions` are the kbar and °C that each crystal gives alone. A clinopyroxene is tested at
+    that pressure and the temperature of Putirka's equation 33, or failing that at its own.
     """
-    of_crystals, of_melts = equilibrium.terms(crystals, 0), equilibrium.terms(melts.assemblage, 1)
-    rows, limits, done = len(crystals), np.array(list(equilibrium.limits.values())), 0
-    crystal_of, melt_of = [np.empty(0, dtype=int)], [np.empty(0, dtype=int)]
-    counts, nearest, worst = np.zeros(rows, dtype=int), np.full(rows, -1), np.zeros(rows, dtype=int)
-    beyond, (window, norm) = np.full(rows, np.nan), equilibrium.fitted.arrays["ranking"]
+    of_crystals = equilibrium.terms(crystals, 0)
+    of_melts = equilibrium.terms(melts.assemblage, 1)
+    window, norm = equilibrium.fitted.arrays["ranking"]
+    pairs = [np.empty((2, 0), dtype=int)]
+    found = np.tile([0.0, 0, -1, 0, 0, np.nan], (len(crystals), 1))
+    done = 0
     for block, offered in _blocks(sample, melts.sample):
-        c = {name: x[block, None] for name, x in of_crystals.items()}
-        x = {name: x[offered] for name, x in of_melts.items()}
-        kbar, celsius = conditions[block, :1], conditions[block, 1:]
+        c = {name: values[block, None] for name, values in of_crystals.items()}
+        x = {name: values[offered] for name, values in of_melts.items()}
+        kbar, celsius = np.hsplit(conditions[block], 2)
         if "DiHd" in c:
-            water = water_of_pairs(crystals.water[block, None], melts.assemblage.water[offered])
-            kelvin = putirka.equation_33(c, x, np.nan_to_num(water), np.nan_to_num(kbar, nan=3))
-            celsius = np.where(kelvin > 700, kelvin - KELVIN, celsius)
+            water = _water(crystals.water[block, None], melts.assemblage.water[offered])
+            kbar = np.nan_to_num(kbar, nan=USUAL_KBAR)
+            kelvin = putirka.equation_33(c, x, np.nan_to_num(water), kbar)
+            celsius = np.where(kelvin > _LEAST_KELVIN, kelvin - KELVIN, celsius)
         judged = equilibrium.judged(equilibrium.values(c, x, kbar, celsius), c)
-        misfits = np.nan_to_num(equilibrium.misfits(judged), nan=np.inf)
+        misfits = equilibrium.misfits(judged)
+        misfits[np.isnan(misfits)] = np.inf
         passes = (misfits <= 1).all(axis=0)
         # Those that pass come first, by all their tests together; the rest, by their worst.
         overall = np.linalg.norm(misfits, norm, axis=0)
@@ -76,18 +94,30 @@ def match_melts(
         best = np.argsort(misfit, axis=1, kind="stable")[:, :BEST_MELTS]
         ranked = np.take_along_axis(misfit, best, axis=1)
         kept, ranks = np.nonzero(ranked <= np.minimum(ranked[:, :1] + window, len(misfits)))
-        crystal_of.append(block[kept])
-        melt_of.append(offered[best[kept, ranks]])
+        pairs.append(np.array([block[kept], offered[best[kept, ranks]]]))
         at_best = np.arange(len(block)), best[:, 0]
-        counts[block], nearest[block] = passes.sum(axis=1), offered[best[:, 0]]
-        worst[block] = misfits[:, *at_best].argmax(axis=0)
-        value = np.array(list(judged.values()))[worst[block], *at_best]
-        beyond[block] = value - np.clip(value, *limits[worst[block]][:, [1, 3]].T)
-        progress("Matching melts", done := done + len(block), rows)
-    tests = np.array(list(equilibrium.limits), dtype=object)[worst]
-    return Matches(
-        np.concatenate(crystal_of), np.concatenate(melt_of), counts, nearest, tests, beyond
-    )
+        worst = misfits[:, *at_best].argmax(axis=0)
+        value = np.array(list(judged.values()))[worst, *at_best]
+        found[block] = np.column_stack(
+            [
+                *(passes.sum(axis=1), passes.sum(axis=1) / (len(offered) + 1), offered[best[:, 0]]),
+                *(np.minimum(ranked[:, 0], len(misfits)), worst, value),
+            ]
+        )
+        done += len(block)
+        progress("Matching melts", done, len(crystals))
+    counts, share, nearest, misfit, worst, value = found.T
+    limits = np.array(list(equilibrium.limits.values()))[worst.astype(int)]
+    described = {
+        "n_melts": counts,
+        "share": share,
+        "nearest": nearest.astype(int),
+        "misfit": misfit,
+        "failed_test": np.array(list(equilibrium.limits), dtype=object)[worst.astype(int)],
+        "failed_by": value - np.clip(value, limits[:, 1], limits[:, 3]),
+    }
+    matched = pd.DataFrame(np.hstack(pairs).T, columns=["crystal", "melt_row"])
+    return Matches(matched, pd.DataFrame(described))
 
 
 def _blocks(
@@ -107,6 +137,48 @@ def _blocks(
             yield rows[start : start + step], offered
 
 
-def water_of_pairs(of_crystal: np.ndarray, of_melt: np.ndarray) -> np.ndarray:
+def _water(of_crystal: np.ndarray, of_melt: np.ndarray) -> np.ndarray:
     """Return the melt's own water where it has one, else what was given with the crystal."""
     return np.where(np.isnan(of_melt), of_crystal, of_melt)
+
+
+def estimate_pairs(
+    pairs: pd.DataFrame,
+    crystals: Assemblage,
+    melts: Assemblage,
+    estimate: Callable[[Assemblage], pd.DataFrame],
+) -> pd.DataFrame:
+    """Return the pairs, each with the columns that `estimate` gives it."""
+    pieces = []
+    for start in range(0, max(len(pairs), 1), _BLOCK_ESTIMATES):
+        crystal, melt = pairs[["crystal", "melt_row"]].to_numpy()[start:][:_BLOCK_ESTIMATES].T
+        phases = {**crystals.take(crystal).phases, MELT: melts[MELT][melt]}
+        water = _water(crystals.water[crystal], melts.water[melt])
+        pieces.append(estimate(Assemblage(phases, water)))
+    return pairs.join(pd.concat(pieces, ignore_index=True))
+
+
+def with_trust(
+    paired: pd.DataFrame,
+    alone: pd.DataFrame,
+    terms: np.ndarray,
+    mode: Mode,
+    arrays: Mapping[str, np.ndarray],
+) -> pd.DataFrame:
+    """Temper estimates from melts that may be another magma's.
+
+    What the crystal gives `alone` moves by the trust, and its interval stretches that way. For
+    any other target, the interval widens by a factor such as `foreign_T`.
+    """
+    tempered = paired.copy()
+    for target in mode.targets:
+        value = paired[[target.column]].to_numpy()
+        if target.column in alone:
+            start = alone[target.columns].to_numpy()
+            move = logistic(terms @ arrays["trust"])[:, None] * (value - start[:, :1])
+            ends = start + np.hstack([move, move.clip(max=0), move.clip(0)])
+        else:
+            half = paired[target.columns[2:]].to_numpy() - value
+            ends = value + arrays[f"foreign_{target.name}"] * half * [0, -1, 1]
+        tempered[target.columns] = ends.clip(0)
+    return tempered

@@ -17,33 +17,34 @@ from lithoml.options import (
     one_of,
     switch,
 )
-from lithoml.thermo.depth import Crust
+from lithoml.thermo.depth import EARTH_GRAVITY, Crust
 
-METHOD_NAMES = {
+TRAINED_METHODS = {
     "ensemble": "Ensemble (every phase)",
     "forest": "Random forest (Jorgenson et al. 2022)",
     "gaia": "GAIA's networks (Chicchi et al. 2023)",
-    "putirka": "Equations of Putirka (2008)",
+    "putirka": "Clinopyroxene and amphibole: Putirka (2008, 2016)",
+    "neave-putirka": "Clinopyroxene and melt: Neave and Putirka (2017)",
+    "ridolfi": "Amphibole: Ridolfi (2021)",
+    "mutch": "Hornblende of granites: Mutch et al. (2016)",
+}
+"""The methods that are learned, or whose intervals are."""
+_FOR_THE_MANTLE = {
+    "nimis-taylor": "Mantle clinopyroxene: Nimis and Taylor (2000)",
+    "brey-kohler": "Mantle pyroxenes and garnet: Brey and Köhler (1990)",
 }
 ALL = "all"
 LAYERED_CRUST = "2700:35,3300"
 OPTIONAL_OXIDES = ("TiO2", "Cr2O3", "MnO", "Na2O", "K2O")
 """The oxides that a model can be trained without."""
-_MODE_NAMES = ("cpx-liquid", "opx-liquid", "amp-liquid", "cpx-opx", "plag-liquid", "ol-liquid")
-_PHASE_WORDS = {
-    "cpx": "clinopyroxene",
-    "opx": "orthopyroxene",
-    "amp": "amphibole amph hornblende",
-    "plag": "plagioclase pl",
-    "ol": "olivine",
-    "liq": "glass liquid melt",
-}
-_TAG_OF = {word: tag for tag, words in _PHASE_WORDS.items() for word in (tag, *words.split())}
 
 
 def _phases(given: Sequence[str]) -> tuple[str, ...]:
-    known = [*_PHASE_WORDS, *_MODE_NAMES]
-    return tuple(_TAG_OF.get(each.casefold()) or one_of(known, each) for each in given)
+    """The records need numpy, which `--help` does without."""
+    from lithoml.thermo.modes import MODES
+    from lithoml.thermo.phases.records import PHASES, tag_of
+
+    return tuple(tag_of(each) or one_of([*PHASES, *MODES], each) for each in given)
 
 
 def _oxides(given: Sequence[str]) -> tuple[str, ...]:
@@ -51,23 +52,33 @@ def _oxides(given: Sequence[str]) -> tuple[str, ...]:
 
 
 MELTS_READING = tuple(
-    option.but(name=f"melts_{option.name}", help=f"For the melts. {option.help}")
+    option.but(name=f"melts_{option.name}", help=f"For the melts. {option.help}", advanced=True)
     for option in READING
     if option.name in ("header_row", "samples_in", "read_as", "skip_rows", "decimal")
 )
+
+
+def of_the_melts(message: str) -> str:
+    """Make a message about the reading of a table name the options that correct the melts'."""
+    for option in ("melts_sheet", *(each.name for each in MELTS_READING)):
+        message = message.replace(f"`{option.removeprefix('melts_')}=", f"`{option}=")
+    return message
+
+
 PREDICT = (
     Option(
         "method",
         "Method",
-        "The three published methods answer for clinopyroxene only; all sets them side by side.",
+        "A published method in place of the ensemble, or all that suit the rows.",
         default="ensemble",
-        choices=METHOD_NAMES | {ALL: "All four, side by side"},
+        choices=TRAINED_METHODS | _FOR_THE_MANTLE | {ALL: "All that suit, side by side"},
+        metavar="NAME",
     ),
     Option(
         "phases",
         "Phases to use",
-        "Estimate only from these of cpx, opx, amp, plag, ol and glass, or in a mode such as "
-        "cpx-opx. By default, from all.",
+        "Estimate only from these of cpx, opx, amp, plag, ol and glass. A mode such as cpx-opx "
+        "can be named too.",
         default=(),
         many=True,
         commas=True,
@@ -83,31 +94,57 @@ PREDICT = (
         unit="wt%",
         metavar="WT",
     ),
-    switch("liquid", "Use the melt columns", "Whether to use the melt columns.", True),
-    file("melts", "Melts", "Match each crystal to these melts; it may be the crystals' own file."),
+    column("co2", "CO2 is in", "The column of the inclusions' CO2, if there are several."),
+    column("h2o_column", "Water is in", "The column of the melt's H2O, if there are several."),
+    switch("liquid", "Use the melt columns", "Whether to use the melt columns.", True).but(
+        advanced=True
+    ),
+    file("melts", "Melts", "Match each crystal to these melts. It may be the crystals' own file."),
     Option(
         "melts_sheet",
         "Sheet of the melts",
         "The sheet that holds the melts.",
         metavar="NAME",
         widget="sheet",
+        advanced=True,
+    ),
+    switch(
+        "own_melts",
+        "The melts are their own",
+        "Trust the melts as those of the crystals' own magmas.",
     ),
     column(
         "within",
         "Match melts within",
-        "Match only melts with the crystal's value here; by default, the table's own glasses.",
+        "Match crystals to the melts of their own sample, named in this column. Without other "
+        "melts, these are the table's own glasses.",
     ),
     Option(
         "by",
         "Average by",
-        "One estimate for each phase of each crystal or sample that these columns name.",
+        "One estimate for each crystal or sample that these columns name.",
         default=(),
         many=True,
         metavar="COLUMN[,COLUMN]",
         widget="columns",
     ),
     column("group", "Colour by", "Tell groups apart in figures, without averaging."),
-    column("compare", "Compare", "Say which of this column's groups are really deeper or hotter."),
+    column(
+        "compare",
+        "Compare",
+        "Say which of this column's groups are really deeper or hotter. Zone=core,rim picks "
+        "groups.",
+    ),
+    Option(
+        "compare_only",
+        "Compare only",
+        "Compare only these groups of that column.",
+        default=(),
+        many=True,
+        commas=True,
+        metavar="core,rim",
+        advanced=True,
+    ),
     Option(
         "density",
         "Density of the crust",
@@ -115,7 +152,25 @@ PREDICT = (
         default=LAYERED_CRUST,
         parse=Crust.parse,
         metavar="LAYERS",
+        advanced=True,
     ),
+    Option(
+        "gravity",
+        "Gravity",
+        "In m/s², for depths: 1.62 on the Moon, and 3.72 on Mars.",
+        float,
+        EARTH_GRAVITY,
+        between=(0.1, 30),
+        unit="m/s²",
+        metavar="G",
+        advanced=True,
+    ),
+    switch(
+        "any_rock",
+        "Answer for any rock",
+        "Answer even for crystals that look foreign to the method, such as those of experiments "
+        "on peridotite.",
+    ).but(advanced=True),
     Option(
         "kd_limit",
         "Tolerance of Kd(Fe-Mg)",
@@ -123,6 +178,7 @@ PREDICT = (
         float,
         between=(0.001, 1),
         metavar="X",
+        advanced=True,
     ),
     Option(
         "max_iqr",
@@ -132,6 +188,7 @@ PREDICT = (
         between=(0.001, 1000),
         unit="kbar",
         metavar="KBAR",
+        advanced=True,
     ),
     MODEL,
     *MELTS_READING,
@@ -140,8 +197,9 @@ METHODS = Option(
     "methods",
     "Methods",
     "Only these methods.",
-    default=tuple(METHOD_NAMES),
-    choices=METHOD_NAMES,
+    default=(*TRAINED_METHODS, "saturation"),
+    choices=TRAINED_METHODS | {"saturation": "Saturation pressure of melt inclusions"},
+    metavar="NAME",
     many=True,
     flag="--method",
 )

@@ -5,39 +5,33 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from lithoml.errors import InputError, options_named
-from lithoml.io.tables import DEFAULT_READING, ReadOptions, Source, Table, listing
+from lithoml.errors import InputError
+from lithoml.io.tables import DEFAULT_READING, ReadOptions, Source, listing
 from lithoml.options import PLOT, Listed, Plots, takes
 from lithoml.progress import Progress, silent
 from lithoml.report.result import Result
 from lithoml.thermo import options
-from lithoml.thermo.about import AVERAGE_COLUMNS
-from lithoml.thermo.answers import P_AND_T, Answered, Answerer, chosen_modes
-from lithoml.thermo.assemblage import MELT, PHASES, Assemblage, Mode
-from lithoml.thermo.depth import Crust
-from lithoml.thermo.equilibrium import TESTS
+from lithoml.thermo.about import TABLE_COLUMNS
+from lithoml.thermo.answers import Answerer
+from lithoml.thermo.depth import EARTH_GRAVITY, Crust
 from lithoml.thermo.estimate import THERMO, ThermoModel
-from lithoml.thermo.inputs.averages import answer_averages, average
-from lithoml.thermo.inputs.labels import Rows, column_names, labels_of
-from lithoml.thermo.inputs.reading import (
-    of_the_melts,
-    phases_in,
-    read_crystals,
-    read_melts,
-    with_text_columns,
-)
-from lithoml.thermo.inputs.spots import Spots, melts_in, spots_in
-from lithoml.thermo.matching import Melts
-from lithoml.thermo.results import figures, summaries
-from lithoml.thermo.results.narrative import Story
+from lithoml.thermo.inputs.averages import average
+from lithoml.thermo.inputs.melts import melts_in, offered
+from lithoml.thermo.inputs.reading import as_one, read_sheets, with_text_columns
+from lithoml.thermo.inputs.rows import Rows, column_names, comparison, labels_of, picked_groups
+from lithoml.thermo.inputs.spots import SpotReader, Spots
+from lithoml.thermo.methods import METHODS
+from lithoml.thermo.modes import Mode, chosen_modes
+from lithoml.thermo.phases.records import MELT, PHASES
+from lithoml.thermo.results import figures, narrative, tables
+from lithoml.thermo.results.contrasts import contrasts
+from lithoml.thermo.results.findings import Findings
 from lithoml.thermo.results.paragraph import citations, methods_paragraph
 from lithoml.tool.recipe import ModelSource, model_files
 
 EXAMPLE = Path(__file__).with_name("synthetic_example.csv")
-_MOST_NAMED = 40
 
 
 @takes(*options.PREDICT, PLOT)
@@ -54,9 +48,15 @@ def predict_thermo(
     by: Listed = (),
     group: str | None = None,
     compare: str | None = None,
+    compare_only: Listed = (),
     density: float | str | Crust = options.LAYERED_CRUST,
     kd_limit: float | None = None,
     max_iqr: float | None = None,
+    gravity: float = EARTH_GRAVITY,
+    co2: str | None = None,
+    h2o_column: str | None = None,
+    own_melts: bool = False,
+    any_rock: bool = False,
     model: ModelSource = None,
     melts_header_row: int | None = None,
     melts_samples_in: str | None = None,
@@ -70,8 +70,8 @@ def predict_thermo(
     """Name the phase of each analysis, and estimate its pressure, temperature and depth.
 
     Each row is answered in the best mode that it can use: a mineral alone, with its melt or with
-    a second pyroxene, or a glass alone. Every estimate has a 90% interval that was calibrated on
-    studies held out of training.
+    a second pyroxene, or a glass alone. A glass with measured H2O and CO2 also gets its saturation
+    pressure. Every estimate has a 90% interval that was calibrated on studies held out of training.
 
     Parameters
     ----------
@@ -79,7 +79,8 @@ def predict_thermo(
         Oxides in wt%: one analysis a row, or coexisting phases side by side under headers such
         as SiO2_Cpx and SiO2_Liq.
     reading : ReadOptions, optional
-        How to read the table, where that cannot be worked out.
+        How to read the table, where that cannot be worked out. `ReadOptions(sheet="all")` reads
+        every sheet of a workbook.
     progress : callable, optional
         Called with a task's name, the steps done and the steps in all.
 
@@ -92,82 +93,94 @@ def predict_thermo(
     >>> table["phase"].tolist(), table["mode"].tolist()
     (['clinopyroxene', 'amphibole'], ['cpx', 'amp'])
     """
-    if within and melts is None and melts_sheet is None:
-        melts = source
-    is_matching, crust = melts is not None or melts_sheet is not None, Crust.parse(density)
+    is_matching = melts is not None or bool(melts_sheet or within)
     _check_together(method, liquid, is_matching, max_iqr)
     trained = ThermoModel(model)
-    lead, *others = trained.methods if method == options.ALL else [method]
-    trained.require(lead)
+    lead, *others = _methods(trained, method)
+    any_rock = any_rock or METHODS[lead].by_name_only  # for which the user vouches for the rock
     modes = _modes(trained, lead, tuple(phases), is_matching)
     wanted = [tag for tag in PHASES if any(tag in mode.subjects for mode in modes)]
-    table = read_crystals(source, reading, wanted, trained)
+    sheets = read_sheets(source, reading, trained, wanted or [MELT])
+    table = as_one(sheets)
     keys = column_names(table, by)
+    compare, picked = comparison(table, compare)
+    group = group or compare
     table = with_text_columns(table, (*keys, group, compare, within), source, reading)
-    spots, assumed = spots_in(table, trained, liquid and not is_matching, wanted)
-    spots = spots.with_water(h2o, assumed)
-    notes = [*table.notes, *assumed, *_notes_on_input(source, spots, modes, phases)]
-    offered = None
-    if is_matching:
-        its_reading = _reading_of_melts(source, melts, melts_sheet, table, reading, trained)
-        corrections: dict[str, Any] = {
-            "header_row": melts_header_row,
-            "samples_in": melts_samples_in,
-            "read_as": melts_read_as and {**its_reading.read_as, **dict(melts_read_as)},  # type: ignore[arg-type]
-            "skip_rows": melts_skip_rows,
-            "decimal": melts_decimal,
-        }
-        given = {name: value for name, value in corrections.items() if value or value == 0}
-        its_source, its_reading = source if melts is None else melts, replace(its_reading, **given)
-        offered = _offered(its_source, its_reading, table, within, h2o, trained, notes)
-    answerer = Answerer(trained, lead, modes, kd_limit, max_iqr, offered, progress)
+    doubts = [doubt for sheet in sheets for doubt in sheet.doubts]
+    doubts += table.label_notes((*keys, group, compare, within))
+    notes = [note for sheet in sheets for note in sheet.notes]
+    if isinstance(source, Path) and source == EXAMPLE:
+        notes.append("The example is synthetic: its analyses stand for no real volcano.")
+
+    corrections: dict[str, Any] = {
+        "header_row": melts_header_row,
+        "samples_in": melts_samples_in,
+        "read_as": melts_read_as,
+        "skip_rows": melts_skip_rows,
+        "decimal": melts_decimal,
+    }
+    corrections = {name: value for name, value in corrections.items() if value or value == 0}
+    is_own = _is_same(source, melts) and melts_sheet in (None, table.sheet) and not corrections
+    h2o_column, co2 = (name and table.column(name).name for name in (h2o_column, co2))
+    reader = SpotReader(trained, h2o, h2o_column, co2, liquid and (is_own or not is_matching))
+    spots = Spots.joined([reader.read(sheet, doubts) for sheet in sheets])
+    on_offer = None
+    if is_matching and is_own and (spots.assemblage.has(MELT).any() or not table.sheet):
+        on_offer = offered(table, spots, within)
+    elif is_matching:
+        its_reading = ReadOptions(sheet=melts_sheet, encoding=reading.encoding, **corrections)
+        on_offer = melts_in(source if melts is None else melts, its_reading, reader, within, notes)
 
     rows = Rows.of_table(table, group, compare, within)
-    if offered and within and (lacking := sorted(set(rows.sample) - {"", *offered.sample})):
+    if on_offer and (lacking := sorted(set(rows.labels["sample"]) - {"", *on_offer.sample})):
         notes.append(f"No usable melt has these values of {within}: {listing(map(repr, lacking))}.")
-    answered = answerer.answer(spots, rows.sample)
-    if keys:
-        averages = average(labels_of(table, keys, (compare, within), notes), spots, answered)
-        spots, rows = averages.spots, rows.of_averages(averages, table)
-        answered = answer_averages(averages, answered, lambda x: answerer.answer(x, rows.sample))
-    for other in others:
-        its_modes = chosen_modes(trained.modes(other), tuple(phases))
-        theirs = replace(answerer, method=other, modes=its_modes).answer(spots, rows.sample)
-        written = THERMO.tabulate(theirs.answers)
-        answered.answers.columns.update(
-            {f"{other}_{n}": written[n].to_numpy() for n in (*P_AND_T, "flags")}
-        )
-
-    columns = _tabulated(answered, crust)
-    points = rows.points(columns, answered)
-    story = Story(
-        answerer, points, columns, crust, keys, within, "no_liquid" in spots.flags, tuple(phases)
+    answerer = Answerer(
+        trained,
+        lead,
+        modes,
+        kd_limit,
+        max_iqr,
+        on_offer,
+        own_melts or bool(within),
+        any_rock,
+        progress,
     )
+    sample = rows.labels["sample"].to_numpy()
+    answered = singles = answerer.answer(spots, sample)
+    of_minerals = tables.of_minerals(singles, rows)
+    if keys:
+        averages = average(labels_of(table, keys, (compare, within), notes), spots, singles)
+        spots = averages.spots
+        rows = rows.of_averages(averages, table, is_guessed=not group)
+        sample = rows.labels["sample"].to_numpy()
+        answered = answerer.answer(spots, sample)
+    beside = {other: answerer.beside(other, tuple(phases), spots, sample) for other in others}
+    crust = replace(Crust.parse(density), gravity=gravity)
+    findings = Findings(answerer, answered, beside, rows, crust, keys, bool(group), within, phases)
     if compare:
-        used = {
-            name: trained.thermobarometer(lead, m)
-            for m in modes
-            if (name := m.name) in set(points["mode"])
-        }
-        assemblage = _with_best_melts(spots.assemblage, answered, offered)
-        story = replace(story, contrasts=summaries.contrasts(points, assemblage, used))
-    if others:
-        story = replace(story, side_by_side=summaries.side_by_side(points, lead))
-    output = rows.around(columns)
+        groups = picked_groups(rows.labels["compared"], [*picked, *compare_only])
+        findings.contrasts = contrasts(answerer, spots, rows.labels, answered, groups)
+    output = rows.around(findings.columns)
     return Result(
         title=THERMO.title,
         table=output,
-        shown=_shown(output, rows, columns),
-        summary=story.summary(),
-        notes=[*notes, *story.notes(answered.answers.flags)],
-        tables=_tables(story, answered, rows),
-        figures=figures.of_estimates(story, rows.title),
+        shown=tables.shown(findings, output),
+        answer=narrative.answer(findings),
+        key_table=tables.key_table(findings),
+        doubts=[*doubts, *narrative.doubts(findings, singles)],
+        summary=list(narrative.details(findings)),
+        notes=notes,
+        tables=tables.further(findings) | of_minerals,
+        figures=figures.of_estimates(findings, spots.assemblage),
         flags=THERMO.flags,
-        methods=methods_paragraph(story),
-        citations=citations(story),
+        methods=methods_paragraph(findings),
+        citations=citations(findings),
         card=trained.card,
         inputs=[Path(x) for x in (source, melts) if isinstance(x, str | Path)] + model_files(model),
-        columns=(*THERMO.columns, *AVERAGE_COLUMNS),
+        columns=(*THERMO.columns, *TABLE_COLUMNS),
+        own_model=next((path.name for path in model_files(model)), "in memory" if model else ""),
+        row_numbers=() if keys or len(sheets) > 1 else table.row_numbers,
+        ranges=narrative.ranges(findings),
     ).with_plots(plot)
 
 
@@ -178,134 +191,24 @@ def _check_together(method: str, liquid: bool, is_matching: bool, max_iqr: float
         raise InputError("`melts=` and `liquid=False` contradict each other. Give one of them.")
 
 
+def _methods(model: ThermoModel, method: str) -> list[str]:
+    if method == options.ALL:
+        return [name for name in model.methods if not METHODS[name].by_name_only]
+    model.require(method)
+    return [method]
+
+
 def _modes(model: ThermoModel, method: str, phases: Sequence[str], is_matching: bool) -> list[Mode]:
     modes = chosen_modes(model.modes(method), phases)
-    if not modes:
+    if phases and not modes:
         held = ", ".join(mode.name for mode in model.modes(method))
         raise InputError(f"`phases=` leaves nothing to estimate: the {method} method has {held}.")
-    if is_matching and not any(mode.is_pair and mode.has_melt for mode in modes):
-        raise InputError(
-            "`melts=` cannot be used: this model has no mode of these phases with melt."
-        )
+    if is_matching and not any(mode.takes_melt for mode in modes):
+        raise InputError(f"`melts=` cannot be used: the {method} method has no such mode here.")
     return modes
 
 
-def _notes_on_input(source: Source, spots: Spots, modes: list[Mode], phases: Listed) -> list[str]:
-    notes = []
-    if isinstance(source, Path) and source == EXAMPLE:
-        notes.append("The example is synthetic: its analyses stand for no real volcano.")
-    has_pairs = "no_liquid" in spots.flags and spots.assemblage.has(MELT).any()
-    if has_pairs and not phases and not any(mode.has_melt for mode in modes):
-        notes.append("The model was trained without melts, so the crystals are used alone.")
-    return notes
-
-
-def _reading_of_melts(
-    source: Source,
-    melts: Source | None,
-    sheet: str | None,
-    table: Table,
-    reading: ReadOptions,
-    model: ThermoModel,
-) -> ReadOptions:
-    """Melts in the crystals' own table are read as the crystals were."""
-    paths = [Path(x).expanduser().resolve() for x in (source, melts) if isinstance(x, str | Path)]
-    is_same = melts is source or (len(paths) == 2 and paths[0] == paths[1])
-    if is_same and sheet in (None, table.sheet) and (sheet or MELT in phases_in(table, model)):
-        return replace(reading, sheet=table.sheet)
-    return ReadOptions(sheet=sheet, encoding=reading.encoding)
-
-
-def _offered(
-    source: Source,
-    reading: ReadOptions,
-    crystals: Table,
-    within: str | None,
-    h2o: float | None,
-    model: ThermoModel,
-    notes: list[str],
-) -> Melts:
-    """Read the melts to match against, and keep those that are whole analyses of a melt."""
-    try:
-        table = with_text_columns(read_melts(source, reading, model), [within], source, reading)
-        theirs = list(table.notes)
-        is_apart = not table.frame.equals(crystals.frame)
-        spots, is_crystal = melts_in(table, model, is_apart, theirs)
-    except InputError as error:
-        message = of_the_melts(f"Melts: {error}")
-        raise InputError(message, next(iter(options_named(message)), "melts")) from error
-    assemblage = spots.with_water(h2o, theirs).assemblage
-    whole = assemblage.has(MELT)
-    if not whole.any():
-        raise InputError(
-            "No melt is a glass or a rock with all its major oxides and a total between 75 and "
-            "110 wt%.",
-            "melts",
-        )
-    notes += [of_the_melts(f"Melts: {note}") for note in theirs if note not in notes]
-    if is_crystal.sum() > (_MOST_NAMED if is_apart else 0):
-        notes.append(f"Melts: only the glasses ({whole.sum():,}), never a crystal or a mixed spot.")
-    elif not whole.all():
-        left_out = table.layout.name_rows(table.source_rows[~whole][:_MOST_NAMED])
-        notes.append(
-            f"Melts: left out {left_out}, for a missing oxide, or an analysis that no melt has."
-        )
-    sample = Rows.samples(table, within)
-    whole &= (sample != "") | (not within)
-    if not whole.any():
-        raise InputError(f"No melt has a value in {within}, so `within=` has nothing to match.")
-    return Melts(assemblage.take(whole, [MELT]), _distinct_names(table)[whole], sample[whole])
-
-
-def _distinct_names(table: Table) -> np.ndarray:
-    """Add its place in the file to a name that is empty or that several rows share."""
-    names = np.array(table.ids, object)
-    for row in np.flatnonzero(pd.Series(names).duplicated(keep=False) | (names == "")):
-        names[row] = f"{names[row]} ({table.layout.name_rows([table.source_rows[row]])})".strip()
-    return names
-
-
-def _with_best_melts(assemblage: Assemblage, answered: Answered, melts: Melts | None) -> Assemblage:
-    if melts is None or answered.pairs.empty:
-        return assemblage
-    best, liquid = answered.pairs.groupby("crystal")["melt_row"].first(), assemblage[MELT].copy()
-    liquid[best.index] = melts.assemblage[MELT][best]
-    return replace(assemblage, phases={**assemblage.phases, MELT: liquid})
-
-
-def _tabulated(answered: Answered, crust: Crust) -> pd.DataFrame:
-    """Add depths and round."""
-    columns = answered.answers.columns
-    for end in ("low", "high"):
-        columns[f"depth_{end}"] = crust.km(columns[f"P_{end}"])
-    columns["depth_km"] = crust.km(columns["P_kbar"])
-    return THERMO.tabulate(answered.answers)
-
-
-def _shown(output: pd.DataFrame, rows: Rows, columns: pd.DataFrame) -> list[str]:
-    is_mixed = columns["phase"].nunique() > 1 or columns["mode"].nunique() > 1
-    water = ["H2O_wt"] if "H2O_wt" in columns and columns["H2O_wt"].notna().any() else []
-    names = [output.columns[place] for place in rows.shown]
-    return [*names, *["phase", "mode"] * is_mixed, *P_AND_T, "depth_km", *water, "flags"]
-
-
-def _tables(story: Story, answered: Answered, rows: Rows) -> dict[str, pd.DataFrame]:
-    points, tables = story.points, {}
-    parts = points[["mode", "group", "outside"]].drop_duplicates()
-    if len(parts) > 1 and (len(parts) < len(points) or not story.by):
-        tables["By group"] = summaries.medians(points)
-    if story.side_by_side is not None and len(story.side_by_side):
-        tables["Methods"] = summaries.method_medians(story.side_by_side)
-    if story.contrasts is not None:
-        tables["Contrasts"] = story.contrasts
-    if story.answerer.melts is not None:
-        tables["Matched pairs"] = _matched_pairs(answered.pairs, rows.names)
-    return tables
-
-
-def _matched_pairs(pairs: pd.DataFrame, names: np.ndarray) -> pd.DataFrame:
-    further = [name for name in ("H2O_wt", *(t.column for t in TESTS.values())) if name in pairs]
-    table = pairs.reindex(columns=["crystal", "melt", *P_AND_T, "mode", *further])
-    table = table.sort_values("crystal", kind="stable", ignore_index=True)
-    decimals = {each.name: each.decimals for each in THERMO.columns if each.decimals}
-    return table.round(decimals).assign(crystal=names[table["crystal"].to_numpy(int)])
+def _is_same(source: Source, melts: Source | None) -> bool:
+    if isinstance(source, pd.DataFrame) or not isinstance(melts, Path):
+        return melts is None or melts is source
+    return Path(source).expanduser().resolve() == melts.resolve()

@@ -1,19 +1,28 @@
-"""One trained method in one mode: its predictions, and their intervals."""
+"""One method in one mode: its predictions, and their intervals.
 
-from __future__ import annotations
+A *prediction* is a table of what a method says before calibration. It has a column for each
+target, such as `P`, and `P_spread` for its members' disagreement. `distance` is above 1 for
+chemistry unlike the training data. `silicic` is the chance that the melt was, and `untrained`
+marks the silicic rows of a method that learned from few such. `water_case` is 0, 1 or 2 for
+unknown, dry or wet.
 
-from collections.abc import Mapping, Sequence
+An *estimate* has the columns of a result, such as `P_kbar`, `P_low` and `P_high`, and `outside`.
+The published equations add to both the `reason` why a row has no answer.
+"""
+
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from lithoml.chemistry.minerals import cations, mg_number, zeroed
 from lithoml.learning.model.steps import logistic
-from lithoml.thermo.assemblage import MELT, TARGETS, WET, Assemblage, Mode
+from lithoml.thermo.assemblage import WET, Assemblage
 from lithoml.thermo.methods.base import Fitted, Method
-from lithoml.thermo.phases.features import OFTEN_UNMEASURED, features
+from lithoml.thermo.modes import Mode
 from lithoml.thermo.phases.naming import SILICIC, silica
+from lithoml.thermo.phases.records import MELT, OFTEN_UNMEASURED
 
 MOST_WATER = 15.0
 """The wt% H2O beyond which hardly any experiment reaches."""
@@ -21,80 +30,41 @@ ERROR_TERMS = 8
 _BLOCK_ROWS = 4096
 
 
-class Prediction(NamedTuple):
-    """What a method's members say, before calibration.
-
-    `value` and `spread` have a column for each of `TARGETS`. `distance` is above 1 for chemistry
-    unlike the training data. `silicic` is the chance that the melt was, and `untrained` marks
-    the silicic rows of a method that learned from few such. `water_case` is 0, 1 or 2 for
-    unknown, dry or wet.
-    """
-
-    value: np.ndarray
-    spread: np.ndarray
-    distance: np.ndarray
-    silicic: np.ndarray
-    untrained: np.ndarray
-    water_case: np.ndarray
-
-    @property
-    def outside(self) -> np.ndarray:
-        """Whether each row lies outside the calibration."""
-        return (self.distance > 1) | self.untrained
-
-    def take(self, rows: np.ndarray) -> Prediction:
-        """Return the prediction for some rows."""
-        return Prediction(*(field[rows] for field in self))
-
-    @staticmethod
-    def joined(pieces: Sequence[Prediction]) -> Prediction:
-        """Return several predictions one after the other."""
-        return Prediction(*(np.concatenate(field) for field in zip(*pieces, strict=True)))
-
-    def error_terms(self, target: int) -> np.ndarray:
-        """Return the signs of a large error; an interval's half-width is a weighted sum of them."""
-        kbar, celsius, water = np.maximum(np.nan_to_num(self.value), 0).T
-        hotter = (celsius - 1100) / 100
-        return np.column_stack(
-            [
-                *(np.ones(len(kbar)), self.spread[:, target], self.distance, np.sqrt(kbar)),
-                *(np.maximum(hotter, 0), np.maximum(-hotter, 0), np.sqrt(water), self.silicic),
-            ]
-        )
-
-
-class Estimates(NamedTuple):
-    """Calibrated answers, with a column for each of `TARGETS`; NaN where there is none."""
-
-    value: np.ndarray
-    low: np.ndarray
-    high: np.ndarray
-    spread: np.ndarray
-    outside: np.ndarray
-
-    @staticmethod
-    def joined(pieces: Sequence[Estimates]) -> Estimates:
-        """Return several estimates one after the other."""
-        return Estimates(*(np.concatenate(field) for field in zip(*pieces, strict=True)))
-
-
-def with_intervals(prediction: Prediction, arrays: Mapping[str, np.ndarray]) -> Estimates:
-    """Add 90% intervals, and move negative values to zero.
-
-    `widths[target, water_case]` weighs the error terms, and `widening[target]` holds the factors
-    for unfamiliar chemistry and for silicic magmas.
-    """
-    half = np.column_stack(
+def error_terms(prediction: pd.DataFrame, target: str) -> np.ndarray:
+    """Return the signs of a large error. An interval's half-width is a weighted sum of them."""
+    names = ["P", "T", "H2O", f"{target}_spread"]
+    kbar, celsius, water, spread = prediction.reindex(columns=names).fillna(0).clip(0).to_numpy().T
+    hotter = (celsius - 1100) / 100
+    return np.column_stack(
         [
-            (prediction.error_terms(t) * arrays["widths"][t, prediction.water_case]).sum(axis=1)
-            for t in range(len(TARGETS))
+            *(np.ones(len(kbar)), spread, prediction["distance"], np.sqrt(kbar)),
+            *(hotter.clip(0), (-hotter).clip(0), np.sqrt(water), prediction["silicic"]),
         ]
     )
-    reasons = np.column_stack([prediction.distance > 1, prediction.untrained])
-    half *= np.where(reasons[:, None, :], arrays["widening"], 1).max(axis=2)
-    value = np.maximum(prediction.value, 0)
-    low = np.maximum(value - half, 0)
-    return Estimates(value, low, value + half, prediction.spread, prediction.outside)
+
+
+def unfamiliar(prediction: pd.DataFrame) -> np.ndarray:
+    """Return two columns: whether a row's chemistry is strange, and whether it is `untrained`."""
+    return np.column_stack([prediction["distance"] > 1, prediction["untrained"]])
+
+
+def with_intervals(
+    prediction: pd.DataFrame, mode: Mode, arrays: Mapping[str, np.ndarray]
+) -> pd.DataFrame:
+    """Add 90% intervals, and move negative values to zero.
+
+    For pressure, `widths_P[water_case]` weighs the error terms, and `widening_P` holds the factors
+    for the two kinds of `unfamiliar` rows.
+    """
+    reasons = unfamiliar(prediction)
+    columns: dict[str, pd.Series] = {}
+    for target in mode.targets:
+        widths = arrays[f"widths_{target.name}"][prediction["water_case"]]
+        half = (error_terms(prediction, target.name) * widths).sum(axis=1)
+        half *= np.where(reasons, arrays[f"widening_{target.name}"], 1).max(axis=1)
+        value = prediction[target.name].clip(0)
+        columns |= zip(target.columns, (value, (value - half).clip(0), value + half), strict=True)
+    return pd.DataFrame(columns).assign(outside=reasons.any(axis=1))
 
 
 @dataclass(frozen=True)
@@ -104,45 +74,56 @@ class Thermobarometer:
     method: Method
     mode: Mode
     fitted: Fitted
-    without: tuple[str, ...]
-    uses_water: bool
-    knows_silicic: bool
+    without: tuple[str, ...] = ()
+    uses_water: bool = False
+    knows_silicic: bool = False
 
-    @property
-    def name(self) -> str:
-        """The prefix of its parts and arrays in a model file, and its key on the card."""
-        return f"{self.method.name}/{self.mode.name}"
+    def estimate(self, assemblage: Assemblage) -> pd.DataFrame:
+        """Return the estimates with their 90% intervals, or else with the published errors."""
+        if self.method.errors(self.mode):
+            return self._as_published(assemblage)
+        prediction = self.predict(assemblage)
+        found = with_intervals(prediction, self.mode, self.fitted.arrays)
+        for target in self.mode.targets if self.method.spread else ():
+            found[f"{target.name}_{self.method.spread}"] = prediction[f"{target.name}_spread"]
+        if self.uses_water and np.isfinite(assemblage.water).any():
+            found["H2O_used"] = assemblage.water
+        return found.join(prediction.filter(["reason"]))
 
-    def estimate(self, assemblage: Assemblage) -> Estimates:
-        """Return the estimates with their 90% intervals."""
-        return with_intervals(self.predict(assemblage), self.fitted.arrays)
+    def _as_published(self, assemblage: Assemblage) -> pd.DataFrame:
+        values = self.method.predict(self.fitted, assemblage, self.mode)
+        found = pd.DataFrame({"reason": values["reason"], "outside": False})
+        for target in self.mode.targets:
+            error = self.method.errors(self.mode)[target.name]
+            found[target.columns] = np.maximum(values[target.name][:, None] + [0, -error, error], 0)
+        return found
 
-    def predict(self, assemblage: Assemblage) -> Prediction:
+    def predict(self, assemblage: Assemblage) -> pd.DataFrame:
         """Collect the members' votes, a block of rows at a time."""
         blocks = (slice(i, i + _BLOCK_ROWS) for i in range(0, max(1, len(assemblage)), _BLOCK_ROWS))
-        return Prediction.joined(
-            [self._predict(assemblage.take(rows, self.mode.phases)) for rows in blocks]
-        )
+        pieces = [self._predict(assemblage.take(rows, self.mode.phases)) for rows in blocks]
+        return pd.concat(pieces, ignore_index=True)
 
-    def _predict(self, assemblage: Assemblage) -> Prediction:
+    def _predict(self, assemblage: Assemblage) -> pd.DataFrame:
         assemblage = assemblage.without(self.without)
         if not self.uses_water:
             assemblage = assemblage.with_water(np.nan)
-        x, water, parts = features(assemblage, self.mode), assemblage.water, self.fitted.parts
-        distance = np.fmax(parts["domain"](x)[:, 0], water / MOST_WATER * (water > MOST_WATER))
+        x = self.mode.features(assemblage)
+        water = assemblage.water
+        too_wet = np.where(water > MOST_WATER, water / MOST_WATER, 0)
         if self.mode.has_melt:
             silicic = logistic((silica(assemblage[MELT]) - SILICIC) / 2)
-        elif "silicic" in parts:
-            silicic = np.clip(parts["silicic"](x)[:, 0], 0, 1)
+        elif "silicic" in self.fitted.parts:
+            silicic = np.clip(self.fitted.parts["silicic"](x)[:, 0], 0, 1)
         else:
             silicic = _is_silicic_cpx(assemblage["cpx"]).astype(float)
-        return Prediction(
-            *self.method.predict(self.fitted, assemblage, self.mode),
-            distance=distance,
-            silicic=silicic,
-            untrained=(silicic > 0.5) & (not self.knows_silicic),
-            water_case=(water >= 0).astype(np.intp) + (water >= WET),
-        )
+        context = {
+            "distance": np.maximum(self.fitted.parts["domain"](x)[:, 0], too_wet),
+            "silicic": silicic,
+            "untrained": (silicic > 0.5) & (not self.knows_silicic),
+            "water_case": (water >= 0).astype(np.intp) + (water >= WET),
+        }
+        return pd.DataFrame(self.method.predict(self.fitted, assemblage, self.mode) | context)
 
 
 def _is_silicic_cpx(cpx: np.ndarray) -> np.ndarray:

@@ -48,7 +48,9 @@ def _offered(form: Form, field: Field) -> list[Choice]:
         return [Choice(name, words, default=name in usual) for name, words in field.choices.items()]
     if field.widget == "sheet":
         path = form.source(form.corrects(field)) or form.source("table")
-        return [Choice(name, name) for name in sheets_of(path)] if path else []
+        sheets = [Choice(name, name) for name in sheets_of(path)] if path else []
+        takes_all = form.tool.reads == "crystals" and field.name == "sheet" and len(sheets) > 1
+        return [*sheets, Choice("all", "All sheets")] if takes_all else sheets
     reading = form.reading()
     if field.widget in ("column", "columns"):
         return [Choice(name, name) for name in reading.names]

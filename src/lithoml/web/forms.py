@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lithoml.errors import InputError, LithomlError
 from lithoml.io.read_options import READING
-from lithoml.thermo.inputs.reading import of_the_melts
+from lithoml.thermo.options import of_the_melts
 from lithoml.web import commands, typed
 from lithoml.web.reading import Reading, read, sheets_of
 from lithoml.web.spec import COLUMN_MENUS, UPLOADS, Field, Step, Tool

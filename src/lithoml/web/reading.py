@@ -13,8 +13,9 @@ from lithoml.io.formula_table import read_material_table
 from lithoml.io.tables import ReadOptions, Table, check_table, read_table, sheet_names
 from lithoml.report.inspection import describe_column, describe_table
 from lithoml.thermo.estimate import ThermoModel
-from lithoml.thermo.inputs.reading import read_crystals, read_melts
-from lithoml.thermo.inputs.spots import melts_in, spots_in
+from lithoml.thermo.inputs.melts import melt_spots, offered
+from lithoml.thermo.inputs.reading import as_one, read_melts, read_sheets
+from lithoml.thermo.inputs.spots import SpotReader
 from lithoml.web.results import grid
 
 _PREVIEW_ROWS = 5
@@ -95,12 +96,14 @@ def _fill(
     name, _, detail = kind.partition(":")
     if name == "crystals":
         trained = ThermoModel(model)
-        reading.table = read_crystals(path, options, model=trained)
-        spots_in(reading.table, trained, use_liquid=not detail)
+        sheets = read_sheets(path, options, trained)
+        reading.table = as_one(sheets)
+        for sheet in sheets:
+            SpotReader(trained, uses_melt_columns=not detail).read(sheet, [])
     elif name == "melts":
         trained = ThermoModel(model)
         reading.table = read_melts(path, options, trained)
-        melts_in(reading.table, trained, is_apart=True, notes=[])
+        offered(reading.table, melt_spots(reading.table, SpotReader(trained), []), None)
     elif name == "formulas":
         reading.table = read_material_table(path, detail or None, options).table
     elif name == "for a model" and model:

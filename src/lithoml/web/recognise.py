@@ -7,9 +7,9 @@ from typing import NamedTuple
 from lithoml.errors import LithomlError
 from lithoml.io.tables import Table, counted
 from lithoml.learning.model.file import load_model
-from lithoml.thermo.assemblage import MELT, PHASES
 from lithoml.thermo.estimate import ThermoModel
 from lithoml.thermo.inputs.reading import phases_in
+from lithoml.thermo.phases.records import MELT, PHASES
 from lithoml.web.reading import read
 from lithoml.web.tools import TOOLS
 

@@ -1,282 +1,227 @@
-"""A table's rows with each analysis named, and put under its phase."""
+"""A table's rows with each analysis named, and put under its phase.
+
+All that is decided of a row rests on its own cells, the headers and the options.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from functools import cache
+from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from lithoml.chemistry.minerals import FORMULAS, PROBE_OXIDES, positions
 from lithoml.errors import InputError
 from lithoml.io.tables import Table
-from lithoml.thermo.assemblage import (
-    MAX_WATER,
-    MELT,
-    PHASES,
-    Assemblage,
-    has_fair_total,
-    is_complete,
-)
+from lithoml.thermo.assemblage import MAX_WATER, Assemblage
 from lithoml.thermo.estimate import ThermoModel
-from lithoml.thermo.inputs import reading
+from lithoml.thermo.inputs import reading, volatiles
 from lithoml.thermo.inputs.reading import MAIN_OXIDES, name_of
 from lithoml.thermo.options import OPTIONAL_OXIDES
-from lithoml.thermo.phases.naming import OTHER, Named, name_phases
+from lithoml.thermo.phases.naming import OTHER, name_phases
+from lithoml.thermo.phases.records import GLASS, MELT, PHASES, tag_of, totals_within
 
-GLASS = PHASES[MELT].name
+NAMES_A_PHASE = {"phase", "mineral", "min", "mineral name", "phase name"}
+READING_FLAGS = ("missing_oxide", "bad_total", "no_liquid", "bad_water", "water_not_used")
+VOLATILES = ["H2O", "CO2"]
 _LEAST_TOTAL = 80.0
-"""Under this wt%, an analysis that is no known phase is taken for a bad or an incomplete one."""
-_STRAY_CRYSTALS = 0.1
+"""Under this wt%, an analysis that lacks a main oxide could look like anything."""
+_TAG_OF_NAME = {phase.name: tag for tag, phase in PHASES.items()}
 
 
 @dataclass(frozen=True)
 class Spots:
-    """The usable analyses of each row, and what else is known of the row.
+    """The usable analyses of each row; its `first` analysis, usable or not; and `facts`.
 
-    `probability` goes with each phase of the assemblage. `first` is the row's first analysis,
-    usable or not, and `named` its phase. `flags` are those that reading alone can raise.
+    The facts are the first analysis's `phase` and `p_phase`, and the `reason` why it is not usable;
+    the probability of each usable phase, under its tag; the wt% `H2O` and ppm `CO2` that were
+    measured in the melt; and the `READING_FLAGS`.
     """
 
     assemblage: Assemblage
-    probability: dict[str, np.ndarray]
     first: np.ndarray
-    named: Named
-    flags: dict[str, np.ndarray] = field(default_factory=dict)
+    facts: pd.DataFrame
 
     def __len__(self) -> int:
         return len(self.assemblage)
 
-    def with_water(self, h2o: float | None, notes: list[str]) -> Spots:
-        """Apply `h2o` to every row, and withhold impossible values."""
-        water = self.assemblage.water
-        known = water[np.isfinite(water)]
-        if h2o is not None:
-            if len(known):
-                notes.append(f"`h2o={h2o:g}` replaces the water in the table.")
-            water = np.full(len(self), h2o)
-        elif len(known) and not known.any():
-            notes.append(
-                "Every H2O value is 0, which is read as a dry melt. If water was not measured, "
-                "leave those cells empty."
+    @staticmethod
+    def joined(parts: Sequence[Spots]) -> Spots:
+        """Return the spots of several sheets, one under another."""
+        if len(parts) == 1:
+            return parts[0]
+        return Spots(
+            Assemblage.joined(part.assemblage for part in parts),
+            np.vstack([part.first for part in parts]),
+            pd.concat([part.facts for part in parts], ignore_index=True),
+        )
+
+
+@dataclass(frozen=True)
+class SpotReader:
+    """Turns tables into spots. `h2o` replaces their water; the next two choose a column."""
+
+    model: ThermoModel
+    h2o: float | None = None
+    h2o_column: str | None = None
+    co2: str | None = None
+    uses_melt_columns: bool = True
+
+    def read(self, table: Table, doubts: list[str], are_melts: bool = False) -> Spots:
+        """Name every analysis of a table, and add to `doubts`. Stop if a column is lacking.
+
+        With `are_melts`, the table was given as a list of melts, and is read as if so headed.
+        """
+        tags = [tag for tag in reading.blocks_in(table) if tag != MELT or self.uses_melt_columns]
+        reading.refuse_ambiguous(table, tags)
+        if not tags:
+            raise InputError(
+                f"{name_of(table)} has no analyses of minerals or glass. It needs columns of "
+                "oxides "
+                f"in wt%, such as {', '.join(PHASES['cpx'].needs)}; inspecting it shows how it is "
+                "read."
             )
-        assemblage = self.assemblage.with_water(np.where(water > MAX_WATER, np.nan, water))
-        flags = self.flags | {"bad_water": water > MAX_WATER}
-        return replace(self, assemblage=assemblage, flags=flags)
+        carbon, of_carbon = volatiles.carbon_in(table, self.co2)
+        loss = table.analyte("LOI")
+        is_rock = np.nan_to_num(loss.values) != 0 if loss else np.zeros(len(table), dtype=bool)
+        called = _called(table, is_rock | (carbon > 0), are_melts)
+        blocks = {tag: reading.oxides_in(table, tag) for tag in tags}
+        named = {tag: self._named(x, tag or called) for tag, x in blocks.items()}
+        spots, used = self._sorted(blocks, named)
+        if MELT in blocks:
+            self._need(table, blocks[MELT], MELT, mend="; or use `liquid=False`")
+        if not spots.assemblage.phases:
+            self._explain(table, blocks[tags[0]], named[tags[0]], tags[0])
+        doubts += reading.on_unused_blocks(table, used, set(tags) - used - set(PHASES))
+        water = volatiles.water_in(table, self.h2o_column, doubts)
+        is_inclusion = spots.assemblage.has(MELT) & ~is_rock
+        is_known = is_inclusion & water["is_measured"] & (water["H2O"] <= MAX_WATER)
+        spots.facts["H2O"] = water["H2O"].where(is_known)
+        spots.facts["CO2"] = np.where(is_known, carbon, np.nan)
+        if spots.facts["CO2"].notna().any() or (is_known.any() and np.isnan(carbon).all()):
+            doubts += of_carbon
+        return self._with_water(spots, water, MELT in blocks)
 
-
-def spots_in(
-    table: Table,
-    model: ThermoModel | None = None,
-    use_liquid: bool = True,
-    wanted: Sequence[str] = tuple(PHASES),
-) -> tuple[Spots, list[str]]:
-    """Name every analysis of a table; also return notes on what was assumed.
-
-    Stops if most of the `wanted` phases lack a column that they need.
-    """
-    model, tags = model or ThermoModel(), reading.blocks_in(table)
-    has_melt_columns = use_liquid and MELT in tags
-    tags = [tag for tag in tags if tag != MELT] + [MELT] * has_melt_columns
-    reading.refuse_ambiguous(table, tags)
-    if not tags:
-        raise InputError(
-            f"{name_of(table)} has no analyses of minerals or glass. It needs columns of oxides in "
-            f"wt%, such as {', '.join(PHASES['cpx'].needs)}; inspecting it shows how it is read."
+    def _with_water(self, spots: Spots, water: pd.DataFrame, has_melt_columns: bool) -> Spots:
+        has_melt = spots.assemblage.has(MELT)
+        beside = np.where(has_melt | has_melt_columns, MELT, spots.facts["phase"].map(_TAG_OF_NAME))
+        amount = volatiles.magmas_water(water, beside, spots.assemblage[MELT])
+        if self.h2o is not None:
+            amount = np.full(len(spots), self.h2o)
+        facts = spots.facts.assign(
+            no_liquid=has_melt_columns & ~has_melt,
+            bad_water=amount > MAX_WATER,
+            water_not_used=water["H2O"].notna() & np.isnan(amount),
         )
-    blocks = {tag: reading.oxides_in(table, tag) for tag in tags}
-    names = {tag: _named(each, tag, model, table) for tag, each in blocks.items()}
-    idle = [tag for tag in tags if _is_idle(tag, names)]
-    blocks = {tag: each for tag, each in blocks.items() if tag not in idle}
-    notes = _check_columns(table, blocks, names, model.without, wanted)
-    spots = _sorted(blocks, names, model.without)
-    unused = [each.name for each in table.columns if each.analyte == "SiO2" and each.phase in idle]
-    unused += reading.unused_silica(table)
-    if unused and use_liquid and not has_melt_columns:
-        notes.append(
-            f"{unused[0]!r} and the oxides beside it were not used. If they are the melt, "
-            "head them SiO2_Liq, TiO2_Liq and so on."
+        assemblage = spots.assemblage.with_water(np.where(amount > MAX_WATER, np.nan, amount))
+        return replace(spots, assemblage=assemblage, facts=facts)
+
+    def _named(self, analyses: np.ndarray, headed: np.ndarray | str) -> pd.DataFrame:
+        """Name one block, and say of each analysis why it cannot be used."""
+        phase, chance, rival = name_phases(analyses, self.model.classifier, headed)
+        total = np.nansum(analyses, axis=1)
+        lacking = np.isnan(analyses) & ~np.isin(PROBE_OXIDES, self.model.without)
+        is_part = (total < _LEAST_TOTAL) & lacking[:, positions(MAIN_OXIDES)].any(axis=1)
+        # What is called a melt, and is no mineral, is a rock.
+        is_rock = (phase == OTHER) & (headed == MELT) & FORMULAS[GLASS].fits(analyses)
+        phase = np.select([total == 0, is_part, is_rock], ["", OTHER, GLASS], phase.astype(object))
+        needed = is_part[:, None] & np.isin(PROBE_OXIDES, MAIN_OXIDES)
+        is_fair = totals_within(analyses, PHASES[MELT].fair_total)
+        for each in PHASES.values():
+            rows = phase == each.name
+            needed[rows] = np.isin(PROBE_OXIDES, each.needs)
+            is_fair[rows] = totals_within(analyses[rows], each.fair_total)
+        lacking &= needed
+        lacks = lacking.any(axis=1)
+        reason = np.full(len(phase), "", dtype=object)
+        reason[rival != ""] = [
+            f"It could be {name} or {other}. Say which in a column named Phase."
+            for name, other in zip(phase[rival != ""], rival[rival != ""], strict=True)
+        ]
+        reason[~is_fair] = "The total is too far from 100 wt%. Check the analysis."
+        first_lacking = np.array(PROBE_OXIDES)[lacking[lacks].argmax(axis=1)]
+        reason[lacks] = [f"{oxide} is empty or unreadable. Fill it in." for oxide in first_lacking]
+        return pd.DataFrame(
+            {
+                "phase": pd.Series(phase, dtype=object),
+                "p_phase": np.where(is_part | is_rock, np.nan, chance),
+                "reason": pd.Series(reason, dtype=object),
+                "missing_oxide": lacks,
+                "bad_total": ~is_fair & ~lacks,
+            }
         )
-    water = _water(table, notes)
-    if next(iter(blocks)) is None and reading.water_is_the_minerals_own(
-        table, water, spots.named.phase
-    ):
-        water = np.where(spots.named.phase == GLASS, water, np.nan)
-        notes.append(
-            "The H2O is part of the crystals' analyses, so it was not taken for the melt's. "
-            "If it is the melt's, head it H2O_Liq."
-        )
-    return replace(spots, assemblage=spots.assemblage.with_water(water)), notes
 
+    def _sorted(
+        self, blocks: dict[str | None, np.ndarray], named: dict[str | None, pd.DataFrame]
+    ) -> tuple[Spots, set[str | None]]:
+        """Put each usable analysis under its phase; also return the blocks that gave any.
 
-def melts_in(
-    table: Table, model: ThermoModel, is_apart: bool, notes: list[str]
-) -> tuple[Spots, np.ndarray]:
-    """Return a table's melts, and which of its rows are crystals. Only the others can be melts.
+        Of two blocks of one phase, the first counts. Beside another block, the melt is the one
+        that is so headed, or else the one that has no tag.
+        """
+        melt_block = MELT if MELT in blocks else None
+        first, facts = (next(iter(each.values())).copy() for each in (blocks, named))
+        phases: dict[str, np.ndarray] = {}
+        used = set()
+        for block, analyses in blocks.items():
+            names = named[block]
+            is_first = (facts["phase"] == "").to_numpy()
+            first[is_first] = analyses[is_first]
+            facts.loc[is_first, names.columns] = names[is_first]
+            for tag, phase in PHASES.items():
+                may_give = (
+                    block == melt_block and self.uses_melt_columns if tag == MELT else block != MELT
+                )
+                taken = ((names["phase"] == phase.name) & (names["reason"] == "")).to_numpy()
+                if taken.any() and (may_give or len(blocks) == 1):
+                    held = phases.setdefault(tag, np.full_like(first, np.nan))
+                    taken = taken & np.isnan(held[:, 0])
+                    held[taken] = analyses[taken]
+                    facts.loc[taken, tag] = names["p_phase"][taken]
+                    used |= {block} if taken.any() else set()
+        return Spots(Assemblage(phases, np.full(len(first), np.nan)), first, facts), used
 
-    A table that `is_apart` from the crystals' is a list of melts, unless crystals are common in it.
-    """
-    tags = reading.blocks_in(table)
-    tag = MELT if MELT in tags or not tags else tags[-1]
-    reading.refuse_ambiguous(table, [tag])
-    analyses = reading.oxides_in(table, tag)
-    under = cache(lambda header: _named(analyses, header, model, table))
-    is_list = is_apart and _are_crystals(under(MELT)).mean() < _STRAY_CRYSTALS
-    if is_list or not _are_crystals(under(tag)).any():
-        tag = MELT  # so what fits no glass is a rock, not a mixed spot
-    named = under(tag)
-    is_crystal = _are_crystals(named)
-    if is_crystal.all():
-        raise InputError(
-            f"{name_of(table)} holds only crystals, and only a glass or a whole rock can be a "
-            "melt. If the melts are on another sheet, name it with `melts_sheet=`.",
-            "melts",
-        )
-    _stop_at_missing(table, analyses[~is_crystal], MELT, model.without)
-    spots = _sorted({tag: analyses}, {tag: named}, model.without)
-    water = _water(table, notes)
-    return replace(spots, assemblage=spots.assemblage.with_water(water)), is_crystal
+    def _explain(
+        self, table: Table, analyses: np.ndarray, named: pd.DataFrame, block: str | None
+    ) -> None:
+        """Where no analysis is usable, stop if that is for want of a column."""
+        commonest = named["phase"].mode()[0]
+        if commonest in _TAG_OF_NAME:
+            self._need(table, analyses, _TAG_OF_NAME[commonest])
+        elif commonest == OTHER:  # Without a main oxide, no row could even be named.
+            self._need(table, analyses, block if block in PHASES else "cpx", MAIN_OXIDES)
 
-
-def _are_crystals(named: Named) -> np.ndarray:
-    return ~np.isin(named.phase, (GLASS, OTHER, ""))
-
-
-def _water(table: Table, notes: list[str]) -> np.ndarray:
-    water = reading.water_in(table)
-    if reading.is_bound_water(table) and np.isnan(water).all():
-        notes.append(
-            "H2O+ is the water that is bound in the sample now, so it was not taken for the "
-            "melt's. If it is the melt's, head it H2O."
-        )
-    return water
-
-
-def _named(analyses: np.ndarray, tag: str | None, model: ThermoModel, table: Table) -> Named:
-    """Name a block. Under a melt's headers, or with an LOI, what is no mineral is a melt."""
-    filled = np.nansum(analyses, axis=1) > 0
-    is_bulk = filled & ((tag == MELT) | (reading.are_bulk(table) & (tag is None)))
-    phase, probability = np.full(len(analyses), "", dtype=object), np.full(len(analyses), np.nan)
-    for rows, header in ((filled & ~is_bulk, tag), (is_bulk, MELT)):
-        if rows.any():
-            phase[rows], probability[rows] = name_phases(analyses[rows], model.classifier, header)
-    is_part = filled & _is_part(analyses)  # which can look like anything
-    phase[is_part], probability[is_part] = OTHER, np.nan
-    rocks = np.flatnonzero(is_bulk & (phase == OTHER) & ~is_part)
-    rocks = rocks[FORMULAS[GLASS].fits(analyses[rocks])]
-    phase[rocks], probability[rocks] = GLASS, np.nan
-    return Named(phase, probability)
-
-
-def _is_part(analyses: np.ndarray) -> np.ndarray:
-    """Say which analyses fall short for want of a main oxide."""
-    is_short = np.nansum(analyses, axis=1) < _LEAST_TOTAL
-    return is_short & np.isnan(analyses[:, positions(MAIN_OXIDES)]).any(axis=1)
-
-
-def _sorted(
-    blocks: dict[str | None, np.ndarray], names: dict[str | None, Named], without: tuple[str, ...]
-) -> Spots:
-    """Put each usable analysis under its phase. Of two blocks of one phase, the first counts."""
-    rows = len(next(iter(blocks.values())))
-    first = np.full((rows, len(PROBE_OXIDES)), np.nan)
-    named = Named(np.full(rows, "", dtype=object), np.full(rows, np.nan))
-    phases: dict[str, np.ndarray] = {}
-    probability: dict[str, np.ndarray] = {}
-    incomplete, off_total = np.ones(rows, dtype=bool), np.zeros(rows, dtype=bool)
-    for block, analyses in blocks.items():
-        phase, chance = names[block]
-        is_first = (named.phase == "") & (phase != "")
-        first[is_first] = analyses[is_first]
-        named.phase[is_first], named.probability[is_first] = phase[is_first], chance[is_first]
-        lacks, is_off = _is_part(analyses), ~has_fair_total(analyses, MELT)
-        for tag, each in PHASES.items():
-            is_it = phase == each.name
-            lacks[is_it] = ~is_complete(analyses[is_it], tag, without)
-            is_off[is_it] = ~has_fair_total(analyses[is_it], tag)
-            taken = is_it & ~lacks & ~is_off & _may_give(block, tag, blocks)
-            if taken.any():
-                held = phases.setdefault(tag, np.full_like(first, np.nan))
-                taken &= np.isnan(held[:, 0])
-                held[taken] = analyses[taken]
-                probability.setdefault(tag, np.full(rows, np.nan))[taken] = chance[taken]
-        incomplete[is_first], off_total[is_first] = lacks[is_first], (is_off & ~lacks)[is_first]
-    assemblage = Assemblage(phases, np.full(rows, np.nan))
-    flags = {"missing_oxide": incomplete, "bad_total": off_total}
-    if MELT in blocks:
-        flags["not_a_melt"] = ~np.isin(names[MELT].phase, (GLASS, ""))
-        flags["not_a_melt"] &= is_complete(blocks[MELT], MELT, without)
-        flags["no_liquid"] = ~assemblage.has(MELT) & ~flags["not_a_melt"]
-    return Spots(assemblage, probability, first, named, flags)
-
-
-def _may_give(block: str | None, tag: str, blocks: dict[str | None, np.ndarray]) -> bool:
-    """Beside another block, only one that is headed as the melt can be the melt."""
-    if MELT in (block, tag):
-        return block == tag or (tag == MELT and len(blocks) == 1)
-    return block is not None or tag not in blocks
-
-
-def _is_idle(tag: str | None, names: dict[str | None, Named]) -> bool:
-    """Say whether a block of no known phase is mostly glass, beside one of something else."""
-
-    def is_glassy(block: str | None) -> bool:
-        phase = names[block].phase
-        return block not in PHASES and np.sum(phase == GLASS) > np.sum(phase != "") / 2
-
-    return is_glassy(tag) and not all(map(is_glassy, names))
-
-
-def _check_columns(
-    table: Table,
-    blocks: dict[str | None, np.ndarray],
-    names: dict[str | None, Named],
-    without: tuple[str, ...],
-    wanted: Sequence[str],
-) -> list[str]:
-    """Stop if a missing column leaves little to answer; otherwise return notes on it."""
-    found = [
-        (count, tag, block, _missing(blocks[block], tag, without))
-        for block in blocks
-        for tag in wanted
-        if (block != MELT or len(blocks) == 1)
-        and (count := int(np.sum(names[block].phase == PHASES[tag].name)))
-    ]
-    whole = [(count, tag) for count, tag, _, missing in found if not missing]
-    if not any(tag == "cpx" or count >= len(table) / 10 for count, tag in whole):
-        if found:
-            _, tag, block, _ = max(found, key=lambda each: each[0])
-            _stop_at_missing(table, blocks[block], tag, without)
-        block = next(iter(blocks))  # without a main oxide, no row could even be named
-        is_unnamed = np.isin(names[block].phase, (OTHER, "")).mean() > 0.5
-        tag = block if block in PHASES else "cpx"
-        if is_unnamed and _missing(blocks[block], tag, without, among=MAIN_OXIDES):
-            _stop_at_missing(table, blocks[block], tag, without)
-    if MELT in blocks:
-        _stop_at_missing(table, blocks[MELT], MELT, without, "; or use `liquid=False`")
-    return [
-        f"There is no {' or '.join(missing)} for the {PHASES[tag].name}, so it was not used."
-        for _, tag, _, missing in found
-        if missing
-    ]
-
-
-def _missing(
-    analyses: np.ndarray, tag: str, without: Sequence[str], among: Sequence[str] = PROBE_OXIDES
-) -> list[str]:
-    needs = [each for each in PHASES[tag].needs if each in among and each not in without]
-    return [each for each in needs if np.isnan(analyses[:, positions([each])]).all()]
-
-
-def _stop_at_missing(
-    table: Table, analyses: np.ndarray, tag: str, without: Sequence[str], mend: str = ""
-) -> None:
-    if missing := _missing(analyses, tag, without):
+    def _need(
+        self,
+        table: Table,
+        analyses: np.ndarray,
+        tag: str,
+        among: Sequence[str] = PROBE_OXIDES,
+        mend: str = "",
+    ) -> None:
+        needs = [each for each in PHASES[tag].needs if each not in self.model.without]
+        missing = [x for x in needs if x in among and np.isnan(analyses[:, positions([x])]).all()]
         if set(missing) <= set(OPTIONAL_OXIDES):
             mend += f"; or train a model with `without='{','.join(missing)}'`"
-        raise InputError(
-            f"{name_of(table)} has no {' or '.join(missing)} for the "
-            f"{'melt' if tag == MELT else PHASES[tag].name}. Add it, or name its column with "
-            f"`read_as='COLUMN={missing[0]}'`{mend}."
-        )
+        if missing:
+            raise InputError(
+                f"{name_of(table)} has no {' or '.join(missing)} for the "
+                f"{'melt' if tag == MELT else PHASES[tag].name}. Add it, or name its column with "
+                f"`read_as='COLUMN={missing[0]}'`{mend}."
+            )
+
+
+def _called(table: Table, is_melt: np.ndarray, are_melts: bool) -> np.ndarray:
+    """Return the tag that the user gives each row: by a column of phases, or the sheet's name.
+
+    No crystal has a loss on ignition or a dissolved CO2, so `is_melt` marks those that do.
+    """
+    called = np.full(len(table), MELT if are_melts else tag_of(table.sheet or ""), dtype=object)
+    called[is_melt] = MELT
+    for column in table.columns:
+        if column.name.casefold() in NAMES_A_PHASE:
+            labels = pd.Series(table.text(column.name), dtype=object)
+            tags = labels.map({label: tag_of(label) for label in labels.unique()})
+            called = np.where(tags.isna(), called, tags)
+    return called

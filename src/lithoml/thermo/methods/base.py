@@ -1,17 +1,19 @@
-"""What a method is: its inputs, and how its members' votes become one estimate."""
+"""What a method is, whether it is learned or a published equation."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from lithoml.learning.model.steps import Pipeline
-from lithoml.thermo.assemblage import TARGETS, Assemblage, Mode
-from lithoml.thermo.phases.features import features
+from lithoml.thermo.assemblage import NOTHING, Assemblage
+from lithoml.thermo.modes import MODES, Mode
 from lithoml.tool.base import Answers
 
-NOTHING = Assemblage({}, np.zeros(1))
-"""A row without analyses, on which the width of any inputs can be read off."""
+Values = dict[str, np.ndarray]
+"""An array for each target's name, such as "P"; and for its members' disagreement, "P_spread"."""
 
 
 class Fitted(NamedTuple):
@@ -21,51 +23,75 @@ class Fitted(NamedTuple):
     arrays: Mapping[str, np.ndarray]
 
 
-class Pooled(NamedTuple):
-    """The members' estimate and their spread, with a column for each of `TARGETS`."""
-
-    value: np.ndarray
-    spread: np.ndarray
-
-
-def only(**columns: np.ndarray) -> np.ndarray:
-    """Return a column for each of `TARGETS`, with NaN in those that are not given."""
-    return np.column_stack(np.broadcast_arrays(*(columns.get(name, np.nan) for name in TARGETS)))
-
-
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Method:
-    """A way from analyses to pressure and temperature.
+    """A way from analyses to estimates. This one takes the mean of its members' votes.
 
-    `words` describes it in a methods paragraph, and `spread` is the ending of the columns that
-    show its members' disagreement. A method that `is_published` learns from its paper's rows.
+    Parameters
+    ----------
+    name, words, references
+        Its value of `method=`, and how a methods paragraph describes and cites it.
+    mode_names : tuple of str
+        The modes in which it answers.
+    spread : str
+        The ending of the columns that show its members' disagreement, if its paper shows that.
+    follows_paper : bool
+        Whether it learns from the rows of Jorgenson et al. (2022) alone.
+    uses_minor_oxides : bool
+        Whether it takes a clinopyroxene's Cr2O3 and MnO as zero where they were not measured.
+    for_mantle : bool
+        Whether it is for crystals of the mantle, and not for those that a magma grew.
+    by_name_only : bool
+        Whether `method="all"` leaves it out.
+    caution : str
+        What the user must make sure of.
     """
 
     name: str
     words: str
     references: tuple[str, ...]
-    modes: tuple[str, ...] = ("cpx-liquid", "cpx")
-    spread = ""
-    is_published = True
+    mode_names: tuple[str, ...] = ("cpx-liquid", "cpx")
+    spread: str = ""
+    follows_paper: bool = False
+    uses_minor_oxides: bool = False
+    for_mantle: bool = False
+    by_name_only: bool = False
+    caution: str = ""
+
+    @cached_property
+    def modes(self) -> list[Mode]:
+        """Its modes, the best first, each with the targets that it gives there."""
+        return [mode for name, mode in MODES.items() if name in self.mode_names]
 
     def inputs(self, assemblage: Assemblage, mode: Mode) -> np.ndarray:
         """Return what the members see."""
-        return features(assemblage, mode)
+        return np.hstack([mode.features(assemblage), mode.minor_features(assemblage)])
 
     def widths(self, mode: Mode, uses_water: bool) -> dict[str, int]:
         """Return the parts that it needs, each with its number of inputs."""
-        return {TARGETS[target]: self.inputs(NOTHING, mode).shape[1] for target in mode.targets}
+        return {target.name: self.inputs(NOTHING, mode).shape[1] for target in mode.targets}
 
-    def predict(self, fitted: Fitted, assemblage: Assemblage, mode: Mode) -> Pooled:
+    def predict(self, fitted: Fitted, assemblage: Assemblage, mode: Mode) -> Values:
         """Collect and pool the members' votes."""
         x = self.inputs(assemblage, mode)
-        pooled = {TARGETS[t]: self.pool(fitted, TARGETS[t], x) for t in mode.targets}
-        return Pooled(*(only(**{name: both[i] for name, both in pooled.items()}) for i in (0, 1)))
+        found = {}
+        for name in (target.name for target in mode.targets):
+            found[name], found[f"{name}_spread"] = self.pool(fitted, name, x)
+        return found
 
     def pool(self, fitted: Fitted, part: str, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return the mean and the SD of one part's votes."""
+        """Return the estimate and the spread of one part's votes."""
         votes = fitted.parts[part](x)
         return votes.mean(axis=1), votes.std(axis=1)
 
-    def working(self, cpx: np.ndarray) -> Answers:
-        """Return any further columns and flags that the method's paper gives for a crystal."""
+    def working(self, assemblage: Assemblage) -> Answers:
+        """Return any further columns and flags that the method's paper gives."""
         return Answers()
+
+    def ranges(self, mode: Mode) -> Mapping[str, tuple[float, float]]:
+        """Return the range of each target in which its authors calibrated it, if they say."""
+        return {}
+
+    def errors(self, mode: Mode) -> Mapping[str, float]:
+        """Return its published errors, if there are no experiments to calibrate an interval."""
+        return {}

@@ -3,8 +3,10 @@
 import numpy as np
 
 from lithoml.chemistry.minerals import normalised, positions
-from lithoml.thermo.assemblage import MELT, Assemblage, Mode
+from lithoml.thermo.assemblage import Assemblage
 from lithoml.thermo.methods.base import Fitted, Method
+from lithoml.thermo.modes import Mode
+from lithoml.thermo.phases.records import MELT
 
 WIDE_IQR = 7.0
 """The IQR of the pressure votes, in kbar, above which Jorgenson discards an estimate."""
@@ -14,11 +16,6 @@ _MELT = positions(("SiO2", "TiO2", "Al2O3", "K2O", "FeOt", "MgO", "MnO", "CaO", 
 
 class Forest(Method):
     """The median vote of extremely randomised trees on oxides, with the votes' IQR."""
-
-    name = "forest"
-    words = "the median vote of {trees} extremely randomised trees, after Jorgenson et al. (2022)"
-    references = ("jorgenson2022", "geurts2006")
-    spread = "iqr"
 
     def inputs(self, assemblage: Assemblage, mode: Mode) -> np.ndarray:
         """Return oxides in wt%: the crystal as measured, the melt scaled to 100."""
@@ -30,3 +27,13 @@ class Forest(Method):
     def pool(self, fitted: Fitted, part: str, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         lower, median, upper = np.quantile(fitted.parts[part](x), [0.25, 0.5, 0.75], axis=1)
         return median, upper - lower
+
+
+FOREST = Forest(
+    name="forest",
+    words="the median vote of {trees} extremely randomised trees, after Jorgenson et al. (2022)",
+    references=("jorgenson2022", "geurts2006"),
+    spread="iqr",
+    follows_paper=True,
+    uses_minor_oxides=True,
+)

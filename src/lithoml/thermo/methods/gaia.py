@@ -4,11 +4,12 @@ import numpy as np
 
 from lithoml.chemistry.minerals import Cations, cations, oxide, ratio, zeroed
 from lithoml.chemistry.oxides import mass_factor
-from lithoml.thermo.assemblage import MELT, Assemblage, Mode
+from lithoml.thermo.assemblage import Assemblage
 from lithoml.thermo.methods.base import Method
+from lithoml.thermo.modes import Mode
+from lithoml.thermo.phases.formulae import charge
+from lithoml.thermo.phases.records import MELT
 from lithoml.tool.base import Answers
-
-_CHARGES = {"Si": 4, "Ti": 4, "Al": 3, "Cr": 3, "Na": 1, "K": 1}  # the others are divalent
 
 
 def sites(cpx: np.ndarray) -> Cations:
@@ -18,10 +19,10 @@ def sites(cpx: np.ndarray) -> Cations:
     """
     c = cations(zeroed(cpx, ("P2O5",)), total=4)
     del c["P"]
-    charge = sum(_CHARGES.get(element, 2) * amount for element, amount in c.items())
-    c["Fe3"] = np.clip(12 - charge, 0, c["Fe"])
+    ferrous = charge(c)
+    c["Fe3"] = np.clip(12 - ferrous, 0, c["Fe"])
     c["Fe2"] = c.pop("Fe") - c["Fe3"]
-    c["charge"] = charge + c["Fe3"]
+    c["charge"] = ferrous + c["Fe3"]
     room = np.maximum(0, 2 - c["Si"])
     for element in ("Al", "Ti", "Fe3"):
         amount = c.pop(element)
@@ -82,14 +83,6 @@ def checks(cpx: np.ndarray) -> dict[str, np.ndarray]:
 class Gaia(Method):
     """The mean of bootstrapped networks on the eleven components."""
 
-    name = "gaia"
-    words = (
-        "the mean of {gaia_members} bootstrapped neural networks on eleven pyroxene components, "
-        "after Chicchi et al. (2023) but retrained over the whole range of pressure"
-    )
-    references = ("chicchi2023",)
-    spread = "sd"
-
     def inputs(self, assemblage: Assemblage, mode: Mode) -> np.ndarray:
         columns = list(components(sites(assemblage["cpx"])).values())
         if mode.has_melt:
@@ -97,8 +90,20 @@ class Gaia(Method):
             columns += [x[element] for element in ("Si", "Ti", "Al", "Fe", "Mg", "Ca", "Na", "K")]
         return np.column_stack(columns)
 
-    def working(self, cpx: np.ndarray) -> Answers:
-        s, passed = sites(cpx), checks(cpx)
+    def working(self, assemblage: Assemblage) -> Answers:
+        s = sites(assemblage["cpx"])
+        passed = checks(assemblage["cpx"])
         allocation = {n if "_" in n else f"{n}_apfu": x for n, x in s.items() if n != "charge"}
         columns = allocation | components(s) | {f"check_{n}": x for n, x in passed.items()}
         return Answers(columns, {"gaia_check": ~np.all(list(passed.values()), axis=0)})
+
+
+GAIA = Gaia(
+    name="gaia",
+    words="the mean of {gaia_members} bootstrapped neural networks on eleven pyroxene components, "
+    "after Chicchi et al. (2023) but retrained over the whole range of pressure",
+    references=("chicchi2023",),
+    spread="sd",
+    follows_paper=True,
+    uses_minor_oxides=True,
+)

@@ -1,32 +1,20 @@
 """What the ensemble sees of each phase and pair. Saved models depend on these definitions.
 
-Only proportions are used, so it cannot matter whether an analysis was normalised. The `features`
-come from the oxides that everyone measures; the model fills any gap in the `minor_features`.
+Each function takes the cations of the oxides that everyone measures. Only proportions are used,
+so it cannot matter whether an analysis was normalised.
 """
 
 import numpy as np
 
-from lithoml.chemistry.minerals import PROBE_OXIDES, Cations, cations, positions, ratio, zeroed
-from lithoml.thermo.assemblage import MELT, PHASES, Assemblage, Mode
-
-OFTEN_UNMEASURED = ("Cr2O3", "MnO")
-_OXYGENS = {"cpx": 6, "opx": 6, "amp": 23, "plag": 8, "ol": 4, MELT: None}
-
-MINOR_OXIDES = {"amp": ("K2O", "MnO"), "opx": ("MnO", "Cr2O3"), "ol": ("CaO", "MnO")}
-"""The further oxides that lower a mineral's error, where they were measured. Plagioclase's iron
-would too, but as a mark of how a run was made: it would make natural crystals read too hot."""
+from lithoml.chemistry.minerals import Cations, ratio
 
 Columns = list[np.ndarray]
 
 
-def needed_cations(analyses: np.ndarray, tag: str) -> Cations:
-    """Return a mineral's formula, or a melt's cation fractions, from the oxides that it needs."""
-    return cations(zeroed(analyses, set(PROBE_OXIDES) - set(PHASES[tag].needs)), _OXYGENS[tag])
-
-
 def pyroxene_components(c: Cations) -> Cations:
     """Return cations per six oxygens with Putirka's (2008) AlVI, Jd, CaTs, DiHd and EnFs added."""
-    c, tetrahedral = dict(c), 2 - c["Si"]
+    c = dict(c)
+    tetrahedral = 2 - c["Si"]
     c["AlVI"] = np.maximum(0, c["Al"] - tetrahedral)
     c["Jd"] = np.minimum(c["Na"], c["AlVI"])
     c["CaTs"] = c["AlVI"] - c["Jd"]
@@ -53,7 +41,7 @@ def _ln_melt(x: Cations, element: str) -> np.ndarray:
     return np.log(x[element] + _DETECTION_IN_MELT[element])
 
 
-def _clinopyroxene(c: Cations) -> Columns:
+def clinopyroxene(c: Cations) -> Columns:
     c = pyroxene_components(c)
     return [
         *(c[name] for name in ("Si", "Al", "Fe", "Mg", "Ca", "Jd", "CaTs", "DiHd", "EnFs")),
@@ -64,14 +52,14 @@ def _clinopyroxene(c: Cations) -> Columns:
     ]
 
 
-def _orthopyroxene(c: Cations) -> Columns:
+def orthopyroxene(c: Cations) -> Columns:
     return [
         *(c["Si"], c["Al"], c["Fe"], c["Mg"], c["Ca"], np.sqrt(c["Ti"]), c["Al"] + c["Si"] - 2),
         *(_magnesian(c), _ln(c, "Ca"), _ln(c, "Al"), _ln(c, "Al") - _ln(c, "Ti")),
     ]
 
 
-def _amphibole(c: Cations) -> Columns:
+def amphibole(c: Cations) -> Columns:
     framework = c["Si"] + c["Ti"] + c["Al"] + c["Fe"] + c["Mg"]
     return [
         *(c[element] for element in ("Si", "Ti", "Al", "Fe", "Mg", "Ca", "Na")),
@@ -80,21 +68,21 @@ def _amphibole(c: Cations) -> Columns:
     ]
 
 
-def _plagioclase(c: Cations) -> Columns:
-    return [ratio(c["Ca"], c["Ca"] + c["Na"]), np.log((c["Ca"] + 0.02) / (c["Na"] + 0.02))]
+def plagioclase(c: Cations) -> Columns:
+    return [ratio(c["Ca"], c["Ca"] + c["Na"]), *lime_over_soda(c)]
 
 
-def _olivine(c: Cations) -> Columns:
+def olivine(c: Cations) -> Columns:
     return [_magnesian(c)]
 
 
-def _melt(x: Cations) -> Columns:
-    alkalis = x["Na"] + x["K"]
+def melt(x: Cations) -> Columns:
+    (alkali,) = alkalis(x)
     return [
         *(x[element] for element in ("Si", "Al", "Fe", "Mg", "Ca", "Na")),
         *(np.sqrt(x["Ti"]), np.sqrt(x["K"]), np.log(x["Mg"] + 0.002), _magnesian(x)),
-        *(np.log(x["Ca"] + 0.005), np.log(x["Fe"] + 0.005), alkalis),
-        x["Al"] - alkalis - 2 * x["Ca"],
+        *(np.log(x["Ca"] + 0.005), np.log(x["Fe"] + 0.005), alkali),
+        x["Al"] - alkali - 2 * x["Ca"],
     ]
 
 
@@ -102,23 +90,33 @@ def _partition(c: Cations, x: Cations, elements: str) -> Columns:
     return [_ln(c, element) - _ln_melt(x, element) for element in elements.split()]
 
 
-def _with_melt(tag: str, c: Cations, x: Cations) -> Columns:
-    """Return the partition and exchange terms on which the classical equations rest."""
-    ln_si, ln_al = np.log(x["Si"] + 0.01), _ln_melt(x, "Al")
-    if tag == "plag":
-        an = ratio(c["Ca"], c["Ca"] + c["Na"])
-        anorthite = np.log(an + 0.02) - _ln_melt(x, "Ca") - 2 * ln_al - 2 * ln_si
-        albite = np.log(1.02 - an) - _ln_melt(x, "Na") - ln_al - 3 * ln_si
-        return [anorthite, albite, albite - anorthite]
+def calcic_with_melt(c: Cations, x: Cations) -> Columns:
+    """Return the partition and exchange terms of a clinopyroxene or an amphibole."""
     iron, magnesium = _partition(c, x, "Fe Mg")
-    if tag == "ol":
-        return [iron, magnesium, iron - magnesium]
-    if tag == "opx":
-        return [*_partition(c, x, "Al Ti Ca"), magnesium, iron - magnesium]
     return [*_partition(c, x, "Al Na Ti Ca"), iron - magnesium]
 
 
-def _two_pyroxenes(cpx: Cations, opx: Cations) -> Columns:
+def orthopyroxene_with_melt(c: Cations, x: Cations) -> Columns:
+    iron, magnesium = _partition(c, x, "Fe Mg")
+    return [*_partition(c, x, "Al Ti Ca"), magnesium, iron - magnesium]
+
+
+def olivine_with_melt(c: Cations, x: Cations) -> Columns:
+    iron, magnesium = _partition(c, x, "Fe Mg")
+    return [iron, magnesium, iron - magnesium]
+
+
+def plagioclase_with_melt(c: Cations, x: Cations) -> Columns:
+    """Return the logarithms of the equilibrium constants of anorthite and albite."""
+    ln_si = np.log(x["Si"] + 0.01)
+    ln_al = _ln_melt(x, "Al")
+    an = ratio(c["Ca"], c["Ca"] + c["Na"])
+    anorthite = np.log(an + 0.02) - _ln_melt(x, "Ca") - 2 * ln_al - 2 * ln_si
+    albite = np.log(1.02 - an) - _ln_melt(x, "Na") - ln_al - 3 * ln_si
+    return [anorthite, albite, albite - anorthite]
+
+
+def two_pyroxenes(cpx: Cations, opx: Cations) -> Columns:
     def enstatite(c: Cations) -> np.ndarray:
         return np.log(np.maximum(1 - c["Ca"] - c["Na"], 0.02))
 
@@ -126,36 +124,21 @@ def _two_pyroxenes(cpx: Cations, opx: Cations) -> Columns:
     return [enstatite(cpx) - enstatite(opx), exchange, _ln(cpx, "Al") - _ln(opx, "Al")]
 
 
-_OF_PHASE = {
-    "cpx": _clinopyroxene,
-    "opx": _orthopyroxene,
-    "amp": _amphibole,
-    "plag": _plagioclase,
-    "ol": _olivine,
-    MELT: _melt,
-}
+def every_cation(c: Cations) -> Columns:
+    return list(c.values())
 
 
-def phase_features(analyses: np.ndarray, tag: str) -> np.ndarray:
-    """Return the inputs that come from one phase alone."""
-    return np.column_stack(_OF_PHASE[tag](needed_cations(analyses, tag)))
+def iron_titanium_aluminium(c: Cations) -> Columns:
+    """Return what a melt should foretell of a mafic mineral."""
+    iron = (c["Fe"] + 0.002) / (c["Mg"] + 0.002)
+    return [np.log(iron), np.log(c["Ti"] + 0.002), np.log(c["Al"] + 0.005)]
 
 
-def features(assemblage: Assemblage, mode: Mode) -> np.ndarray:
-    """Return the ensemble's inputs in a mode."""
-    each = [needed_cations(assemblage[tag], tag) for tag in mode.phases]
-    columns = [x for tag, c in zip(mode.phases, each, strict=True) for x in _OF_PHASE[tag](c)]
-    if mode.is_pair:
-        columns += _with_melt(mode.phases[0], *each) if mode.has_melt else _two_pyroxenes(*each)
-    return np.column_stack(columns)
+def lime_over_soda(c: Cations) -> Columns:
+    """Return what a melt should foretell of a plagioclase."""
+    return [np.log((c["Ca"] + 0.02) / (c["Na"] + 0.02))]
 
 
-def minor_features(assemblage: Assemblage, mode: Mode) -> np.ndarray:
-    """Return the root of each minor oxide over SiO2; NaN where it is zero or not measured."""
-    blocks = [np.empty((len(assemblage), 0))]
-    for tag in mode.phases:
-        shares = ratio(
-            assemblage[tag][:, positions(MINOR_OXIDES.get(tag, ()))], assemblage[tag][:, :1]
-        )
-        blocks.append(np.sqrt(np.where(shares > 0, shares, np.nan)))
-    return np.hstack(blocks)
+def alkalis(x: Cations) -> Columns:
+    """Return what a crystal should foretell of its melt."""
+    return [x["Na"] + x["K"]]

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from lithoml.chemistry.minerals import (
     FORMULAS,
@@ -10,13 +11,12 @@ from lithoml.chemistry.minerals import (
     feldspar_components,
     mg_number,
     normalised,
-    positions,
     quadrilateral,
     ratio,
     zeroed,
 )
-from lithoml.learning.model.steps import KERNELS, Pipeline, squared_distances
-from lithoml.thermo.assemblage import MELT, PHASES
+from lithoml.learning.model.steps import Pipeline
+from lithoml.thermo.phases.records import PHASES
 
 OTHER = "other"
 GROUPS = (
@@ -25,11 +25,7 @@ GROUPS = (
     *("epidote", OTHER),
 )
 """The classes of the learned model, in the order of its outputs."""
-GROUP_OF = {
-    **dict.fromkeys(("clinopyroxene", "orthopyroxene"), "pyroxene"),
-    **dict.fromkeys(("plagioclase", "alkali_feldspar"), "feldspar"),
-}
-"""The phases that are told apart within a group by definition, not by learning."""
+GROUP_OF = {phase.name: phase.group for phase in PHASES.values()}
 SILICIC = 68.0
 """Anhydrous wt% SiO2 above which a melt counts as silicic."""
 PIGEONITE_WO = 20.0
@@ -42,25 +38,36 @@ _TAG_ODDS, _MELT_ODDS = 20, 400
 more, because a picrite or a basanite can have the composition of an amphibole."""
 DOUBTFUL = 0.8
 """A phase is flagged as uncertain under this probability."""
-_GLASS = GROUPS.index("glass")
-_LIKE_ROCKS = [GROUPS.index(group) for group in ("pyroxene", "amphibole", "garnet")]
-_ALIKE = 1.2  # between the roots of two analyses' wt%; about from a basalt to a basanite
-_MOST_WITNESSES = 1000
-_ANHYDROUS = 98.0  # wt%; a lower total leaves room for an amphibole's water
+_POSSIBLE = 0.2
+"""A second phase stays possible from this probability."""
+_POSSIBLE_GLASS = 0.004
+"""The same, for the glass that an amphibole may be if its total leaves no room for water. Their
+temperatures are 400 °C apart, and few melts as rich in Mg were there to learn from."""
+_ANHYDROUS = 99.0  # wt%
+_FRAMEWORK = 13.0
+"""The cations on an amphibole's T and C sites, per 23 oxygens. A common basalt has fewer."""
+_LOOK_ALIKES = [GROUPS.index(group) for group in ("pyroxene", "amphibole", "glass")]
+"""The groups that give an estimate alone, and that can have one composition."""
+_, _AMPHIBOLE, _GLASS = _LOOK_ALIKES
+_NONE = -1
 _AS_AMPHIBOLE = 6 / 23
 
 
 class Named(NamedTuple):
-    """The phase of each analysis, and the model's probability of it."""
+    """The phase of each analysis and its probability; and a second group that it may be, or ""."""
 
     phase: np.ndarray
     probability: np.ndarray
+    rival: np.ndarray
 
 
 def classifier_inputs(analyses: np.ndarray) -> np.ndarray:
     """Return cations per 6 oxygens, sums of them, and the total. Not measured counts as zero."""
-    c, total = cations(zeroed(analyses, ("NiO",)), oxygens=6), np.nansum(analyses, axis=1)
-    mafic, alkalis, large = c["Mg"] + c["Fe"] + c["Mn"], c["Na"] + c["K"], c["Ca"] + c["Na"]
+    c = cations(zeroed(analyses, ("NiO",)), oxygens=6)
+    total = np.nansum(analyses, axis=1)
+    mafic = c["Mg"] + c["Fe"] + c["Mn"]
+    alkalis = c["Na"] + c["K"]
+    large = c["Ca"] + c["Na"]
     every = np.sum(list(c.values()), axis=0)
     sums = [mafic, alkalis, large, c["Si"] + c["Al"], every, ratio(c["Mg"], mafic + 0.01)]
     traces = [np.log(c[e] + least) for e, least in (("K", 0.001), ("Na", 0.01), ("Ti", 0.003))]
@@ -83,51 +90,54 @@ def classifier_inputs(analyses: np.ndarray) -> np.ndarray:
 
 
 def name_phases(
-    analyses: np.ndarray, classifier: Pipeline, tag: str | None = None, together: bool = True
+    analyses: np.ndarray, classifier: Pipeline, headed: np.ndarray | str | None = None
 ) -> Named:
     """Give each analysis the likeliest phase whose formula it obeys, or else "other".
 
-    `together` says that they are the rows of one table.
+    `headed` is the tag of the phase that the user calls it, for all rows or for each. No row's
+    name depends on another row.
     """
     chances = classifier(classifier_inputs(analyses)) + 1e-9
-    if tag in PHASES:
-        expected = PHASES[tag].name
-        chances[:, GROUPS.index(GROUP_OF.get(expected, expected))] *= (
-            _MELT_ODDS if tag == MELT else _TAG_ODDS
-        )
+    codes, tags = pd.factorize(np.broadcast_to(np.array(headed, dtype=object), len(analyses)))
+    said = np.array(
+        [GROUPS.index(PHASES[x].group) if x in PHASES else _NONE for x in (*tags, None)]
+    )[codes]
+    rows = np.flatnonzero(said != _NONE)
+    chances[rows, said[rows]] *= np.where(said[rows] == _GLASS, _MELT_ODDS, _TAG_ODDS)
     for number, group in enumerate(GROUPS[:-1]):
         rows = np.flatnonzero(chances[:, number] > 1e-3)
         misfits = rows[~FORMULAS[group].fits(analyses[rows])]
         chances[misfits, -1] += ODDS[OTHER] * chances[misfits, number]
         chances[misfits, number] = 0
     chances /= chances.sum(axis=1, keepdims=True)
-    if together and tag not in PHASES:
-        _follow_the_melts(analyses, chances)
-    groups = np.array(GROUPS, dtype=object)[chances.argmax(axis=1)]
-    return Named(within_group(groups, analyses), chances.max(axis=1))
+    best = chances.argmax(axis=1)
+    rival = _rivals(analyses, chances, best)
+    best = np.where((rival == said) & (said != _NONE), said, best)  # The user settles a doubt.
+    rival[best == said] = _NONE
+    names = np.array([*GROUPS, ""], dtype=object)
+    return Named(
+        within_group(names[best], analyses), chances[np.arange(len(best)), best], names[rival]
+    )
 
 
-def _follow_the_melts(analyses: np.ndarray, chances: np.ndarray) -> None:
-    """Rename as glass the doubtful mafic minerals that lie on a trend of the table's melts.
+def _rivals(analyses: np.ndarray, chances: np.ndarray, best: np.ndarray) -> np.ndarray:
+    """Return the second group that each analysis may be, where that would give another answer.
 
-    A basanite or a picrite can have the very composition of an amphibole. The odds of a glass rise
-    towards those under a melt's header, by the share of glasses among the rows most like it.
+    A picrite or a basanite can have the very composition of an amphibole, so a glass with an
+    amphibole's formula is taken for one only on the user's word.
     """
-    glass, is_mafic = chances[:, _GLASS].copy(), np.isin(chances.argmax(axis=1), _LIKE_ROCKS)
-    rows = np.flatnonzero(is_mafic & (glass * _MELT_ODDS > chances.max(axis=1)))
-    is_anhydrous = np.nansum(analyses[rows], axis=1) > _ANHYDROUS
-    rows = rows[is_anhydrous & FORMULAS["glass"].fits(analyses[rows])]
-    if not len(rows):
-        return
-    z = np.sqrt(normalised(analyses[:, positions(PHASES[MELT].needs)]))
-    others = np.lexsort(z.T)[:: 1 + len(z) // _MOST_WITNESSES]
-    for block in np.array_split(rows, 1 + len(rows) // _MOST_WITNESSES):
-        likeness = KERNELS["rbf"](squared_distances(z[block], z[others]) / _ALIKE**2)
-        share = likeness @ (glass[others] > 0.5) / (1 + likeness.sum(axis=1))
-        raised = chances[block]
-        raised[:, _GLASS] *= _MELT_ODDS**share
-        renamed = raised.argmax(axis=1) == _GLASS
-        chances[block[renamed]] = raised[renamed] / raised[renamed].sum(axis=1, keepdims=True)
+    rival = np.full(len(best), _NONE)
+    for number in _LOOK_ALIKES:
+        rival[np.isin(best, _LOOK_ALIKES) & (best != number) & (chances[:, number] > _POSSIBLE)] = (
+            number
+        )
+    is_dry = np.nansum(analyses, axis=1) > _ANHYDROUS
+    rival[(best == _AMPHIBOLE) & (chances[:, _GLASS] > _POSSIBLE_GLASS) & is_dry] = _GLASS
+    glasses = np.flatnonzero(best == _GLASS)
+    c = cations(analyses[glasses], 23)
+    is_full = sum(c.values()) - c["Ca"] - c["Na"] - c["K"] >= _FRAMEWORK
+    rival[glasses[is_full & FORMULAS["amphibole"].fits(analyses[glasses])]] = _AMPHIBOLE
+    return rival
 
 
 def within_group(groups: np.ndarray, analyses: np.ndarray) -> np.ndarray:
@@ -135,23 +145,26 @@ def within_group(groups: np.ndarray, analyses: np.ndarray) -> np.ndarray:
 
     Orthopyroxene has Wo under 5, or under 6 where it is magnesian, as near 1400 °C.
     """
-    wo, (anorthite, orthoclase) = quadrilateral(analyses)[0], feldspar_components(analyses)
+    wo = quadrilateral(analyses)[0]
+    anorthite, orthoclase = feldspar_components(analyses)
     sodic = cations(analyses, oxygens=6)["Na"] > 0.15
     ortho = (wo < np.where(mg_number(analyses) > 80, 6, 5)) & ~sodic
     potassic = orthoclase > np.maximum(anorthite, 10)
-    pyroxene = np.where(ortho, "orthopyroxene", "clinopyroxene")
-    feldspar = np.where(potassic, "alkali_feldspar", "plagioclase")
-    return np.where(
-        groups == "pyroxene", pyroxene, np.where(groups == "feldspar", feldspar, groups)
-    )
+    named = groups.copy()
+    for group, is_second, names in (
+        ("pyroxene", ortho, ("clinopyroxene", "orthopyroxene")),
+        ("feldspar", potassic, ("plagioclase", "alkali_feldspar")),
+    ):
+        rows = groups == group
+        named[rows] = np.array(names, dtype=object)[is_second[rows].astype(int)]
+    return named
 
 
 def has_formula_of(tag: str, analyses: np.ndarray) -> np.ndarray:
     """Say which analyses could be this phase, by their cations alone."""
-    name = PHASES[tag].name
-    group = GROUP_OF.get(name, name)
-    named = within_group(np.full(len(analyses), group, dtype=object), analyses)
-    return FORMULAS[group].fits(analyses) & (named == name)
+    phase = PHASES[tag]
+    named = within_group(np.full(len(analyses), phase.group, dtype=object), analyses)
+    return FORMULAS[phase.group].fits(analyses) & (named == phase.name)
 
 
 def silica(melts: np.ndarray) -> np.ndarray:

@@ -1,198 +1,199 @@
-"""The words of a thermobarometry result: its summary and notes."""
+"""The words of a result: its answer, its doubts, and the detail."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections import Counter
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
 from lithoml.io.tables import counted, shortened
-from lithoml.thermo.answers import Answerer
-from lithoml.thermo.assemblage import MELT, MODES, PHASES, Mode
+from lithoml.report.display import ranged
+from lithoml.thermo.answers import OF_THE_MANTLE, Answered
 from lithoml.thermo.card import Entry
-from lithoml.thermo.depth import Crust
 from lithoml.thermo.methods import METHODS
-from lithoml.thermo.phases.features import OFTEN_UNMEASURED
-from lithoml.thermo.results.summaries import CONTRASTS, by_mode
+from lithoml.thermo.methods.saturation import SATURATION
+from lithoml.thermo.phases.records import GLASS, PHASES
+from lithoml.thermo.results.contrasts import clearest_first
+from lithoml.thermo.results.findings import MODE_OF, Findings, medians
+from lithoml.thermo.results.tables import pressure_text
+from lithoml.thermo.targets import TARGETS, TEMPERATURE, WATER
 
-_UNITS = {"P": ("kbar", 1), "T": ("°C", 0)}
-_MOST_CONTRASTS_TOLD = 5
-_LIKELY = 0.8
-
-
-@dataclass(frozen=True)
-class Story:
-    """What was done to get the `points` among the `rows`, ready to be put in words."""
-
-    answerer: Answerer
-    points: pd.DataFrame
-    rows: pd.DataFrame
-    crust: Crust
-    by: Sequence[str] = ()
-    within: str | None = None
-    has_melt_columns: bool = False
-    phases: Sequence[str] = ()
-    contrasts: pd.DataFrame | None = None
-    side_by_side: pd.DataFrame | None = None
-
-    @cached_property
-    def used(self) -> list[tuple[Mode, Entry, pd.DataFrame]]:
-        """Each mode that gave estimates, with its entry on the card and its rows."""
-        cards, method = self.answerer.model.card["methods"], self.answerer.method
-        modes = {mode.name: mode for mode in self.answerer.modes}
-        return [(modes[m], cards[f"{method}/{m}"], rows) for m, rows in by_mode(self.points)]
-
-    @property
-    def water(self) -> pd.Series:
-        """The water that each temperature rests on."""
-        return self.points.get("H2O_used", pd.Series(np.nan, self.points.index))
-
-    def summary(self) -> list[str]:
-        """Return the findings, a sentence or two at a time."""
-        unit = f"groups of {' and '.join(self.by)}" if self.by else "analyses"
-        counts = self.rows["phase"].replace("", "empty").value_counts()
-        phases = ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in counts.items())
-        start = f"Estimates for {len(self.points):,} of {len(self.rows):,} {unit} ({phases})"
-        if self.points.empty:
-            return [f"{start}: the flags give the reasons."]
-        return [
-            f"{start}, by the {self.answerer.method} method.",
-            *self._medians(),
-            *self._on_missing_pressures(),
-            *self._on_methods(),
-            *self._on_contrasts(),
-            self._on_water(),
-        ]
-
-    def _medians(self) -> Iterator[str]:
-        for mode, _, every in self.used:
-            rows = every[~every["unlabelled"]] if not every["unlabelled"].all() else every
-            inside, outside = rows[~rows["outside"]], rows[rows["outside"]]
-            sentences = []
-            if len(inside):
-                sentences.append(f"From {mode.words} ({len(inside):,}): {_median(inside, mode)}.")
-            if len(outside):
-                which = "Apart from these," if len(inside) else f"From {mode.words},"
-                sentences.append(
-                    f"{which} {len(outside):,} out of domain: {_median(outside, mode)}."
-                )
-            if len(rows) < len(every):
-                sentences.append(f"Left out here: {len(every) - len(rows):,} with no label.")
-            yield " ".join(sentences)
-        depths = f" Depths are for {self.crust}." * bool(self.points["P_kbar"].notna().any())
-        yield f"Each is a median, ± the typical 90% interval of one estimate.{depths}"
-
-    def _on_missing_pressures(self) -> Iterator[str]:
-        if modes := [mode.words for mode, _, _ in self.used if not mode.gives_pressure]:
-            yield (
-                f"There is no pressure from {', or '.join(modes)}: on held-out experiments, these "
-                "cannot tell one depth in the crust from another."
-            )
-
-    def _on_methods(self) -> Iterator[str]:
-        if self.side_by_side is None or self.side_by_side.empty:
-            return
-        for mode, rows in by_mode(self.side_by_side):
-            rows = rows if rows["outside"].all() else rows[~rows["outside"]]
-            middle = rows.groupby("method", sort=False)[["P_kbar", "T_C"]].median()
-            each = (f"{m} {p:.1f} kbar, {t:.0f} °C" for m, (p, t) in middle.iterrows())
-            spans = middle.max() - middle.min()
-            yield (
-                f"From {MODES[mode].words}, the methods' medians span {spans['P_kbar']:.1f} kbar "
-                f"and {spans['T_C']:.0f} °C: {'; '.join(each)}."
-            )
-
-    def _on_contrasts(self) -> Iterator[str]:
-        if self.contrasts is None:
-            return
-        if self.contrasts.empty:
-            yield "Nothing could be compared: no mode has estimates for two of the groups."
-        for mode, rows in self.contrasts.groupby("mode", sort=False):
-            for target in (t for t in CONTRASTS if rows[f"delta_{t}"].notna().any()):
-                quantity = "Pressure" if target == "P" else "Temperature"
-                yield f"{quantity} from {MODES[str(mode)].words}: {_verdicts(rows, target)}"
-
-    def _on_water(self) -> str:
-        if not any(entry["uses_water"] for _, entry, _ in self.used):
-            return "This model does not use water: its interval spans wet and dry magmas."
-        lacking = int(self.water.isna().sum())
-        if not lacking:
-            return f"The temperatures use the melt's water (median {self.water.median():.3g} wt%)."
-        where = "" if lacking == len(self.points) else f" for {lacking:,} of them"
-        return (
-            f"No water was used{where}, so the temperature interval spans wet and dry magmas. "
-            "Giving water (`h2o=`, or an H2O column) narrows it."
-        )
-
-    def notes(self, flags: Mapping[str, np.ndarray]) -> Iterator[str]:
-        """Say what would give more answers, and how much an unmeasured oxide can matter."""
-        lacking = [name for name in OFTEN_UNMEASURED if np.any(flags.get(f"no_{name}", False))]
-        shift = next((entry.get("shift_unmeasured") for _, entry, _ in self.used), None)
-        if lacking and shift:
-            yield (
-                f"{' and '.join(lacking)}: not measured, and taken as zero. On experiments that "
-                f"have them, zeroing Cr2O3 and MnO moves this method by about {shift[0]:.1f} kbar "
-                f"and {shift[1]:.0f} °C. For clinopyroxene, the default method uses neither."
-            )
-        found, method = set(self.rows["phase"]), METHODS[self.answerer.method]
-        usable = {PHASES[mode.phases[0]].name for mode in self.answerer.modes if mode.is_pair}
-        has_glasses = (self.rows["phase"] == PHASES[MELT].name).mean() > 0.01
-        if (
-            has_glasses
-            and found & usable
-            and not self.has_melt_columns
-            and self.answerer.melts is None
-        ):
-            yield (
-                "The glasses were not used as the crystals' melts. To match them, give the column "
-                "that names the samples as `within=`, or this same file as `melts=`."
-            )
-        if method.is_published and found & {PHASES[tag].name for tag in PHASES if tag != "cpx"}:
-            yield f"The {method.name} method answers for clinopyroxene only; the default, for all."
+_NOTABLE_SHARE = 0.02
+"""Rows without an estimate, or glasses that could be melts, are a doubt from this share."""
 
 
-def _median(rows: pd.DataFrame, mode: Mode) -> str:
-    def one(name: str, unit: str, decimals: int) -> str:
-        reach = (rows[f"{name.rpartition('_')[0]}_high"] - rows[name]).median()
-        return f"{rows[name].median():.{decimals}f} ± {reach:.{decimals}f} {unit}"
-
-    parts = [one("T_C", "°C", 0)]
-    if mode.gives_pressure:
-        parts.insert(0, f"{one('P_kbar', 'kbar', 1)} ({rows['depth_km'].median():.0f} km)")
-    if mode.gives_water:
-        parts.append(one("H2O_wt", "wt% H2O", 1))
-    return " and ".join(parts)
-
-
-def _verdicts(rows: pd.DataFrame, target: str) -> str:
-    """Say which differences are resolved, their interval excluding zero, and which are not."""
-    (word, _), (unit, decimals) = CONTRASTS[target], _UNITS[target]
-    delta, chance = rows[f"delta_{target}"], rows[f"p_{word}"]
-    half, sureness = rows[f"delta_{target}_high"] - delta, np.maximum(chance, 1 - chance)
-    is_resolved, surest = (
-        delta.abs() > half,
-        (delta.abs() / half).sort_values(ascending=False).index,
-    )
-
-    def told(i: int) -> str:
-        more, less = (
-            shortened(str(x))
-            for x in rows.loc[i, ["first", "second"]].iloc[:: 1 if delta[i] >= 0 else -1]
-        )
-        how = "is" if is_resolved[i] else "is probably" if sureness[i] >= _LIKELY else "reads"
-        size = f"{abs(delta[i]):.{decimals}f} ± {half[i]:.{decimals}f} {unit}"
-        return f"{more} {how} {word} than {less} ({size}; probability {sureness[i]:.2f})"
-
-    resolved = [told(i) for i in surest[is_resolved[surest]][:_MOST_CONTRASTS_TOLD]]
-    rest = surest[~is_resolved[surest]]
+def answer(findings: Findings) -> list[str]:
+    """Say what was found, in at most three sentences."""
+    points = findings.gist
+    if points.empty:
+        return ["No analysis has an estimate.", findings.columns["reason"].mode()[0]]
     sentences = []
-    if resolved:
-        more = int(is_resolved.sum()) - len(resolved)
-        sentences.append(f"resolved: {'; '.join(resolved)}{f'; and {more} more' * bool(more)}.")
-    if len(rest) and len(rows) == 1:
-        sentences.append(f"not resolved. {told(rest[0])}.")
-    elif len(rest):
-        start = f"Not resolved: {counted(len(rest), 'pair')}" if resolved else "no pair is resolved"
-        sentences.append(f"{start}. Nearest to it, {told(rest[0])}.")
-    return " ".join(sentences)
+    if findings.contrasts is not None:
+        sentences += _on_contrasts(findings.contrasts)
+    first = points[points["method"] == points["method"].iloc[0]]
+    modes = medians(first, ["mode"])
+    crystals = modes[modes["mode"] != SATURATION]
+    if len(crystals) < len(modes):
+        sentences.append(_on_inclusions(first[first["mode"] == SATURATION]))
+        crystals = crystals.dropna(subset="P_kbar")
+    if len(crystals):
+        sentences.append(_on_mode(crystals.iloc[0]))
+        alike = points[points["mode"] == crystals.iloc[0]["mode"]]
+        if len(findings.methods) > 1:
+            sentences += _on_span(alike, "method", "The methods")
+        elif findings.contrasts is None and (findings.by or findings.is_grouped):
+            sentences += _on_span(alike, "name" if findings.by else "group", "The groups")
+    return sentences[:3]
+
+
+def _on_mode(median: pd.Series) -> str:
+    parts = []
+    if pd.notna(median["P_kbar"]):
+        parts.append(
+            f"{_with_unit(pressure_text(median), 'kbar')}, or {median['depth_km']:.0f} km deep,"
+        )
+    for target, unit in ((TEMPERATURE, "°C"), (WATER, "wt% H2O")):
+        if pd.notna(median[target.column]):
+            parts.append(_with_unit(ranged(*median[target.columns]), unit))
+    kind = (
+        "estimate" if median["n_analyses"] == 1 else f"median of {median['n_analyses']:,} estimates"
+    )
+    return f"From {MODE_OF[median['mode']].words}, the {kind} is {' and '.join(parts).rstrip(',')}."
+
+
+def _with_unit(text: str, unit: str) -> str:
+    return text.replace(" (", f" {unit} (") if "(" in text else f"{text} {unit}"
+
+
+def _on_inclusions(points: pd.DataFrame) -> str:
+    median = medians(points, ["mode"]).iloc[0]
+    pressure = _with_unit(pressure_text(median), "kbar")
+    depth = "" if "over" in pressure else f", or {median['depth_km']:.1f} km"
+    return (
+        f"By their H2O and CO2, the melts were trapped at no less than {pressure}{depth} "
+        f"(the median of {counted(len(points), 'estimate')})."
+    ).replace("no less than over", "more than")
+
+
+def _on_span(points: pd.DataFrame, key: str, subject: str) -> list[str]:
+    """Name the lowest and the highest of some groups' medians."""
+    target = TARGETS["P" if points["P_kbar"].notna().any() else "T"]
+    values = points[points[key] != ""].groupby(key)[target.column].median().dropna()
+    if len(values) < 2:
+        return []
+    low, high = (
+        f"{values[name]:.{target.decimals - 1}f} {target.unit} ({shortened(str(name), 30)})"
+        for name in (values.idxmin(), values.idxmax())
+    )
+    return [f"{subject} range from {low} to {high}."]
+
+
+def _on_contrasts(contrasts: pd.DataFrame) -> list[str]:
+    """A difference is resolved if its interval excludes zero."""
+    if contrasts.empty:
+        return ["The groups cannot be compared: no two of them have sound estimates of one phase."]
+    table = clearest_first(contrasts)
+    is_resolved = table[["P", "T"]].max(axis=1) > 1
+    sentences = [_on_pair(table.iloc[0], names_mode=table["mode"].nunique() > 1)]
+    if len(table) > 1:
+        others = int(is_resolved.iloc[1:].sum())
+        finds = f"{counted(others, 'other comparison')} {'find' if others > 1 else 'finds'}"
+        sentences.append(f"{finds if others else 'No other comparison finds'} a difference.")
+    return sentences
+
+
+def _on_pair(pair: pd.Series, names_mode: bool) -> str:
+    name = "P" if pair["P"] > 1 or (pd.notna(pair["P"]) and not pair["T"] > 1) else "T"
+    target = TARGETS[name]
+    delta, low, high = pair[[f"delta_{name}{end}" for end in ("", "_low", "_high")]]
+    more, less = (shortened(label, 30) for label in pair[["first", "second"]])
+    if delta < 0:
+        more, less = less, more
+        delta, low, high = -delta, -high, -low
+    size = _with_unit(ranged(delta, low, high), target.unit)
+    start = f"By {MODE_OF[pair['mode']].words}, " if names_mode else ""
+    if pair[name] > 1:
+        return f"{start}“{more}” is {target.more} than “{less}”, by {size}."
+    how = "they differ" if size.startswith("0 ") else f"“{more}” reads {target.more}"
+    return f"{start}“{more}” and “{less}” cannot be told apart: {how} by {size}."
+
+
+def ranges(findings: Findings) -> str:
+    """Say what the ranges of this result are."""
+    published = [name for name in findings.methods if METHODS[name].for_mantle]
+    if not published:
+        return "Ranges are 90% intervals."
+    if published == findings.methods:
+        return "Ranges are the published errors, not 90% intervals."
+    return f"Ranges are 90% intervals; for {' and '.join(published)}, the published errors."
+
+
+def doubts(findings: Findings, singles: Answered) -> Iterator[str]:
+    """Say what could make the answer wrong or short, worst first."""
+    answerer = findings.answerer
+    reasons = Counter(singles.answers.columns["reason"])
+    usable = {PHASES[mode.phases[0]].name for mode in answerer.modes if mode.takes_melt}
+    glassy = np.mean(singles.answers.columns["phase"] == GLASS)
+    could_match = (
+        answerer.melts is None and usable & findings.phases_found and glassy > _NOTABLE_SHARE
+    )
+    yield from filter(None, (METHODS[name].caution for name in findings.methods))
+    if answerer.melts is not None and not answerer.own_melts:
+        yield (
+            "A melt can match by chance, so the melts were trusted only in part. If they are from "
+            "the crystals' own magmas, say so with `own_melts=True`."
+        )
+    if could_match:
+        yield (
+            "The glasses were not used as the crystals' melts, which would give more and better "
+            "estimates. Name the column of samples with `within=`."
+        )
+    for reason, count in reasons.most_common():
+        is_told = (could_match and reason.endswith("melt together.")) or (
+            reason == OF_THE_MANTLE and any(METHODS[name].for_mantle for name in findings.methods)
+        )
+        is_idle = is_told or not reason or reason.startswith("No method") or findings.points.empty
+        if count > _NOTABLE_SHARE * reasons.total() and not is_idle:
+            yield f"No estimate for {count:,} of {reasons.total():,} analyses. {reason}"
+    flags = singles.answers.flags
+    water = findings.own[findings.own["mode"] != SATURATION]["H2O_used"]
+    if (water == 0).any():
+        yield "An H2O of 0 was read as a dry melt. If it was not measured, leave the cell empty."
+    takes_water = (answerer.model.thermobarometer(answerer.method, m) for m in findings.modes)
+    if water.isna().mean() > 0.5 and any(each.uses_water for each in takes_water):
+        cause = "The melt's water is not known"
+        if flags["water_not_used"].any():
+            cause = "The table's H2O is not the magma's"
+        yield f"{cause}, so temperatures span wet and dry magmas. Giving `h2o=` narrows them."
+
+
+def details(findings: Findings) -> Iterator[str]:
+    """Say all else that was found, a sentence or two at a time."""
+    columns = findings.columns
+    counts = columns["phase"].replace("", "empty").value_counts()
+    phases = ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in counts.items())
+    unit = f"groups of {' and '.join(findings.by)}" if findings.by else "analyses"
+    answered = (columns["reason"] == "").sum()
+    yield (
+        f"Estimates for {answered:,} of {len(columns):,} {unit} ({phases}), by the "
+        f"{findings.answerer.method} method. Depths are for {findings.crust}."
+    )
+    for _, median in medians(findings.own, ["mode", "outside", "unlabelled"]).iterrows():
+        aside = "Out of domain: " if median["outside"] else ""
+        yield ("With no label: " if median["unlabelled"] else aside) + _on_mode(median)
+    if modes := [m.words for m in findings.modes if "P" not in (x.name for x in m.targets)]:
+        yield f"This method gives no pressure from {', or from '.join(modes)}."
+    for reason, count in columns["reason"][columns["reason"] != ""].value_counts().items():
+        yield f"No estimate for {counted(count, 'row')}. {reason}"
+    shifts = (entry.get("shift_unmeasured") for entry in _entries(findings))
+    if findings.answered.answers.flags["no_minor_oxide"].any() and (shift := next(shifts, None)):
+        yield (
+            "On experiments, taking Cr2O3 and MnO as zero moves this method by about "
+            f"{shift[0]:.1f} "
+            f"kbar and {shift[1]:.0f} °C. For clinopyroxene, the default method uses neither."
+        )
+
+
+def _entries(findings: Findings) -> Iterator[Entry]:
+    entries = findings.answerer.model.card["methods"]
+    return (entries[f"{findings.answerer.method}/{mode.name}"] for mode in findings.modes)

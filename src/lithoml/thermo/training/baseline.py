@@ -9,7 +9,8 @@ from sklearn.svm import SVR
 from lithoml.chemistry.minerals import cations, ratio
 from lithoml.learning.intervals import rmse
 from lithoml.learning.splits import train_test_rows
-from lithoml.thermo.assemblage import Assemblage, Mode
+from lithoml.thermo.assemblage import Assemblage
+from lithoml.thermo.modes import Mode
 from lithoml.thermo.training.experiments import Experiments
 
 _ELEMENTS = ("Si", "Ti", "Al", "Cr", "Fe", "Mn", "Mg", "Ca", "Na", "K")
@@ -18,14 +19,16 @@ _PARTITIONED = ("Ti", "Al", "Fe", "Mg", "Ca", "Na")
 
 def baseline_errors(
     data: Experiments, mode: Mode, folds: np.ndarray, seed: int
-) -> dict[int, float]:
+) -> dict[str, float]:
     """Return, for P and T, the lower held-out RMSE of two models on cations and partition ratios.
 
     One is ExtraTrees; the other is its mean with a ridge whose residuals an SVR has learned.
     """
-    x, errors = _inputs(data.assemblage, mode), {}
-    for target in mode.conditions:
-        y, (trees, smooth) = data.measured[:, target], np.empty((2, len(data)))
+    x = _inputs(data.assemblage, mode)
+    errors = {}
+    for target in (each.name for each in mode.targets if each.more):
+        y = data.truth(target)
+        trees, smooth = np.empty((2, len(data)))
         for trained, held in train_test_rows(folds):
             z = StandardScaler().fit(x[trained]).transform(x)
             forest = ExtraTreesRegressor(150, max_features=0.5, random_state=seed)
@@ -42,6 +45,6 @@ def _inputs(assemblage: Assemblage, mode: Mode) -> np.ndarray:
     each = [cations(assemblage[tag]) for tag in mode.phases]
     columns = [c[element] for c in each for element in _ELEMENTS]
     columns += [ratio(c["Mg"], c["Mg"] + c["Fe"]) for c in each]
-    if mode.is_pair:
+    if mode.exchange:
         columns += [np.log((each[0][e] + 0.001) / (each[1][e] + 0.001)) for e in _PARTITIONED]
     return np.column_stack(columns)

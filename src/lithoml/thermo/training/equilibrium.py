@@ -1,14 +1,15 @@
 """Setting the tests of equilibrium on the experiments."""
 
 import numpy as np
+import pandas as pd
 
 from lithoml.learning.model.steps import Members, Pipeline, Scale
 from lithoml.learning.splits import group_folds, train_test_rows
-from lithoml.thermo.assemblage import Mode
-from lithoml.thermo.equilibrium import TESTS, TESTS_OF, Equilibrium, partitioned
+from lithoml.thermo.equilibrium import OF_AUGITE, TESTS, Equilibrium, partitioned
 from lithoml.thermo.methods.base import Fitted
-from lithoml.thermo.phases.features import phase_features
+from lithoml.thermo.modes import Mode
 from lithoml.thermo.phases.naming import PIGEONITE_WO
+from lithoml.thermo.phases.records import PHASES
 from lithoml.thermo.training.experiments import Experiments
 from lithoml.thermo.training.holdout import FOLDS
 from lithoml.thermo.training.process import Process
@@ -22,20 +23,20 @@ its tests, each as a share of the limit."""
 
 def fit_equilibrium(data: Experiments, mode: Mode, without: tuple[str, ...], seed: int) -> Fitted:
     """Fit a mode's tests. The limits are quantiles of their values on held-out studies."""
-    tests, held_out = TESTS_OF[mode.name], []
+    held_out = []
     for trained, held in train_test_rows(group_folds(data.study, FOLDS, seed)):
-        equilibrium, runs = _unlimited(data[trained], mode, without, seed), data[held]
-        first, second = (equilibrium.terms(runs.assemblage, side) for side in (0, 1))
-        values = equilibrium.values(first, second, *runs.measured.T)
-        for test in {"DiHd", "EnFs"} & set(tests):
-            values[test] = np.where(first["is_augite"], values[test], np.nan)
+        equilibrium = _unlimited(data[trained], mode, without, seed)
+        first, second = (equilibrium.terms(data.assemblage.take(held), side) for side in (0, 1))
+        values = pd.DataFrame(equilibrium.values(first, second, *data.measured[held].T))
+        if "is_augite" in first:
+            values.loc[~first["is_augite"], values.columns.isin(OF_AUGITE)] = np.nan
         held_out.append(values)
-    limits = [
-        _limits(test, np.concatenate([each[test] for each in held_out]), len(tests) == 1)
-        for test in tests
-    ]
     parts, arrays = _unlimited(data, mode, without, seed).fitted
-    return Fitted(parts, {**arrays, "limits": np.array(limits), "ranking": np.array(_RANKING)})
+    limits = {
+        f"limits_{test}": _limits(str(test), values.to_numpy(), len(mode.tests) == 1)
+        for test, values in pd.concat(held_out).items()
+    }
+    return Fitted(parts, {**arrays, **limits, "ranking": np.array(_RANKING)})
 
 
 def _limits(test: str, values: np.ndarray, is_sole: bool) -> np.ndarray:
@@ -57,14 +58,15 @@ def _limits(test: str, values: np.ndarray, is_sole: bool) -> np.ndarray:
 
 def _unlimited(data: Experiments, mode: Mode, without: tuple[str, ...], seed: int) -> Equilibrium:
     """Return the tests with all that they learn but their limits."""
-    tests, assemblage = TESTS_OF[mode.name], data.assemblage.without(without)
+    assemblage = data.assemblage.without(without)
     parts: dict[str, Pipeline] = {}
-    # The predicted DiHd and EnFs are those of an augite, so pigeonite is not held to them.
-    arrays = {"limits": np.zeros((len(tests), 5)), "least_wo": np.array([PIGEONITE_WO])}
+    arrays = {f"limits_{test}": np.zeros(5) for test in mode.tests}
+    arrays["least_wo"] = np.array([PIGEONITE_WO])
     equilibrium = Equilibrium(mode, Fitted(parts, arrays), without)
-    if "partition" in tests:
+    if "partition" in mode.tests:
         for tag, other in (mode.phases, mode.phases[::-1]):
-            x, y = phase_features(assemblage[tag], tag), partitioned(assemblage[other], other)
+            x = PHASES[tag].features(assemblage[tag])
+            y = partitioned(assemblage[other], other)
             parts[f"from_{tag}"] = _mean_and_log_scale(x, y, seed)
         residuals = equilibrium.residuals(*(equilibrium.terms(assemblage, i) for i in (0, 1)))
         covariance = np.cov(residuals.T) + 0.01 * np.eye(residuals.shape[1])

@@ -8,9 +8,8 @@ import pandas as pd
 from lithoml.chemistry.minerals import FORMULAS, PROBE_OXIDES, normalised, oxide_array, positions
 from lithoml.chemistry.oxides import total_iron
 from lithoml.datasets.download import fetch_dataset
-from lithoml.learning.fit.networks import Recipe, fit_networks
+from lithoml.learning.fit.networks import NetworkPlan, fit_networks
 from lithoml.learning.model.steps import Members, Pipeline, Scale
-from lithoml.thermo.assemblage import MELT, PHASES
 from lithoml.thermo.phases.naming import (
     GROUP_OF,
     GROUPS,
@@ -19,6 +18,7 @@ from lithoml.thermo.phases.naming import (
     classifier_inputs,
     within_group,
 )
+from lithoml.thermo.phases.records import MELT, PHASES
 from lithoml.thermo.training.end_members import synthetic_analyses
 from lithoml.thermo.training.experiments import Experiments
 
@@ -38,8 +38,10 @@ DATASETS = (
     *ROCKS,
 )
 WHOLE_ROCK = "whole rock"
-_NETWORKS = Recipe((96, 96), 3, 10, batch=256, rate=8e-3, decay=0.02, output="softmax")
-_DRAWS, _MOST_A_CLASS, _FEWEST_A_CLASS = 8, 64_000, 3200
+_NETWORKS = NetworkPlan((96, 96), 3, 10, batch=256, rate=8e-3, decay=0.02, output="softmax")
+_DRAWS = 8
+_MOST_A_CLASS = 64_000
+_FEWEST_A_CLASS = 3200
 """How often an analysis is drawn, to be varied anew each time, within limits for its class."""
 _MIXED = (
     *(("pyroxene", other) for other in ("feldspar", "spinel", "ilmenite", "olivine", "glass")),
@@ -72,9 +74,10 @@ class Labelled(NamedTuple):
 def labelled_analyses(runs: Experiments) -> Labelled:
     """Return the public analyses of minerals, glasses and rocks, and the phases of the runs."""
     parts = [_from_file(name) for name in DATASETS]
-    for tag, phase in PHASES.items():
+    for tag in runs.assemblage.phases:
         held = runs[runs.assemblage.has(tag)]
-        parts.insert(0, Labelled(held.assemblage[tag], np.full(len(held), phase.name), held.study))
+        names = np.full(len(held), PHASES[tag].name)
+        parts.insert(0, Labelled(held.assemblage[tag], names, held.study))
     every = Labelled(*(np.concatenate(field) for field in zip(*parts, strict=True)))
     totals = every.analyses.sum(axis=1)
     # LEPR repeats many of the runs' phases, which would otherwise stand on both sides of a fold.
@@ -95,7 +98,8 @@ def _from_file(name: str) -> Labelled:
     if name in ROCKS:
         settings = (f"{name} " + raw[ROCKS[name]]).to_numpy(object)
         return Labelled(analyses, np.full(len(raw), WHOLE_ROCK, object), settings)
-    phase, source = raw["mineral"].str.lower().to_numpy(object), np.full(len(raw), name, object)
+    phase = raw["mineral"].str.lower().to_numpy(object)
+    source = np.full(len(raw), name, object)
     if name == "lepr_phases":
         phase = np.array([_LEPR_NAMES.get(each, each) for each in phase])
         # It names no papers, but numbers the analyses of one paper together.
@@ -114,7 +118,8 @@ def _from_file(name: str) -> Labelled:
 
 def obeys_its_formula(labelled: Labelled) -> np.ndarray:
     """Say which analyses have the formula of the phase that they are said to be."""
-    obeys, groups = np.ones(len(labelled.phase), dtype=bool), labelled.group
+    obeys = np.ones(len(labelled.phase), dtype=bool)
+    groups = labelled.group
     for group, formula in FORMULAS.items():
         obeys[groups == group] = formula.fits(labelled.analyses[groups == group])
     return obeys
@@ -122,10 +127,13 @@ def obeys_its_formula(labelled: Labelled) -> np.ndarray:
 
 def fit_classifier(labelled: Labelled, seed: int) -> Pipeline:
     """Fit networks that give the relative odds of each of `GROUPS`."""
-    rng, labelled = np.random.default_rng(seed), labelled.take(obeys_its_formula(labelled))
-    groups, pools = labelled.group, {}
+    rng = np.random.default_rng(seed)
+    labelled = labelled.take(obeys_its_formula(labelled))
+    groups = labelled.group
+    pools = {}
     for group in GROUPS:
-        rows, pools[group] = np.flatnonzero(groups == group), synthetic_analyses(group, rng)
+        rows = np.flatnonzero(groups == group)
+        pools[group] = synthetic_analyses(group, rng)
         if len(rows):  # Papers with many analyses count for less, and so do the commonest phases.
             chance = pd.Series(rows).groupby(labelled.source[rows]).transform("size") ** -0.3
             count = int(np.clip(_DRAWS * len(rows), _FEWEST_A_CLASS, _MOST_A_CLASS))
@@ -162,12 +170,15 @@ def _made_up(rng: np.random.Generator) -> np.ndarray:
 
 def _as_reported(analyses: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Vary analyses as laboratories do: noise, minor oxides left out, totals off or normalised."""
-    varied, kind = analyses * rng.normal(1, 0.004, analyses.shape), rng.random(len(analyses))
+    varied = analyses * rng.normal(1, 0.004, analyses.shape)
+    kind = rng.random(len(analyses))
     often = {"K2O": 0.25, "MnO": 0.3, "Cr2O3": 0.4, "P2O5": 0.5, "NiO": 0.5}
     chances = np.array([often.get(name, 0.05) for name in PROBE_OXIDES])
     is_minor = varied < np.where(np.array(PROBE_OXIDES) == "K2O", 2 * _MINOR_WT, _MINOR_WT)
     left_out = is_minor & (rng.random(varied.shape) < chances)
-    off, before, after = kind < 0.1, kind > 0.92, (kind > 0.68) & (kind <= 0.92)
+    off = kind < 0.1
+    before = kind > 0.92
+    after = (kind > 0.68) & (kind <= 0.92)
     varied[off] *= rng.normal(0.98, 0.02, (off.sum(), 1))
     varied[before] = normalised(varied[before])  # with oxides that the table then omits
     varied[left_out] = 0

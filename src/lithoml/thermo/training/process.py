@@ -12,7 +12,8 @@ from lithoml.learning.model.steps import Dense, Kernel, Members, Pipeline, Selec
 _TREND_PENALTY = 10.0
 _OFFSET_PENALTY = 8.0  # the runs that a study needs for half of its mean error to count as its own
 _HUBER = 2.2  # median errors, beyond which a run counts for less
-_SLOPE_ROWS, _SLOPE_STEP = 400, 0.01
+_SLOPE_ROWS = 400
+_SLOPE_STEP = 0.01
 
 
 @dataclass(frozen=True)
@@ -64,13 +65,16 @@ class Process:
         seed: int,
         studies: np.ndarray | None,
     ) -> Pipeline:
-        width, points = z.shape[1], _centres(z @ metric, self.centres, seed)
+        width = z.shape[1]
+        points = cluster_centres(z @ metric, self.centres, seed)
         kernel = Kernel(points, float(self.length * np.sqrt(width)), "matern32")
         similarity = Pipeline(width, (Dense(metric, np.zeros(width)), kernel))
         expand = Members((similarity, Select(np.arange(width))))
         covariance = self.noise * kernel(points) + 1e-6 * np.eye(len(points))
-        basis, prior = expand(z), block_diag(covariance, _TREND_PENALTY * np.eye(width))
-        mean, solutions = np.average(y, axis=0, weights=weights), []
+        basis = expand(z)
+        prior = block_diag(covariance, _TREND_PENALTY * np.eye(width))
+        mean = np.average(y, axis=0, weights=weights)
+        solutions = []
         for column in (y - mean).T:
             solution, errors = _solved(basis, prior, column, weights, studies)
             if self.robust:
@@ -80,7 +84,8 @@ class Process:
         return Pipeline(width, (expand, Dense(np.column_stack(solutions), mean)))
 
 
-def _centres(z: np.ndarray, most: int, seed: int) -> np.ndarray:
+def cluster_centres(z: np.ndarray, most: int, seed: int) -> np.ndarray:
+    """Return points that stand for the rows, none of which is a row itself."""
     distinct = np.unique(z, axis=0)
     count = int(np.clip(len(distinct) // 3, 1, most))
     clusters = KMeans(count, init="random", n_init=1, max_iter=8, random_state=seed).fit(distinct)

@@ -1,5 +1,7 @@
 """The forms of thermobarometry."""
 
+from lithoml.thermo.modes import MODES
+from lithoml.thermo.phases.records import PHASES
 from lithoml.thermo.predict import EXAMPLE as CRYSTALS
 from lithoml.web.spec import Field, Tool, step
 from lithoml.web.tools.steps import DATA, NO_EFFECT, READING, training_form, validation_form
@@ -13,27 +15,21 @@ _READING_MELTS = step(
     ),
     checks="melts",
 )
-_PHASE_WORDS = {
-    "cpx": "Clinopyroxene",
-    "opx": "Orthopyroxene",
-    "amp": "Amphibole",
-    "plag": "Plagioclase",
-    "ol": "Olivine",
-    "liq": "Glass",
-}
+_PHASE_WORDS = {mode.phases[0]: PHASES[mode.phases[0]].name.capitalize() for mode in MODES.values()}
 
 FORMS = {
     "thermo": Tool(
         "Magma pressure and temperature",
-        "From pyroxenes, amphibole, plagioclase, olivine and glass, in any mixture.",
+        "From pyroxenes, amphibole, plagioclase, olivine, glass and melt inclusions.",
         ("thermo",),
         (
             *(DATA, READING),
             step(
                 "Settings",
                 *("h2o", "by", "group", "compare", "method"),
-                *(Field("melts", "Melts to match"), "melts_sheet", "within"),
+                *(Field("melts", "Melts to match"), "melts_sheet", "within", "own_melts"),
                 more=(
+                    *("compare_only", "co2", "h2o_column", "gravity"),
                     Field("phases", choices=_PHASE_WORDS, hint="Estimate only from these."),
                     Field("no_liquid", "Use the crystals alone", hint="Leave the melts unused."),
                 ),

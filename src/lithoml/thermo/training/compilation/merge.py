@@ -10,7 +10,8 @@ from scipy.cluster.hierarchy import DisjointSet
 from scipy.spatial import KDTree
 
 from lithoml.chemistry.minerals import normalised, positions, zeroed
-from lithoml.thermo.assemblage import MELT, Assemblage
+from lithoml.thermo.assemblage import Assemblage
+from lithoml.thermo.phases.records import MELT
 
 _MAJORS = positions(("SiO2", "TiO2", "Al2O3", "FeOt", "MgO", "CaO", "Na2O", "K2O"))
 _SAME_ANALYSIS = {"ol": 0.03, MELT: 0.12}  # wt% of every major oxide; 0.08 for the other phases
@@ -40,7 +41,7 @@ def find_runs(rows: pd.DataFrame, analyses: Assemblage) -> np.ndarray:
 
 def _links(rows: pd.DataFrame, names: pd.Series, analyses: Assemblage) -> Iterator[list[int]]:
     """Yield the pairs of rows that look like one run, the surest first."""
-    kbar, celsius = rows["kbar"].to_numpy(), rows["celsius"].to_numpy()
+    kbar, celsius = rows[["P", "T"]].to_numpy().T
     majors = {tag: normalised(each[:, _MAJORS]) for tag, each in analyses.phases.items()}
     melts = normalised(zeroed(analyses[MELT], ["FeOt"])[:, _MAJORS])  # some files omit the Fe2O3
 
@@ -86,7 +87,8 @@ def find_studies(rows: pd.DataFrame, run: np.ndarray) -> pd.Series:
     cited = rows[rows["study"] != ""]["study"]
     citations = cited.groupby(run[cited.index]).unique()
     shared = Counter(pair for each in citations for pair in combinations(sorted(each), 2))
-    studies, rows_of = DisjointSet(cited.unique()), cited.value_counts()
+    studies = DisjointSet(cited.unique())
+    rows_of = cited.value_counts()
     for pair, count in shared.items():
         if count >= 2:
             studies.merge(*pair)

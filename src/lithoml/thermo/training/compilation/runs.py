@@ -1,65 +1,58 @@
 """The one table of published runs, and the published methods' own training rows."""
 
 from functools import cache
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from lithoml.thermo.assemblage import MAX_WATER, MELT, PHASES, Assemblage, has_fair_total
+from lithoml.thermo.assemblage import MAX_WATER, Assemblage
 from lithoml.thermo.phases.naming import has_formula_of, silica
+from lithoml.thermo.phases.records import MELT, PHASES, totals_within
 from lithoml.thermo.training.compilation.merge import find_runs, find_studies
-from lithoml.thermo.training.compilation.sources import GAIA, JORGENSON, SHEETS, read_sheet
-from lithoml.thermo.training.experiments import Experiments
+from lithoml.thermo.training.compilation.sources import GAIA, JORGENSON, PLUTONS, SHEETS, read_sheet
+from lithoml.thermo.training.experiments import Experiments, TrainingData
 
 MOST_KBAR = 30.0
 CELSIUS = (650.0, 1700.0)
 _LEAST_SILICA = 35.0
 
 
-class Compilation(NamedTuple):
-    """Every run once, with the files that hold each; and Jorgenson's rows as they stand."""
-
-    runs: Experiments
-    sources: np.ndarray
-    jorgenson: Experiments
-
-
 @cache
-def compilation() -> Compilation:
-    """Read every source, downloading it if need be, and merge them."""
+def published() -> TrainingData:
+    """Return every run once, and Jorgenson's rows as they stand.
+
+    The files are downloaded if need be. The fact `held_in` names the files that hold a run.
+    """
     tables, parts = zip(*map(read_sheet, SHEETS), strict=True)
-    rows, given = pd.concat(tables, ignore_index=True), Assemblage.joined(parts)
+    rows = pd.concat(tables, ignore_index=True)
+    given = Assemblage.joined(parts)
     # Most of GAIA's rows repeat one condition, and it names no studies: it only gives water.
     wanted = (rows["dataset"] != GAIA.dataset) | (given.water > 0)
-    wanted &= rows["kbar"].between(0, MOST_KBAR) & rows["celsius"].round(3).between(*CELSIUS)
-    rows, given = rows[wanted].reset_index(drop=True), given.take(wanted.to_numpy())
+    wanted &= ~rows["study"].isin(PLUTONS)
+    wanted &= rows["P"].between(0, MOST_KBAR) & rows["T"].round(3).between(*CELSIUS)
+    rows = rows[wanted].reset_index(drop=True)
+    given = given.take(wanted.to_numpy())
     sound = _sound(given)
     run = find_runs(rows, sound)
-    study = find_studies(rows, run)
+    facts = (
+        rows[["P", "T"]]
+        .round(4)
+        .assign(
+            study=find_studies(rows, run)[run].to_numpy(), run=rows["run"].where(rows["run"] != "")
+        )
+    )
+    by_run = facts.groupby(run).first()
+    by_run["wet_arc"] = ((rows["dataset"] == "arcpl") & (sound.water > 0)).groupby(run).any()
+    by_run["held_in"] = rows["dataset"].groupby(run).unique().map(" ".join)
 
-    def first(values: np.ndarray | pd.Series) -> np.ndarray:
+    def first(values: np.ndarray) -> np.ndarray:
         return pd.DataFrame(values).groupby(run).first().to_numpy()
 
-    conditions = rows[["kbar", "celsius"]].to_numpy().round(4)
-    runs = Experiments(
-        Assemblage({tag: first(sound[tag]) for tag in PHASES}, first(sound.water)[:, 0]),
-        first(conditions),
-        study.to_numpy(str),
-        first(rows["run"].where(rows["run"] != "")).astype(object)[:, 0],
-        ((rows["dataset"] == "arcpl") & (sound.water > 0)).groupby(run).any().to_numpy(),
-    )
-    sources = rows["dataset"].groupby(run).unique().map(" ".join).to_numpy()
-    kept = (runs.study != "") & np.any([runs.assemblage.has(tag) for tag in PHASES], axis=0)
-    his = (rows["dataset"] == JORGENSON.dataset).to_numpy()
-    jorgenson = Experiments(
-        given.take(his, JORGENSON.phases),
-        conditions[his],
-        study[run[his]].to_numpy(str),
-        rows["run"].to_numpy()[his],
-        np.zeros(his.sum(), dtype=bool),
-    )
-    return Compilation(runs[kept], sources[kept], jorgenson)
+    phases = {tag: first(analyses) for tag, analyses in sound.phases.items()}
+    runs = Experiments(Assemblage(phases, first(sound.water)[:, 0]), by_run)
+    kept = (runs.study != "") & np.any([runs.assemblage.has(tag) for tag in phases], axis=0)
+    as_listed = Experiments(given.take(slice(None), JORGENSON.phases), facts)
+    return TrainingData(runs[kept], as_listed[(rows["dataset"] == JORGENSON.dataset).to_numpy()])
 
 
 def _sound(given: Assemblage) -> Assemblage:
@@ -68,11 +61,11 @@ def _sound(given: Assemblage) -> Assemblage:
     The files put pigeonite among the orthopyroxenes, and the reverse, so those change places.
     """
     phases = {}
-    for tag in PHASES:
+    for tag in given.phases:
         phases[tag] = np.full_like(given[tag], np.nan)
         for listed_as in (*{"cpx": ["opx"], "opx": ["cpx"]}.get(tag, []), tag):
             analyses = given[listed_as]
-            good = has_formula_of(tag, analyses) & has_fair_total(analyses, tag)
+            good = has_formula_of(tag, analyses) & totals_within(analyses, PHASES[tag].fair_total)
             if tag == MELT:
                 good &= silica(analyses) >= _LEAST_SILICA
             phases[tag][good] = analyses[good]

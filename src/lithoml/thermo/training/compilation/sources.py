@@ -10,7 +10,8 @@ import pandas as pd
 from lithoml.chemistry.minerals import PROBE_OXIDES, from_cations, oxide_array
 from lithoml.chemistry.oxides import total_iron
 from lithoml.datasets.download import fetch_dataset
-from lithoml.thermo.assemblage import KELVIN, Assemblage
+from lithoml.thermo.assemblage import Assemblage
+from lithoml.thermo.targets import KELVIN
 
 Headers = str | Mapping[str, str]
 """A pattern with {} for the oxide; or, where a file gives cations, the element of each header."""
@@ -20,7 +21,8 @@ Headers = str | Mapping[str, str]
 class Sheet:
     """One table of experiments: which of its columns hold what.
 
-    Zero means not measured in all of them. `uncited` is the study of runs that no other file
+    Zero means not measured, except for the water of a file where `zero_is_dry`.
+    `uncited` is the study of runs that no other file
     names, where this one has no citations; if it is empty too, such runs are left out.
     """
 
@@ -37,6 +39,8 @@ class Sheet:
     run_suffix: str = "$"
     lepr_index: str | None = None
     water: str | None = None
+    carbon: str | None = None
+    zero_is_dry: bool = False
     iron: str = "FeOt"
     respelled: Mapping[str, str] = field(default_factory=dict)
 
@@ -78,6 +82,11 @@ JORGENSON = _jorgenson("jorgenson_input")
 GAIA = Sheet(  # its pressure and temperature stand under each other's headers
     "gaia_calibration", _tagged("Cpx", "Liq"), "T_°C", "P_kbar", water="H2O_Liq"
 )
+MUTCH = Sheet(
+    "mutch2016_amphibole", _tagged("Amp"), "P_kbar", "T_C", citation="Reference", run="Sample"
+)
+PLUTONS = ("ague 1997", "hammarstrom 1986")
+"""The studies in that file whose amphiboles are natural. They are scored, and never learned."""
 SHEETS = (
     JORGENSON,
     *(_arcpl(sheet) for sheet in ("Liq", "Cpx", "Opx", "Amp", "Ol")),
@@ -144,8 +153,49 @@ SHEETS = (
         citation="Data Source",
         water="H2O",
     ),
+    Sheet(
+        "cutler2024_plag",
+        {"plag": "{}_plag", "liq": "{}_liq"},
+        "P",
+        "T",
+        "Input for T, H2O & An",
+        kbar_per_unit=0.01,
+        citation="Ref",
+        run="Sample",
+        water="H2O",
+        zero_is_dry=True,
+    ),
+    MUTCH,
 )
 """Where two files differ about a run, the earlier is believed."""
+SOLUBILITY = (
+    Sheet(
+        "hughes_saper_solubility",
+        {"liq": "{}_wt%"},
+        "P_bar",
+        "T_C",
+        kbar_per_unit=1e-3,
+        citation="Reference",
+        run="Sample",
+        water="H2O_wt%",
+        carbon="CO2_ppm",
+        zero_is_dry=True,
+        iron="FeOT",
+    ),
+    Sheet(
+        "liu2005_rhyolite_water",
+        {"liq": "{}"},
+        "Press",
+        "Temp",
+        "Test 1",
+        kbar_per_unit=1e-3,
+        water="H2O",
+        carbon="CO2",
+        iron="FeO",
+        respelled={"^$": "liu 2005"},
+    ),
+)
+"""Melts that were saturated in a fluid of H2O and CO2."""
 DATASETS = tuple(dict.fromkeys(sheet.dataset for sheet in SHEETS))
 
 _AUTHORS = {  # as the files misspell or shorten them
@@ -220,11 +270,12 @@ def read_sheet(sheet: Sheet) -> tuple[pd.DataFrame, Assemblage]:
             "study": study,
             "uncited": sheet.uncited,
             "run": text(sheet.run).str.strip().str.replace(sheet.run_suffix, "", regex=True),
+            "CO2": numbers(sheet.carbon),
             "lepr_index": numbers(sheet.lepr_index),
-            "kbar": numbers(sheet.pressure) * sheet.kbar_per_unit if sheet.pressure else 0.001,
-            "celsius": numbers(sheet.temperature) - (KELVIN if sheet.kelvin else 0),
+            "P": numbers(sheet.pressure) * sheet.kbar_per_unit if sheet.pressure else 0.001,
+            "T": numbers(sheet.temperature) - (KELVIN if sheet.kelvin else 0),
         }
     )
     water = numbers(sheet.water)
     phases = {tag: analyses(headers) for tag, headers in sheet.phases.items()}
-    return rows, Assemblage(phases, np.where(water > 0, water, np.nan))
+    return rows, Assemblage(phases, np.where((water > 0) | sheet.zero_is_dry, water, np.nan))

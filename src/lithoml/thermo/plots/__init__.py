@@ -1,1 +1,0 @@
-"""Drawing the thermobarometry figures. Only these modules import matplotlib."""
