@@ -16,9 +16,10 @@ from lithoml import fetch_dataset
 from lithoml.chemistry.minerals import PROBE_OXIDES
 from lithoml.learning.fit.export import from_forest
 from lithoml.learning.model.steps import Pipeline
-from lithoml.thermo.assemblage import MODES, PHASES, Assemblage
-from lithoml.thermo.data import published
+from lithoml.thermo.assemblage import Assemblage
 from lithoml.thermo.methods import METHODS
+from lithoml.thermo.modes import MODES
+from lithoml.thermo.training.compilation.runs import published
 
 ROWS = 100_000
 SAMPLE_ROWS = 100
@@ -40,7 +41,7 @@ def forest_beside_scikit_learn(rng: np.random.Generator) -> None:
 def mixed_analyses(rng: np.random.Generator) -> pd.DataFrame:
     """Phases of the experiments with noise, in samples that each come from one study."""
     runs = published().runs
-    held = {tag: runs.assemblage.has(tag) for tag in PHASES}
+    held = {tag: runs.assemblage.has(tag) for tag in runs.assemblage.phases}
     analyses = np.vstack([runs.assemblage[tag][rows] for tag, rows in held.items()])
     study = np.concatenate([runs.study[rows] for rows in held.values()])
     drawn = np.concatenate(

@@ -70,24 +70,22 @@ def thermobar(folder: Path) -> None:
 def main(python: str) -> None:
     from lithoml.chemistry.minerals import PROBE_OXIDES
     from lithoml.learning.intervals import rmse
-    from lithoml.learning.splits import group_folds
-    from lithoml.thermo.assemblage import MODES
-    from lithoml.thermo.data import published
-    from lithoml.thermo.training.fit import Settings
-    from lithoml.thermo.training.holdout import FOLDS, gathered, hold_out
+    from lithoml.thermo.modes import MODES
+    from lithoml.thermo.targets import TARGETS
+    from lithoml.thermo.training.compilation.runs import published
+    from lithoml.thermo.training.fit import FitSettings
+    from lithoml.thermo.training.holdout import cross_predict
 
     with tempfile.TemporaryDirectory() as name:
         folder, ours = Path(name), {}
         for mode in (MODES[each] for each in dict.fromkeys(mode for mode, _ in EQUATIONS)):
             data = published().in_mode(mode)
-            folds = group_folds(data.runs.study, FOLDS, 0)
-            pieces = [
-                hold_out(data, folds == k, "ensemble", mode, Settings()) for k in range(FOLDS)
-            ]
-            held = gathered(pieces).where(data.runs.wet_arc)
-            runs = data.runs[held.rows]
-            ours[mode.name] = held.given.value, runs.truth
-            columns = dict(zip(("P_kbar", "T_C", "H2O_Liq"), runs.truth.T, strict=True))
+            wet_arc = data.runs.facts["wet_arc"].to_numpy()
+            held = cross_predict(data, "ensemble", mode, FitSettings()).given[wet_arc]
+            runs = data.runs[wet_arc]
+            truth = np.column_stack([runs.truth(target) for target in TARGETS])
+            ours[mode.name] = held.reindex(columns=list(TARGETS)).to_numpy(), truth
+            columns = dict(zip(("P_kbar", "T_C", "H2O_Liq"), truth.T, strict=True))
             for tag in mode.phases:
                 headers = (f"{oxide}_{tag.capitalize()}" for oxide in PROBE_OXIDES)
                 columns |= dict(zip(headers, runs.assemblage[tag].T, strict=True))
