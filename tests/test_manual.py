@@ -2,6 +2,7 @@
 
 import doctest
 import re
+import runpy
 import shlex
 import shutil
 from itertools import takewhile
@@ -126,14 +127,27 @@ def test_the_api_reference_lists_the_top_level_names():
     assert sorted(listed) == sorted(lithoml.__all__)
 
 
+def as_built(page):
+    """A page with the tables that the site makes from the declarations."""
+    pytest.importorskip("griffe")
+    hooks = runpy.run_path(str(ROOT / "scripts/manual_site.py"))
+    return hooks["on_page_markdown"](PAGES[page].read_text(encoding="utf-8"))
+
+
 def test_every_data_set_is_credited():
-    rows = PAGES["data.md"].read_text(encoding="utf-8").splitlines()
+    rows = as_built("data.md").splitlines()
     for name, entry in registry().items():
         [row] = [row for row in rows if row.startswith(f"| `{name}` |")]
         assert row.endswith(f"| {entry.citation} | {entry.licence} |")
 
 
 def test_every_flag_of_reading_and_of_screening_is_in_the_manual():
-    text = "".join(PAGES[x].read_text(encoding="utf-8") for x in ("formulas.md", "screening.md"))
-    codes = {*materials.FLAGS, *screening.FLAGS} - {"under_pressure", "unsupported_element"}
-    assert [code for code in codes if f"`{code}`" not in text] == []
+    text = "".join(map(as_built, ["formulas.md", "screening.md", "superconductors.md"]))
+    assert [code for code in {*materials.FLAGS, *screening.FLAGS} if f"`{code}`" not in text] == []
+
+
+def test_a_page_lists_its_own_options_and_the_readers_page_the_shared_ones():
+    own, shared = as_built("automl.md"), as_built("tables.md")
+    assert "| `--group COLUMN` |" in own
+    assert "| `--sheet NAME` |" in shared
+    assert "| `--sheet NAME` |" not in own

@@ -226,8 +226,8 @@ def _doubts(evaluation: Evaluation, tested: pd.DataFrame, lone: pd.Series) -> It
     recalls = tested.set_index("class")["recall"]
     if recalls.max() - recalls.min() >= _UNEVEN_RECALL:
         yield (
-            f"It finds only {recalls.min():.0%} of {recalls.idxmin()!r}. With all classes equally "
-            f"common, accuracy would be {recalls.mean():.0%}. Quote each class's own figure."
+            f"For {recalls.idxmin()!r} it is right {recalls.min():.0%} of the time. With all "
+            f"classes equally common, accuracy would be {recalls.mean():.0%}. Quote each class."
         )
     if len(lone):
         yield (

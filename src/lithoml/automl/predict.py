@@ -127,6 +127,9 @@ def predict(
         pooled = new_data.by_group(trained, columns, values.x, labels)
         tables[f"By {name}"] = beside_input(pd.DataFrame({name: pooled.index}), pooled)
         key_table = tables[f"By {name}"].drop(columns=_NOT_AT_A_GLANCE, errors="ignore")
+        if "also_possible" in pooled:
+            is_strange = pooled["flags"].str.contains("none_of_these").to_numpy()
+            key_table.loc[is_strange, "also_possible"] = "none of these"
         for each in pooled.columns.intersection(
             ["prediction", "probability", "typicality", "flags"]
         ):

@@ -117,7 +117,7 @@ def result_columns(tool: str, target: str, unit: str | None = None) -> list[Colu
     predicted = Column("prediction", f"Predicted {quantity.words}", quantity.unit)
     return [
         predicted,
-        replace(predicted, name="by_prediction", words=f"{predicted.words}, by group"),
+        replace(predicted, name="by_prediction", words=f"{quantity.words} of the group"),
         Column("rows", "Rows"),
         Column("probability", "Probability", decimals=4),
         Column("also_possible", "Also possible"),

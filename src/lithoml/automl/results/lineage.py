@@ -17,12 +17,19 @@ from lithoml.automl.settings import split_names
 from lithoml.errors import InputError
 from lithoml.io.tables import counted, listing
 from lithoml.progress import Progress
+from lithoml.report.columns import Column
 from lithoml.report.flags import join_flags
 from lithoml.report.result import Figure, Result
 
 MOST_PAIRS = 200_000
 FLAGS = {"no_parent": "No row of the parents' table matches this one. Check the shared columns."}
 _CLUSTERED_VARIANCE = 0.9
+_COLUMNS = (
+    Column("child_score", "Score", decimals=4),
+    Column("parent", "Best parent"),
+    Column("parent_known", "Parent is known"),
+    Column("joint_score", "Joint score", decimals=4),
+)
 
 
 @dataclass(frozen=True)
@@ -113,7 +120,8 @@ def with_parents(
             f"For {counted(len(ranked), 'unlabeled row')}, a parent is known or looks likely too: "
             f"{listing(ranked['child'], most=3) or 'none'}.",
         ],
-        key_table=ranked,
+        key_table=ranked[["child", "child_score", "parent", "parent_known", "joint_score"]],
+        columns=[*result.columns, *_COLUMNS],
         summary=[*result.summary, *(f"Parents: {line}" for line in parents.result.summary)],
         notes=[*result.notes, *(f"Parents: {note}" for note in parents.result.notes)],
         tables={
