@@ -241,6 +241,13 @@ def test_screen(page):
     assert not table["formula"].str.contains("Pb").any()
 
 
+def test_a_starting_template_ticks_the_questions_that_suit_it(page):
+    page.goto("/tools/screen")
+    page.get_by_role("button", name="Oxide perovskites").click()
+    ticked = page.locator("[name=with]:checked").evaluate_all("all => all.map(box => box.value)")
+    assert sorted(ticked) == ["perovskite", "synth"]
+
+
 def test_a_proposed_crystal_by_keyboard_alone(page):
     page.goto("/tools/proposal")
     page.get_by_label("Space group").focus()

@@ -4,6 +4,8 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from lithoml.automl.card import RECIPE
+from lithoml.automl.data.features import COMPOSITION
 from lithoml.errors import LithomlError
 from lithoml.io.tables import Table, counted
 from lithoml.learning.model.file import load_model
@@ -32,11 +34,18 @@ def recognise(paths: list[Path]) -> Recognised:
     if paths[0].suffix != ".lithoml":
         return _table(paths[0])
     try:
-        trained = load_model(paths[0], only=()).tool
+        return _model(paths[0])
     except LithomlError as error:
         return Recognised(str(error), {})
+
+
+def _model(path: Path) -> Recognised:
+    trained = load_model(path, only=()).tool
     maker = TOOLS.get(f"train_{trained}") or TOOLS.get(trained) or TOOLS["classify"]
-    users = [maker.applied_by, *["screen"] * (maker.applied_by == "materials")]
+    users = [maker.applied_by]
+    features = RECIPE.open(path).card["features"] if users == ["predict"] else ()
+    if users == ["materials"] or {each["kind"] for each in features} == {COMPOSITION}:
+        users += ["materials", "screen"]
     return Recognised(f"A model, made with “{maker.title}”.", dict.fromkeys(users, "model"))
 
 

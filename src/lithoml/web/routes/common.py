@@ -13,7 +13,7 @@ from lithoml.web import choices, guard, spec, typed
 from lithoml.web.jobs import Jobs
 from lithoml.web.store import NotFoundError, Run, Values
 from lithoml.web.tools import TOOLS
-from lithoml.web.tools.materials import STARTING_TEMPLATES
+from lithoml.web.tools.materials import STARTING_TEMPLATES, STARTING_TOOLS
 
 _templates = templates("lithoml.web")
 _templates.globals.update(
@@ -24,6 +24,7 @@ _templates.globals.update(
     meanings_of=typed.meanings,
     element_sets=SETS,
     starting_templates=STARTING_TEMPLATES,
+    starting_tools=STARTING_TOOLS,
 )
 _templates.filters["when"] = lambda moment: time.strftime("%d %b %Y, %H:%M", time.localtime(moment))
 

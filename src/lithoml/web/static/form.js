@@ -136,7 +136,7 @@ form.addEventListener("paste", (event) => {
 });
 
 form.addEventListener("click", ({ target }) => {
-  const { step: to, move, tick, remove, mend, line, insert } = target.dataset;
+  const { step: to, move, tick, remove, mend, line, asks, insert } = target.dataset;
   if (to || move) {
     show(to ? Number(to) : step + Number(move));
     steps()[step].focus({ preventScroll: true });
@@ -152,6 +152,9 @@ form.addEventListener("click", ({ target }) => {
     });
   } else if (line || insert) {
     const box = form.elements.inputs;
+    if (asks && !box.value.trim()) {
+      for (const tool of form.querySelectorAll("[name=with]")) tool.checked = asks.split(" ").includes(tool.value);
+    }
     if (line) box.value = `${box.value.trim()}\n${line}`.trim();
     else box.setRangeText(insert, box.selectionStart, box.selectionEnd, "end");
     box.focus();
