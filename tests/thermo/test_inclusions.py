@@ -132,3 +132,11 @@ def test_the_pressure_holds_on_unseen_studies():
     scores = validate_thermo(methods="saturation", repeats=1, jobs=1).table.iloc[0]
     assert scores["median_error"] < 17
     assert 87 <= scores["coverage"] <= 95
+
+
+def test_a_rocks_carbonate_and_a_templates_zeros_give_no_pressure(inclusions, pair):
+    for table in (
+        inclusions(H2O=[2.0], CO2=0.4, LOI=np.nan),
+        pd.DataFrame([pair | {"H2O_Liq": 3.0, "CO2_Liq": 0}]),
+    ):
+        assert "P_sat_kbar" not in predict_thermo(table).table

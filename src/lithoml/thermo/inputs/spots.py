@@ -95,7 +95,9 @@ class SpotReader:
             self._explain(table, blocks[tags[0]], named[tags[0]], tags[0])
         doubts += reading.on_unused_blocks(table, used, set(tags) - used - set(PHASES))
         water = volatiles.water_in(table, self.h2o_column, doubts)
-        is_inclusion = spots.assemblage.has(MELT) & ~is_rock
+        # The CO2 of a rock is in its carbonate, and a template fills what is not measured with 0.
+        is_filler = (carbon == 0) & (spots.facts["phase"] != GLASS)
+        is_inclusion = spots.assemblage.has(MELT) & ~is_filler & (not volatiles.is_of_rocks(table))
         is_known = is_inclusion & water["is_measured"] & (water["H2O"] <= MAX_WATER)
         spots.facts["H2O"] = water["H2O"].where(is_known)
         spots.facts["CO2"] = np.where(is_known, carbon, np.nan)

@@ -37,7 +37,6 @@ def water_in(table: Table, asked: str | None, doubts: list[str]) -> pd.DataFrame
     columns.sort(key=lambda c: (not _is_measured(c), c.phase != MELT, c.analyte is None))
     analysis = table.analyses.get((None, 0))
     total = table.columns.index(analysis.total) if analysis and analysis.total else -1
-    is_loss = any(column.analyte in ("H2O+", "H2O-") for column in table.columns)
     found = pd.DataFrame({"H2O": np.full(len(table), np.nan)})
     found[["is_melts", "is_summed", "is_measured"]] = False
     given = []
@@ -54,7 +53,7 @@ def water_in(table: Table, asked: str | None, doubts: list[str]) -> pd.DataFrame
         rows = found["H2O"].isna() & ~np.isnan(water)
         found.loc[rows, "H2O"] = water[rows]
         found.loc[rows, "is_melts"] = bool(asked or column.phase or not column.analyte)
-        found.loc[rows, "is_summed"] = is_loss or table.columns.index(column) < total
+        found.loc[rows, "is_summed"] = is_of_rocks(table) or table.columns.index(column) < total
         found.loc[rows, "is_measured"] = bool(asked) or _is_measured(column)
         if not np.isnan(water).all():
             given.append(column)
@@ -69,6 +68,11 @@ def water_in(table: Table, asked: str | None, doubts: list[str]) -> pd.DataFrame
             "`h2o_column=`."
         )
     return found
+
+
+def is_of_rocks(table: Table) -> bool:
+    """Say whether the headers are those of bulk analyses, whose volatiles heat drove off."""
+    return any(column.analyte in ("LOI", "H2O+", "H2O-") for column in table.columns)
 
 
 def _is_water(column: Column) -> bool:

@@ -21,6 +21,8 @@ from lithoml.tool.base import Answers
 DEPTHS = ["depth_km", "depth_low", "depth_high"]
 NUMBERS = [*P_AND_T, *DEPTHS, *(x for each in list(TARGETS.values())[2:] for x in each.columns)]
 MODE_OF = MODES | {SATURATION: INCLUSIONS}
+_LEADING_SHARE = 0.1
+"""A mode with a pressure comes first if it has this share of the estimates."""
 _STRAY_SHARE = 0.02
 """A mode with a smaller share of the estimates is left out of the gist."""
 
@@ -88,7 +90,7 @@ class Findings:
                 stack.insert(0, inclusions)
         points = pd.concat(stack).join(self.rows.labels[["name", "group"]])
         counts = points.groupby(["method", "mode"])["mode"].transform("size").to_numpy()
-        is_pressure = points["P_kbar"].notna().to_numpy()
+        is_pressure = points["P_kbar"].notna().to_numpy() & (counts >= _LEADING_SHARE * counts.max(initial=0))
         order = (
             pd.factorize(points["mode"])[0],
             -counts,
