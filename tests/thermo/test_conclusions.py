@@ -158,3 +158,11 @@ def test_a_crystal_without_a_melt_looks_different_and_the_legend_says_so(mixed):
     result = predict_thermo(mixed[mixed["Crystal"] != "deep-glass"], within="Population")
     legend = [text.get_text() for text in result.figures[0].to_matplotlib().legends[0].texts]
     assert {"Cpx", "Cpx + melt", "flagged (15)"} <= set(legend)
+
+
+def test_two_stray_spots_get_no_row_or_figure_but_a_few_inclusions_do(mixed, crystals, liquid):
+    strays = mixed[mixed["Crystal"].str.contains("amp")].head(2)
+    inclusions = pd.DataFrame([liquid | {"H2O": 3.0, "CO2_ppm": 400}] * 6)
+    result = predict_thermo(pd.concat([*[crystals] * 10, strays, inclusions]))
+    assert set(result.key_table["From"]) == {"clinopyroxene", "glass", "H2O and CO2 (a minimum)"}
+    assert not any("amp" in figure.name for figure in result.figures)

@@ -63,7 +63,9 @@ def test_several_columns_of_co2_wait_for_a_choice(inclusions):
 
 
 def test_only_measured_water_gives_a_pressure(inclusions):
-    assert "P_sat_kbar" not in predict_thermo(inclusions(CO2_ppm=[300.0]), h2o=3).table
+    assumed = predict_thermo(inclusions(CO2_ppm=[300.0]), h2o=3)
+    assert "P_sat_kbar" not in assumed.table
+    assert "no glass has a measured H2O" in assumed.doubts[0]
     by_difference = inclusions(CO2_ppm=[300.0], **{"H2O (by diff.)": 3})
     assert "P_sat_kbar" not in predict_thermo(by_difference).table
     several = inclusions(CO2_ppm=[300.0], H2O_FTIR=2.0, H2O_SIMS=4.0)

@@ -5,10 +5,10 @@ import pandas as pd
 
 from lithoml.thermo.modes import MODES, Mode
 from lithoml.thermo.phases.records import PHASES, Phase
-from lithoml.thermo.targets import TARGETS, TEMPERATURE, Target
+from lithoml.thermo.targets import TARGETS, TEMPERATURE, Quantity
 
 if __name__ == "__main__":
-    TARGETS["NNO"] = Target("NNO", "NNO_log", "Oxygen fugacity", "log units", 2, least_error=0.05)
+    TARGETS["NNO"] = Quantity("NNO", "NNO_log", "Oxygen fugacity", "log units", 2, least_error=0.05)
     PHASES["sp"] = Phase("spinel", "spinel", "magnetite", ("TiO2", "Al2O3", "FeOt", "MgO"))
     MODES["sp"] = Mode(("sp",), "spinel", (TEMPERATURE, TARGETS["NNO"]))
 

@@ -64,6 +64,11 @@ def cations(analyses: np.ndarray, oxygens: float | None = None, total: float = 1
     return dict(zip(_ELEMENTS, moles, strict=True))
 
 
+def cation_sum(amounts: Cations) -> np.ndarray:
+    """Return the sum of all the amounts, for each analysis."""
+    return np.sum(list(amounts.values()), axis=0)
+
+
 def from_cations(amounts: Mapping[str, object]) -> np.ndarray:
     """Return the analyses, totalling 100 wt%, that hold cations in these proportions."""
     by_oxide = {o: amounts.get(e, 0) for o, e in zip(PROBE_OXIDES, _ELEMENTS, strict=True)}

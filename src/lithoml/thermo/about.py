@@ -4,7 +4,7 @@ from lithoml.report.columns import Column, oxide_text
 from lithoml.report.flags import Remark
 from lithoml.thermo.equilibrium import TESTS
 from lithoml.thermo.methods import METHODS
-from lithoml.thermo.targets import PRESSURE, TARGETS, TEMPERATURE, WATER, Target
+from lithoml.thermo.targets import PRESSURE, TARGETS, TEMPERATURE, WATER, Quantity
 from lithoml.tool.base import FLAGS_COLUMN
 
 SATURATION_COLUMNS = ["P_sat_kbar", "P_sat_low", "P_sat_high"]
@@ -22,7 +22,7 @@ def _with_interval(names: list[str], words: str, unit: str, decimals: int) -> li
     ]
 
 
-def _of_target(target: Target, prefix: str = "", ending: str = "") -> list[Column]:
+def _of_target(target: Quantity, prefix: str = "", ending: str = "") -> list[Column]:
     names = [prefix + name for name in target.columns]
     return _with_interval(names, target.words + ending, target.unit, target.decimals)
 

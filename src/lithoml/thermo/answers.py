@@ -76,8 +76,8 @@ class _Sheet:
 class Answerer:
     """Applies one method of a model, in some modes, the best of which comes first.
 
-    With `own_melts`, the user vouches for the melts on offer. With `any_rock`,
-    no crystal is refused for its origin. Without `uses_water`, all is withheld.
+    With `own_melts`, the user vouches for the melts on offer. With `any_rock`, no crystal is
+    refused for its origin. Without `uses_water`, the water is withheld from every row.
     """
 
     model: ThermoModel
@@ -108,11 +108,7 @@ class Answerer:
     def answer(self, spots: Spots, sample: np.ndarray) -> Answered:
         """Estimate every row that can be. `sample` says which melts each row may be matched to."""
         sheet = _Sheet(len(spots))
-        for_mantle = METHODS[self.method].for_mantle
-        chance = self.model.subsolidus_chance(spots.assemblage)
-        is_foreign = (chance < MAGMATIC if for_mantle else chance > SUBSOLIDUS) & (
-            not self.any_rock
-        )
+        is_foreign, of_other_rock = self._foreign(spots.assemblage)
         pairs = [pd.DataFrame()]
         for mode in self.modes:
             is_matched = self.melts is not None and mode.takes_melt
@@ -121,9 +117,7 @@ class Answerer:
             if phases == (MELT,) and len(self.modes) > 1:
                 wanted &= spots.facts["phase"].to_numpy() == GLASS  # a crystal's row is about it
             if not {MELT, "gt"} & set(phases):  # which would show what the rock is
-                sheet.write(
-                    wanted & is_foreign, {"reason": _OF_A_MAGMA if for_mantle else OF_THE_MANTLE}
-                )
+                sheet.write(wanted & is_foreign, {"reason": of_other_rock})
                 wanted &= ~is_foreign
             rows = np.flatnonzero(wanted)
             if len(rows) and is_matched:
@@ -142,6 +136,15 @@ class Answerer:
             melts[nearest >= 0] = self.melts.assemblage[MELT][nearest[nearest >= 0].astype(int)]
         matched = pd.concat(pairs[1:] or pairs, ignore_index=True)
         return Answered(Answers(sheet.columns, sheet.flags), analyses, melts, matched, saturated)
+
+    def _foreign(self, assemblage: Assemblage) -> tuple[np.ndarray, str]:
+        """Return the rows whose crystal is not of the rocks that the method is for, and say so."""
+        chance = np.full(len(assemblage), np.nan)
+        if not self.any_rock:
+            chance = self.model.subsolidus_chance(assemblage)
+        if METHODS[self.method].for_mantle:
+            return chance < MAGMATIC, _OF_A_MAGMA
+        return chance > SUBSOLIDUS, OF_THE_MANTLE
 
     def _estimate(self, mode: Mode, assemblage: Assemblage) -> pd.DataFrame:
         """Return the estimates, with the values of a pair's tests and what they decide."""
@@ -213,10 +216,8 @@ class Answerer:
         if is_tempered:
             terms = found.trust_terms[matched]
             pooled = with_trust(pooled, alone.loc[matched], terms, mode, equilibrium.fitted.arrays)
-        best = by_crystal["melt_row"].first().to_numpy()
-        pooled["best_melt"] = melts.names[best]
-        given = Assemblage.of(**crystals.take(matched).phases, liq=melts.assemblage[MELT][best])
-        self._write(sheet, rows[matched], pooled, given.with_water(crystals.water[matched]), mode)
+        pooled["best_melt"] = melts.names[by_crystal["melt_row"].first()]
+        self._write(sheet, rows[matched], pooled, crystals.take(matched), mode)
         each_crystal = found.crystals.assign(nearest_melt=melts.names[found.crystals["nearest"]])
         is_lonely = sheet.open[rows]
         is_tested = each_crystal["nearest"].to_numpy() >= 0
@@ -232,7 +233,8 @@ class Answerer:
         return pairs.assign(crystal=rows[pairs["crystal"]], mode=mode.name)
 
     def _flag(self, sheet: _Sheet, spots: Spots, analyses: np.ndarray) -> None:
-        flags, columns = sheet.flags, sheet.columns
+        flags = sheet.flags
+        columns = sheet.columns
         used = ~sheet.open
         could_pair = np.zeros(len(spots), dtype=bool)
         for mode in self.modes:
@@ -275,7 +277,8 @@ class Answerer:
 
     def _give_reasons(self, sheet: _Sheet, spots: Spots, saturated: pd.Index) -> None:
         """Say of each row without an estimate why it has none, unless a mode has said so."""
-        reason, phase = sheet.columns["reason"], sheet.columns["phase"]
+        reason = sheet.columns["reason"]
+        phase = sheet.columns["phase"]
         lacks = np.isnan(sheet.columns["P_kbar"]) & np.isnan(sheet.columns["T_C"])
         lacks[saturated.to_numpy(int)] = False
         sheet.flags["no_estimate"] = lacks
@@ -319,9 +322,8 @@ def _describe(sheet: _Sheet, spots: Spots) -> np.ndarray:
     }
     codes, present = pd.factorize(phase)
     for name, values in indices.items():
-        has_it = np.isin(present, [each.name for each in PHASES.values() if name in each.indices])[
-            codes
-        ]
+        owners = [each.name for each in PHASES.values() if name in each.indices]
+        has_it = np.isin(present, owners)[codes]
         sheet.columns[name] = np.where(has_it & ~spots.facts["missing_oxide"], values, np.nan)
     if np.isfinite(sheet.columns["An_pct"]).any():
         sheet.write([], dict.fromkeys(WATER.columns, np.nan))
@@ -338,7 +340,7 @@ def _cautions(
         is_marginal[rows] = ~totals_within(analyses[rows], each.usual_total)
         needs_sodium[rows] = "Na2O" in each.needs and "Na2O" not in without and tag != "plag"
         is_pyroxene[rows] = each.group == "pyroxene"
-    ions = np.sum(list(minerals.cations(analyses, 6).values()), axis=0)
+    ions = minerals.cation_sum(minerals.cations(analyses, 6))
     is_lime_poor = minerals.quadrilateral(analyses)[0] < PIGEONITE_WO
     return {
         "pigeonite": (phase == PHASES["cpx"].name) & is_lime_poor,

@@ -41,7 +41,7 @@ class Provenance(TypedDict):
     grouped_by: Literal["study", "run"]
 
 
-class Card(Provenance):
+class ThermoCard(Provenance):
     """A model's description. `names_phases` says whether it holds a phase classifier.
 
     `saturation` holds the scores of its saturation pressure, if it learned one.

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from lithoml.learning.model.steps import logistic
-from lithoml.thermo.targets import Target
+from lithoml.thermo.targets import Quantity
 
 CONTRAST_TERMS = 5
 UNLIKE_TERMS = slice(1, 3)
@@ -28,7 +28,7 @@ class Differences(NamedTuple):
 
 
 def contrast_terms(
-    estimates: pd.DataFrame, z: np.ndarray, codes: np.ndarray, pairs: np.ndarray, target: Target
+    estimates: pd.DataFrame, z: np.ndarray, codes: np.ndarray, pairs: np.ndarray, target: Quantity
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return each pair's difference of medians, and the terms of its half-width.
 

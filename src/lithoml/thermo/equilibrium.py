@@ -12,7 +12,7 @@ import pandas as pd
 from lithoml.chemistry.minerals import Cations, cations, quadrilateral
 from lithoml.thermo.assemblage import Assemblage
 from lithoml.thermo.methods import putirka
-from lithoml.thermo.methods.base import Fitted
+from lithoml.thermo.methods.base import ModelShare
 from lithoml.thermo.modes import Mode
 from lithoml.thermo.phases.records import MELT, PHASES
 from lithoml.thermo.targets import KELVIN
@@ -56,7 +56,7 @@ class Equilibrium:
     """
 
     mode: Mode
-    fitted: Fitted
+    fitted: ModelShare
     without: tuple[str, ...] = ()
 
     @cached_property

@@ -13,12 +13,12 @@ from lithoml.learning.model.file import Model, damaged
 from lithoml.learning.model.steps import Pipeline
 from lithoml.thermo.about import COLUMNS, FLAGS
 from lithoml.thermo.assemblage import NOTHING, Assemblage
-from lithoml.thermo.card import Card
+from lithoml.thermo.card import ThermoCard
 from lithoml.thermo.differences import CONTRAST_TERMS
 from lithoml.thermo.equilibrium import Equilibrium, partitioned
 from lithoml.thermo.matching import TRUST_TERMS
 from lithoml.thermo.methods import METHODS
-from lithoml.thermo.methods.base import Fitted
+from lithoml.thermo.methods.base import ModelShare
 from lithoml.thermo.methods.ensemble import ENSEMBLE
 from lithoml.thermo.methods.saturation import SATURATION, Saturation, fractions
 from lithoml.thermo.migrations import from_recipe_1, from_recipe_2
@@ -97,7 +97,7 @@ THERMO = Tool(
     flags=FLAGS,
     recipe=Recipe(
         ("thermo",),
-        Card,
+        ThermoCard,
         _check_card,
         (from_recipe_1, from_recipe_2),
         Path(__file__).parent / "models" / "thermo.lithoml",
@@ -113,8 +113,8 @@ class ThermoModel:
 
     def __init__(self, source: ModelSource = None) -> None:
         self._source = source
-        self._shares: dict[str, Fitted] = {}
-        self.card = cast(Card, THERMO.recipe.open(source, only="phases/").card)
+        self._shares: dict[str, ModelShare] = {}
+        self.card = cast(ThermoCard, THERMO.recipe.open(source, only="phases/").card)
         self.without = tuple(self.card["without"])
 
     @cached_property
@@ -164,7 +164,7 @@ class ThermoModel:
         """Return one method in one mode."""
         name = f"{method}/{mode.name}"
         if METHODS[method].errors(mode):
-            return Thermobarometer(METHODS[method], mode, Fitted({}, {}))
+            return Thermobarometer(METHODS[method], mode, ModelShare({}, {}))
         entry = self.card["methods"][name]
         fitted = self._share(name, partial(_check_method, method, mode))
         return Thermobarometer(
@@ -176,7 +176,7 @@ class ThermoModel:
         fitted = self._share(f"equilibrium/{mode.name}", partial(_check_equilibrium, mode))
         return Equilibrium(mode, fitted, self.without)
 
-    def _share(self, name: str, check: Callable[[Model], None]) -> Fitted:
+    def _share(self, name: str, check: Callable[[Model], None]) -> ModelShare:
         if name not in self._shares:
             prefix = f"{name}/"
             model = THERMO.recipe.open(self._source, only=prefix)
@@ -185,7 +185,9 @@ class ThermoModel:
             except DamageError as error:
                 label = self._source if isinstance(self._source, str | Path) else "The model"
                 raise damaged(label, error) from None
-            self._shares[name] = Fitted(_under(prefix, model.parts), _under(prefix, model.arrays))
+            self._shares[name] = ModelShare(
+                _under(prefix, model.parts), _under(prefix, model.arrays)
+            )
         return self._shares[name]
 
 

@@ -10,7 +10,7 @@ from lithoml.thermo.assemblage import Assemblage
 from lithoml.thermo.phases import features
 from lithoml.thermo.phases.features import Columns
 from lithoml.thermo.phases.records import MELT, PHASES
-from lithoml.thermo.targets import PRESSURE, TEMPERATURE, WATER, Target
+from lithoml.thermo.targets import PRESSURE, TEMPERATURE, WATER, Quantity
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Mode:
         Their tags.
     words : str
         What a sentence calls the mode.
-    targets : tuple of Target
+    targets : tuple of Quantity
         What it gives. A mode has no pressure if, on held-out experiments, it cannot tell one
         depth in the crust from another.
     exchange : callable
@@ -38,7 +38,7 @@ class Mode:
 
     phases: tuple[str, ...]
     words: str
-    targets: tuple[Target, ...] = (PRESSURE, TEMPERATURE)
+    targets: tuple[Quantity, ...] = (PRESSURE, TEMPERATURE)
     exchange: Callable[..., Columns] | None = None
     tests: tuple[str, ...] = ()
     expected_kd: tuple[float, float] = (0, 0)

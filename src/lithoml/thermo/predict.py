@@ -15,12 +15,11 @@ from lithoml.report.result import Result
 from lithoml.thermo import options
 from lithoml.thermo.about import TABLE_COLUMNS
 from lithoml.thermo.answers import Answerer
+from lithoml.thermo.averages import average
 from lithoml.thermo.depth import EARTH_GRAVITY, Crust
 from lithoml.thermo.estimate import THERMO, ThermoModel
-from lithoml.thermo.inputs.averages import average
 from lithoml.thermo.inputs.melts import melts_in, offered
 from lithoml.thermo.inputs.reading import as_one, read_sheets, with_text_columns
-from lithoml.thermo.inputs.rows import Rows, column_names, comparison, labels_of, picked_groups
 from lithoml.thermo.inputs.spots import SpotReader, Spots
 from lithoml.thermo.methods import METHODS
 from lithoml.thermo.modes import Mode, chosen_modes
@@ -29,6 +28,13 @@ from lithoml.thermo.results import figures, narrative, tables
 from lithoml.thermo.results.contrasts import contrasts
 from lithoml.thermo.results.findings import Findings
 from lithoml.thermo.results.paragraph import citations, methods_paragraph
+from lithoml.thermo.results.rows import (
+    RowLabels,
+    column_names,
+    comparison,
+    labels_of,
+    picked_groups,
+)
 from lithoml.tool.recipe import ModelSource, model_files
 
 EXAMPLE = Path(__file__).with_name("synthetic_example.csv")
@@ -131,7 +137,7 @@ def predict_thermo(
         its_reading = ReadOptions(sheet=melts_sheet, encoding=reading.encoding, **corrections)
         on_offer = melts_in(source if melts is None else melts, its_reading, reader, within, notes)
 
-    rows = Rows.of_table(table, group, compare, within)
+    rows = RowLabels.of_table(table, group, compare, within)
     if on_offer and (lacking := sorted(set(rows.labels["sample"]) - {"", *on_offer.sample})):
         notes.append(f"No usable melt has these values of {within}: {listing(map(repr, lacking))}.")
     answerer = Answerer(

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Target:
+class Quantity:
     """A quantity that a mode can give.
 
     Parameters
@@ -46,7 +46,7 @@ class Target:
 
 
 # The power 0.7 gives the crust its due beside the mantle.
-PRESSURE = Target(
+PRESSURE = Quantity(
     *("P", "P_kbar", "Pressure", "kbar", 2),
     least_error=0.25,
     exponent=0.7,
@@ -55,7 +55,7 @@ PRESSURE = Target(
     step=0.5,
     edges=(0, 2, 5, 10, 15, 30),
 )
-TEMPERATURE = Target(
+TEMPERATURE = Quantity(
     *("T", "T_C", "Temperature", "°C", 1),
     least_error=8,
     hydrous_weight=1.8,
@@ -64,7 +64,7 @@ TEMPERATURE = Target(
     edges=(650, 900, 1000, 1100, 1200, 1300, 1700),
 )
 # Water lowers a liquidus by about its weight percent to the power 0.73.
-WATER = Target("H2O", "H2O_wt", "H₂O of the melt", "wt%", 2, least_error=0.15, exponent=0.73)
+WATER = Quantity("H2O", "H2O_wt", "H₂O of the melt", "wt%", 2, least_error=0.15, exponent=0.73)
 
 TARGETS = {target.name: target for target in (PRESSURE, TEMPERATURE, WATER)}
 P_AND_T = [*PRESSURE.columns, *TEMPERATURE.columns]

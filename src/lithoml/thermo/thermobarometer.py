@@ -19,7 +19,7 @@ import pandas as pd
 from lithoml.chemistry.minerals import cations, mg_number, zeroed
 from lithoml.learning.model.steps import logistic
 from lithoml.thermo.assemblage import WET, Assemblage
-from lithoml.thermo.methods.base import Fitted, Method
+from lithoml.thermo.methods.base import Method, ModelShare
 from lithoml.thermo.modes import Mode
 from lithoml.thermo.phases.naming import SILICIC, silica
 from lithoml.thermo.phases.records import MELT, OFTEN_UNMEASURED
@@ -73,7 +73,7 @@ class Thermobarometer:
 
     method: Method
     mode: Mode
-    fitted: Fitted
+    fitted: ModelShare
     without: tuple[str, ...] = ()
     uses_water: bool = False
     knows_silicic: bool = False

@@ -24,7 +24,7 @@ from lithoml.thermo.card import Entry
 from lithoml.thermo.data import read_experiments
 from lithoml.thermo.estimate import THERMO
 from lithoml.thermo.methods import METHODS
-from lithoml.thermo.methods.base import Fitted
+from lithoml.thermo.methods.base import ModelShare
 from lithoml.thermo.methods.equations import Equations
 from lithoml.thermo.methods.saturation import SATURATION
 from lithoml.thermo.modes import Mode
@@ -61,7 +61,7 @@ class _Trained(NamedTuple):
     """One method in one mode: its entry on the card, and its share of the model."""
 
     entry: Entry
-    fitted: Fitted
+    fitted: ModelShare
 
 
 @takes(*options.TRAIN)
@@ -173,12 +173,12 @@ def train_thermo(
     )
 
 
-def _of_natural_analyses(runs: Experiments, seed: int) -> Fitted:
+def _of_natural_analyses(runs: Experiments, seed: int) -> ModelShare:
     """Fit what names a phase, and what tells the crystals that no magma grew."""
     parts = {"classifier": phases.fit_classifier(phases.labelled_analyses(runs), seed)}
     for tag, known in origin.crystals_of_known_origin(runs).items():
         parts[f"origin_{tag}"] = origin.fit_origin(tag, *known, seed)
-    return Fitted(parts, {})
+    return ModelShare(parts, {})
 
 
 def _on_first(key: tuple[str, Mode], trained: _Trained, by_study: bool) -> str:
@@ -299,4 +299,4 @@ def _train_one(
     shifts = (held.sparse[names] - held.withheld[names])[has_chromium].dropna()
     if final.method.uses_minor_oxides and len(shifts):
         entry["shift_unmeasured"] = shifts.apply(rmse).round(2).tolist()
-    return _Trained(entry, Fitted(final.fitted.parts, arrays))
+    return _Trained(entry, ModelShare(final.fitted.parts, arrays))

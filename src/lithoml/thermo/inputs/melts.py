@@ -8,11 +8,11 @@ import pandas as pd
 from lithoml.errors import InputError, options_named
 from lithoml.io.tables import ReadOptions, Source, Table
 from lithoml.thermo.inputs.reading import (
+    labels_in,
     name_of,
     read_melts,
     with_text_columns,
 )
-from lithoml.thermo.inputs.rows import labels_in
 from lithoml.thermo.inputs.spots import SpotReader, Spots
 from lithoml.thermo.matching import Melts
 from lithoml.thermo.options import of_the_melts

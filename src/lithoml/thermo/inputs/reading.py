@@ -98,6 +98,11 @@ def with_text_columns(
     return with_labels(table, numeric[0], source, options)
 
 
+def labels_in(table: Table, column: str | None) -> np.ndarray:
+    """Return a column's labels, or blanks if there is no column."""
+    return np.array(table.labels(column) if column else [""] * len(table), dtype=object)
+
+
 def phases_in(table: Table, model: ThermoModel, few: float = 0.02) -> set[str]:
     """Return the tags of the phases that make up more than a stray `few` of a table's analyses."""
     step = 1 + len(table) // _ROWS_TO_JUDGE_A_SHEET

@@ -103,6 +103,8 @@ class SpotReader:
         spots.facts["CO2"] = np.where(is_known, carbon, np.nan)
         if spots.facts["CO2"].notna().any() or (is_known.any() and np.isnan(carbon).all()):
             doubts += of_carbon
+        elif (is_inclusion & (carbon > 0)).any():
+            doubts.append("There is no saturation pressure, since no glass has a measured H2O too.")
         return self._with_water(spots, water, MELT in blocks)
 
     def _with_water(self, spots: Spots, water: pd.DataFrame, has_melt_columns: bool) -> Spots:

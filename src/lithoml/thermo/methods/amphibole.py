@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lithoml.chemistry.minerals import Cations, cations, oxide, zeroed
+from lithoml.chemistry.minerals import Cations, cation_sum, cations, oxide, zeroed
 from lithoml.chemistry.oxides import molar_mass
 from lithoml.thermo.assemblage import Assemblage
 from lithoml.thermo.methods.base import Values
@@ -37,7 +37,7 @@ def _mutch(assemblage: Assemblage) -> tuple[Values, Filters]:
 def _ridolfi(assemblage: Assemblage) -> tuple[Values, Filters]:
     """Choose among five barometers, on 13 cations without Ca, Na and K."""
     c = _formula(assemblage)
-    framework = sum(c.values()) - c["Ca"] - c["Na"] - c["K"]
+    framework = cation_sum(c) - c["Ca"] - c["Na"] - c["K"]
     c = {element: 13 * amount / framework for element, amount in c.items()}
     terms = np.array([np.ones(len(assemblage)), *map(c.get, _RIDOLFI_CATIONS)])
     ln_a, ln_b, p_c, p_d, ln_e, thermal = np.loadtxt(_RIDOLFI.splitlines()) @ terms

@@ -16,7 +16,7 @@ Values = dict[str, np.ndarray]
 """An array for each target's name, such as "P"; and for its members' disagreement, "P_spread"."""
 
 
-class Fitted(NamedTuple):
+class ModelShare(NamedTuple):
     """One share of a model's parts and arrays, under names without their prefix."""
 
     parts: Mapping[str, Pipeline]
@@ -71,7 +71,7 @@ class Method:
         """Return the parts that it needs, each with its number of inputs."""
         return {target.name: self.inputs(NOTHING, mode).shape[1] for target in mode.targets}
 
-    def predict(self, fitted: Fitted, assemblage: Assemblage, mode: Mode) -> Values:
+    def predict(self, fitted: ModelShare, assemblage: Assemblage, mode: Mode) -> Values:
         """Collect and pool the members' votes."""
         x = self.inputs(assemblage, mode)
         found = {}
@@ -79,7 +79,7 @@ class Method:
             found[name], found[f"{name}_spread"] = self.pool(fitted, name, x)
         return found
 
-    def pool(self, fitted: Fitted, part: str, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def pool(self, fitted: ModelShare, part: str, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the estimate and the spread of one part's votes."""
         votes = fitted.parts[part](x)
         return votes.mean(axis=1), votes.std(axis=1)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from lithoml.thermo.assemblage import Assemblage
-from lithoml.thermo.methods.base import Fitted, Method, Values
+from lithoml.thermo.methods.base import Method, ModelShare, Values
 from lithoml.thermo.modes import MODES, Mode
 
 WITH_WATER = "T_wet"
@@ -21,7 +21,7 @@ class Ensemble(Method):
         widths = super().widths(mode, uses_water)
         return widths | ({WITH_WATER: widths["T"] + 1} if uses_water else {})
 
-    def predict(self, fitted: Fitted, assemblage: Assemblage, mode: Mode) -> Values:
+    def predict(self, fitted: ModelShare, assemblage: Assemblage, mode: Mode) -> Values:
         x = self.inputs(assemblage, mode)
         known = np.isfinite(assemblage.water)
         found = {}
@@ -35,7 +35,7 @@ class Ensemble(Method):
             found[name], found[f"{name}_spread"] = pooled
         return found
 
-    def pool(self, fitted: Fitted, part: str, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def pool(self, fitted: ModelShare, part: str, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         exponent = fitted.arrays[f"exponent_{part.removesuffix('_wet')}"].item()
         votes = np.maximum(fitted.parts[part](x), 0) ** (1 / exponent)
         weights = fitted.arrays[f"weights_{part}"] / fitted.arrays[f"weights_{part}"].sum()

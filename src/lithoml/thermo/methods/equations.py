@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lithoml.thermo.assemblage import NOTHING, Assemblage
-from lithoml.thermo.methods.base import Fitted, Method, Values
+from lithoml.thermo.methods.base import Method, ModelShare, Values
 from lithoml.thermo.modes import MODES, Mode
 from lithoml.thermo.targets import KELVIN, TARGETS
 
@@ -55,7 +55,7 @@ class Equations(Method):
     def widths(self, mode: Mode, uses_water: bool) -> dict[str, int]:
         return {}
 
-    def predict(self, fitted: Fitted, assemblage: Assemblage, mode: Mode) -> Values:
+    def predict(self, fitted: ModelShare, assemblage: Assemblage, mode: Mode) -> Values:
         """Also give the `reason` why a row has no answer."""
         values, filters = self.by_mode[mode.name](assemblage)
         tests = {f"The authors of {self.name} require {words}.": x for words, x in filters.items()}

@@ -4,7 +4,7 @@ import numpy as np
 
 from lithoml.chemistry.minerals import normalised, positions
 from lithoml.thermo.assemblage import Assemblage
-from lithoml.thermo.methods.base import Fitted, Method
+from lithoml.thermo.methods.base import Method, ModelShare
 from lithoml.thermo.modes import Mode
 from lithoml.thermo.phases.records import MELT
 
@@ -24,7 +24,7 @@ class Forest(Method):
             blocks.append(normalised(assemblage[MELT])[:, _MELT])
         return np.hstack(blocks)
 
-    def pool(self, fitted: Fitted, part: str, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def pool(self, fitted: ModelShare, part: str, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         lower, median, upper = np.quantile(fitted.parts[part](x), [0.25, 0.5, 0.75], axis=1)
         return median, upper - lower
 

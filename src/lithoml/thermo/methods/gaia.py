@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lithoml.chemistry.minerals import Cations, cations, oxide, ratio, zeroed
+from lithoml.chemistry.minerals import Cations, cation_sum, cations, oxide, ratio, zeroed
 from lithoml.chemistry.oxides import mass_factor
 from lithoml.thermo.assemblage import Assemblage
 from lithoml.thermo.methods.base import Method
@@ -72,7 +72,7 @@ def checks(cpx: np.ndarray) -> dict[str, np.ndarray]:
         "Fs": (fs > 5) & (fs < 50),
         "Na": 2 * s["Na"] < 1,
         "total": near(total, 100, 2.5),
-        "components": near(np.sum(list(components(s).values()), axis=0), 1, 0.05),
+        "components": near(cation_sum(components(s)), 1, 0.05),
         "Si": s["Si"] <= 2,
         "T_site": near(on_t, 2, 0.05),
         "M_site": near(4 - on_t, 2, 0.05),

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from lithoml.chemistry.minerals import Cations, cations, oxide
+from lithoml.chemistry.minerals import Cations, cation_sum, cations, oxide
 from lithoml.thermo.assemblage import Assemblage
 from lithoml.thermo.methods.base import Values
 from lithoml.thermo.methods.equations import Equation, Equations, Filters, alternate, between, ln
@@ -57,7 +57,7 @@ def _nimis_taylor(assemblage: Assemblage) -> tuple[Values, Filters]:
             alumina, np.maximum(0.7, 12.175 - 0.6375 * magnesia), np.where(chromia < 2.25, 4, 5)
         ),
         "a total of 98 to 102 wt%": totals_within(cpx, (98, 102)),
-        "3.98 to 4.02 cations": between(np.sum(list(c.values()), axis=0), 3.98, 4.02),
+        "3.98 to 4.02 cations": between(cation_sum(c), 3.98, 4.02),
         "Cr/(Cr + Al) of 0.10 to 0.65": between(chromian, 0.1, 0.65),
         "more of the Cr-Tschermak component": activity >= np.maximum(0.003, 0.011 * chromian),
         "Ca/(Ca + Mg) of 0.5 or less": _share(c, "Ca", "Mg") <= 0.5,

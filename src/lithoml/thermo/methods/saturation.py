@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from lithoml.thermo.methods.base import Fitted
+from lithoml.thermo.methods.base import ModelShare
 from lithoml.thermo.modes import Mode
 from lithoml.thermo.phases.records import MELT, PHASES
 from lithoml.thermo.targets import PRESSURE
@@ -46,7 +46,7 @@ def joined(factors: np.ndarray, volatiles: np.ndarray) -> tuple[np.ndarray, np.n
 class Saturation:
     """A trained model. Its interval is a factor, whose logarithm is `widths` for H2O and CO2."""
 
-    fitted: Fitted
+    fitted: ModelShare
 
     def estimate(self, melts: np.ndarray, volatiles: np.ndarray) -> pd.DataFrame:
         """Return the pressures with their 90% intervals, and which melts are `outside`."""

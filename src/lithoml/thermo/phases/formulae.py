@@ -11,7 +11,7 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from lithoml.chemistry.minerals import FORMULAS, Cations, cations, ratio, zeroed
+from lithoml.chemistry.minerals import FORMULAS, Cations, cation_sum, cations, ratio, zeroed
 
 _CHARGES = {"Si": 4, "Ti": 4, "Al": 3, "Cr": 3, "Na": 1, "K": 1, "P": 5}  # the others are divalent
 Described = tuple[np.ndarray, Cations]
@@ -27,7 +27,7 @@ def ferric_limits(
     c: Cations, manganese: np.ndarray | float = 0, framework: float = 12.9
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the largest and the least factor by which an amphibole on 23 O can be scaled."""
-    every = np.sum(list(c.values()), axis=0)
+    every = cation_sum(c)
     small = every - c["Na"] - c["K"]
     most = [16 / every, 8 / c["Si"], 15 / (small + manganese), 2 / c["Ca"]]
     least: list[np.ndarray] = [
@@ -45,7 +45,7 @@ def formula_table(analyses: np.ndarray, group: str) -> pd.DataFrame:
     with np.errstate(all="ignore"):
         factor = np.ones(len(analyses))
         if formula.ideal:
-            factor = formula.ideal / np.sum(list(c.values()), axis=0)
+            factor = formula.ideal / cation_sum(c)
         elif group == "amphibole":
             most, least = ferric_limits(cations(zeroed(analyses, ("NiO", "P2O5")), 23))
             factor = np.where(least > 1, 1, (most + least) / 2)
@@ -63,7 +63,7 @@ def formula_table(analyses: np.ndarray, group: str) -> pd.DataFrame:
 
 
 def _percent(**amounts: np.ndarray) -> Cations:
-    whole = np.sum(list(amounts.values()), axis=0)
+    whole = cation_sum(amounts)
     return {name: 100 * ratio(amount, whole) for name, amount in amounts.items()}
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from lithoml.chemistry.minerals import (
     FORMULAS,
+    cation_sum,
     cations,
     feldspar_components,
     mg_number,
@@ -33,7 +34,8 @@ PIGEONITE_WO = 20.0
 ODDS = {OTHER: 0.15, "amphibole": 3.5, "pyroxene": 2.2, "glass": 1.5, "garnet": 0.2}
 """How much commoner a class is in users' files than in training, where mixed spots and the
 garnets of deep experiments abound. A classifier holds these in its last layer."""
-_TAG_ODDS, _MELT_ODDS = 20, 400
+_TAG_ODDS = 20
+_MELT_ODDS = 400
 """By how much a header such as SiO2_Cpx raises the odds of the phase that it names. A melt's says
 more, because a picrite or a basanite can have the composition of an amphibole."""
 DOUBTFUL = 0.8
@@ -68,7 +70,7 @@ def classifier_inputs(analyses: np.ndarray) -> np.ndarray:
     mafic = c["Mg"] + c["Fe"] + c["Mn"]
     alkalis = c["Na"] + c["K"]
     large = c["Ca"] + c["Na"]
-    every = np.sum(list(c.values()), axis=0)
+    every = cation_sum(c)
     sums = [mafic, alkalis, large, c["Si"] + c["Al"], every, ratio(c["Mg"], mafic + 0.01)]
     traces = [np.log(c[e] + least) for e, least in (("K", 0.001), ("Na", 0.01), ("Ti", 0.003))]
     traces += [c["K"] > 0, np.log((c["Mn"] + 0.001) / (c["Fe"] + 0.05))]
@@ -135,7 +137,7 @@ def _rivals(analyses: np.ndarray, chances: np.ndarray, best: np.ndarray) -> np.n
     rival[(best == _AMPHIBOLE) & (chances[:, _GLASS] > _POSSIBLE_GLASS) & is_dry] = _GLASS
     glasses = np.flatnonzero(best == _GLASS)
     c = cations(analyses[glasses], 23)
-    is_full = sum(c.values()) - c["Ca"] - c["Na"] - c["K"] >= _FRAMEWORK
+    is_full = cation_sum(c) - c["Ca"] - c["Na"] - c["K"] >= _FRAMEWORK
     rival[glasses[is_full & FORMULAS["amphibole"].fits(analyses[glasses])]] = _AMPHIBOLE
     return rival
 

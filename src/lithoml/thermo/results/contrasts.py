@@ -74,7 +74,8 @@ def _with_fewer_inputs(
 
 def _sound_rows(found: Answered, codes: np.ndarray) -> pd.DataFrame:
     """Return the estimates to compare, by the place of their rows, those with a pressure first."""
-    columns, flags = found.answers.columns, found.answers.flags
+    columns = found.answers.columns
+    flags = found.answers.flags
     rows = pd.DataFrame({name: columns[name] for name in (*P_AND_T, "mode", "phase")})
     rows = rows.assign(code=codes, water_used=np.isfinite(columns.get("H2O_used", np.nan)))
     if not flags["no_label"].all():

@@ -68,7 +68,8 @@ def of_estimates(findings: Findings, assemblage: Assemblage) -> list[Figure]:
         size = (7.2, 1.2 + 0.24 * len(table))
         figures.append(Figure("contrasts", caption, partial(_draw_contrasts, table), size))
     figures += diagrams.of_phases(findings, assemblage)
-    model, method = findings.answerer.model, findings.answerer.method
+    model = findings.answerer.model
+    method = findings.answerer.method
     for mode in findings.modes:
         if mode.name in set(own["mode"]) and not METHODS[method].errors(mode):
             arrays = model.thermobarometer(method, mode).fitted.arrays

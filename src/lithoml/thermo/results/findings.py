@@ -12,9 +12,9 @@ from lithoml.thermo.about import FLAGS, prefix_of
 from lithoml.thermo.answers import Answered, Answerer
 from lithoml.thermo.depth import Crust
 from lithoml.thermo.estimate import THERMO
-from lithoml.thermo.inputs.rows import Rows
 from lithoml.thermo.methods.saturation import INCLUSIONS, SATURATION
 from lithoml.thermo.modes import MODES, Mode
+from lithoml.thermo.results.rows import RowLabels
 from lithoml.thermo.targets import P_AND_T, PRESSURE, TARGETS
 from lithoml.tool.base import Answers
 
@@ -24,7 +24,8 @@ MODE_OF = MODES | {SATURATION: INCLUSIONS}
 _LEADING_SHARE = 0.1
 """A mode with a pressure comes first if it has this share of the estimates."""
 _STRAY_SHARE = 0.02
-"""A mode with a smaller share of the estimates is left out of the gist."""
+_STRAY_SPOTS = 5
+"""A mode with fewer analyses, and under that share of the commonest's, is left out of the gist."""
 
 
 @dataclass
@@ -38,7 +39,7 @@ class Findings:
     answerer: Answerer
     answered: Answered
     beside: Mapping[str, Answers]
-    rows: Rows
+    rows: RowLabels
     crust: Crust
     by: Sequence[str]
     is_grouped: bool
@@ -90,7 +91,9 @@ class Findings:
                 stack.insert(0, inclusions)
         points = pd.concat(stack).join(self.rows.labels[["name", "group"]])
         counts = points.groupby(["method", "mode"])["mode"].transform("size").to_numpy()
-        is_pressure = points["P_kbar"].notna().to_numpy() & (counts >= _LEADING_SHARE * counts.max(initial=0))
+        is_pressure = points["P_kbar"].notna().to_numpy() & (
+            counts >= _LEADING_SHARE * counts.max(initial=0)
+        )
         order = (
             pd.factorize(points["mode"])[0],
             -counts,
@@ -108,18 +111,16 @@ class Findings:
     def gist(self) -> pd.DataFrame:
         """The points that sum the run up: no stray mode, and where it can be helped, no row that
         is out of domain or lacks the label to be averaged by."""
-        points = self.points
+        spots = self.rows.before["n_analyses"].to_numpy()[self.points.index] if self.by else 1
+        points = self.points.assign(spots=spots)
         if self.by:  # Of a sample's augites and its pigeonites, say, the commoner.
-            points = points.assign(spots=self.rows.before["n_analyses"].to_numpy()[points.index])
             most = points.groupby(["method", "mode", "name", "group"])["spots"].transform("max")
-            least = _STRAY_SHARE * points["spots"].max()
-            is_usual = points.groupby("mode")["spots"].transform("sum").to_numpy() >= least
-            points = points[(points["spots"].to_numpy() == most.to_numpy()) & is_usual]
+            points = _where(points, points["spots"] == most)
         for aside in ("unlabelled", "outside"):
             is_all = points.groupby(["method", "mode"])[aside].transform("all")
             points = _where(points, points[aside] == is_all)
-        counts = points.groupby(["method", "mode"])["mode"].transform("size").to_numpy()
-        return _where(points, counts >= _STRAY_SHARE * counts.max(initial=0))
+        counts = points.groupby(["method", "mode"])["spots"].transform("sum")
+        return _where(points, counts >= min(_STRAY_SPOTS, _STRAY_SHARE * counts.max()))
 
     @cached_property
     def phases_found(self) -> set[str]:

@@ -9,13 +9,13 @@ from lithoml.thermo.about import SATURATION_COLUMNS
 from lithoml.thermo.answers import Answered
 from lithoml.thermo.equilibrium import TESTS
 from lithoml.thermo.estimate import THERMO
-from lithoml.thermo.inputs.rows import Rows
 from lithoml.thermo.methods.saturation import MOST_KBAR, SATURATION
 from lithoml.thermo.phases.formulae import formula_table
 from lithoml.thermo.phases.naming import GROUP_OF
 from lithoml.thermo.phases.records import GLASS
 from lithoml.thermo.results.contrasts import clearest_first
 from lithoml.thermo.results.findings import MODE_OF, Findings, medians
+from lithoml.thermo.results.rows import RowLabels
 from lithoml.thermo.targets import P_AND_T, PRESSURE, TEMPERATURE, WATER
 
 FEW_ROWS = 6
@@ -115,7 +115,7 @@ def _by_group(points: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     return table.iloc[np.argsort(together, kind="stable")][order].reset_index(drop=True)
 
 
-def of_minerals(singles: Answered, rows: Rows) -> dict[str, pd.DataFrame]:
+def of_minerals(singles: Answered, rows: RowLabels) -> dict[str, pd.DataFrame]:
     """Return each analysis's formula, and typical analyses as a journal prints them."""
     flags = singles.answers.flags
     spots = rows.labels[["name", "group"]].assign(phase=singles.answers.columns["phase"])

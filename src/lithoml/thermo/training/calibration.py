@@ -10,7 +10,7 @@ from scipy.optimize import minimize_scalar, nnls
 from lithoml.learning.intervals import LEVEL, grouped_quantile
 from lithoml.thermo.differences import CONTRAST_TERMS, FEW_SPOTS, UNLIKE_TERMS, contrast_terms
 from lithoml.thermo.modes import Mode
-from lithoml.thermo.targets import PRESSURE, TEMPERATURE, Target
+from lithoml.thermo.targets import PRESSURE, TEMPERATURE, Quantity
 from lithoml.thermo.thermobarometer import error_terms, unfamiliar, with_intervals
 from lithoml.thermo.training.experiments import Experiments
 
@@ -68,7 +68,7 @@ def typical_error(terms: np.ndarray, errors: np.ndarray, weights: np.ndarray) ->
 class _Errors:
     """The absolute errors in one target, beside the terms that should foretell them."""
 
-    def __init__(self, held_out: Experiments, prediction: pd.DataFrame, target: Target) -> None:
+    def __init__(self, held_out: Experiments, prediction: pd.DataFrame, target: Quantity) -> None:
         self.runs = held_out
         self.least = target.least_error
         self.errors = np.abs(
@@ -110,7 +110,7 @@ class _Errors:
 
 
 def pairs_of_groups(
-    runs: Experiments, estimates: pd.DataFrame, z: np.ndarray, target: Target
+    runs: Experiments, estimates: pd.DataFrame, z: np.ndarray, target: Quantity
 ) -> Iterator[pd.DataFrame]:
     """Yield pairs of groups of runs, from one study and from two.
 

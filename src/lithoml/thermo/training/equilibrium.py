@@ -6,7 +6,7 @@ import pandas as pd
 from lithoml.learning.model.steps import Members, Pipeline, Scale
 from lithoml.learning.splits import group_folds, train_test_rows
 from lithoml.thermo.equilibrium import OF_AUGITE, TESTS, Equilibrium, partitioned
-from lithoml.thermo.methods.base import Fitted
+from lithoml.thermo.methods.base import ModelShare
 from lithoml.thermo.modes import Mode
 from lithoml.thermo.phases.naming import PIGEONITE_WO
 from lithoml.thermo.phases.records import PHASES
@@ -21,7 +21,9 @@ _RANKING = (0.3, 2)
 its tests, each as a share of the limit."""
 
 
-def fit_equilibrium(data: Experiments, mode: Mode, without: tuple[str, ...], seed: int) -> Fitted:
+def fit_equilibrium(
+    data: Experiments, mode: Mode, without: tuple[str, ...], seed: int
+) -> ModelShare:
     """Fit a mode's tests. The limits are quantiles of their values on held-out studies."""
     held_out = []
     for trained, held in train_test_rows(group_folds(data.study, FOLDS, seed)):
@@ -36,7 +38,7 @@ def fit_equilibrium(data: Experiments, mode: Mode, without: tuple[str, ...], see
         f"limits_{test}": _limits(str(test), values.to_numpy(), len(mode.tests) == 1)
         for test, values in pd.concat(held_out).items()
     }
-    return Fitted(parts, {**arrays, **limits, "ranking": np.array(_RANKING)})
+    return ModelShare(parts, {**arrays, **limits, "ranking": np.array(_RANKING)})
 
 
 def _limits(test: str, values: np.ndarray, is_sole: bool) -> np.ndarray:
@@ -62,7 +64,7 @@ def _unlimited(data: Experiments, mode: Mode, without: tuple[str, ...], seed: in
     parts: dict[str, Pipeline] = {}
     arrays = {f"limits_{test}": np.zeros(5) for test in mode.tests}
     arrays["least_wo"] = np.array([PIGEONITE_WO])
-    equilibrium = Equilibrium(mode, Fitted(parts, arrays), without)
+    equilibrium = Equilibrium(mode, ModelShare(parts, arrays), without)
     if "partition" in mode.tests:
         for tag, other in (mode.phases, mode.phases[::-1]):
             x = PHASES[tag].features(assemblage[tag])

@@ -15,7 +15,7 @@ from lithoml.learning.fit.networks import NetworkPlan, fit_networks
 from lithoml.learning.model.steps import Dense, Impute, Members, Mend, Pipeline, Scale, Select, Step
 from lithoml.thermo.assemblage import NOTHING
 from lithoml.thermo.methods import METHODS
-from lithoml.thermo.methods.base import Fitted
+from lithoml.thermo.methods.base import ModelShare
 from lithoml.thermo.methods.ensemble import WITH_WATER
 from lithoml.thermo.methods.equations import Equations
 from lithoml.thermo.modes import Mode
@@ -73,7 +73,7 @@ def fit_thermobarometer(
         replace(x, assemblage=x.assemblage.without(settings.without)) for x in training
     )
     data = of_paper if method.follows_paper else runs
-    members = _FITS[name](data, mode, settings) if name in _FITS else Fitted({}, {})
+    members = _FITS[name](data, mode, settings) if name in _FITS else ModelShare({}, {})
     x = mode.features(data.assemblage)
     parts = {
         **members.parts,
@@ -84,7 +84,7 @@ def fit_thermobarometer(
     uses_water = WITH_WATER in parts or (isinstance(method, Equations) and mode.has_melt)
     enough = min(_FEWEST_SILICIC, len(data) / 5)
     knows = not method.follows_paper and data.is_silicic.sum() >= enough
-    fitted = Fitted(parts, members.arrays)
+    fitted = ModelShare(parts, members.arrays)
     return Thermobarometer(method, mode, fitted, settings.without, uses_water, bool(knows))
 
 
@@ -96,16 +96,16 @@ def _silicic_chance(data: Experiments, mode: Mode, seed: int) -> Pipeline:
     return Pipeline(x.shape[1], (scale, process))
 
 
-def _fit_forest(data: Experiments, mode: Mode, settings: FitSettings) -> Fitted:
+def _fit_forest(data: Experiments, mode: Mode, settings: FitSettings) -> ModelShare:
     x = METHODS["forest"].inputs(data.assemblage, mode)
     parts = {}
     for target, y in zip("PT", data.measured.T, strict=True):
         forest = ExtraTreesRegressor(settings.trees, max_features=2 / 3, random_state=settings.seed)
         parts[target] = Pipeline(x.shape[1], (from_forest(forest.fit(x, y), x, "votes"),))
-    return Fitted(parts, {})
+    return ModelShare(parts, {})
 
 
-def _fit_gaia(data: Experiments, mode: Mode, settings: FitSettings) -> Fitted:
+def _fit_gaia(data: Experiments, mode: Mode, settings: FitSettings) -> ModelShare:
     x = METHODS["gaia"].inputs(data.assemblage, mode)
     parts = {}
     largest = np.abs(x).max(axis=0)
@@ -120,7 +120,7 @@ def _fit_gaia(data: Experiments, mode: Mode, settings: FitSettings) -> Fitted:
         networks = fit_networks(inputs(x), output(y), plan, settings.seed)
         members = tuple(Pipeline(x.shape[1], (net, output.inverse())) for net in networks.members)
         parts[target] = Pipeline(x.shape[1], (inputs, Members(members)))
-    return Fitted(parts, {})
+    return ModelShare(parts, {})
 
 
 def _lengthened(plan: NetworkPlan, rows: int, steps: int, fewest: int) -> NetworkPlan:
@@ -139,7 +139,7 @@ class _Task(NamedTuple):
     hidden_water: np.ndarray | None = None
 
 
-def _fit_ensemble(data: Experiments, mode: Mode, settings: FitSettings) -> Fitted:
+def _fit_ensemble(data: Experiments, mode: Mode, settings: FitSettings) -> ModelShare:
     x = METHODS["ensemble"].inputs(data.assemblage, mode)
     optional = range(mode.features(NOTHING).shape[1], x.shape[1])
     water = np.full(len(data), np.nan)
@@ -170,7 +170,7 @@ def _fit_ensemble(data: Experiments, mode: Mode, settings: FitSettings) -> Fitte
         parts[name] = _blend(task, optional, settings.seed)
         counts = np.array([_TREES, _NETWORKS.members, 1 + (task.hidden_water is not None)])
         arrays[f"weights_{name}"] = np.repeat(_SHARES / counts, counts)
-    return Fitted(parts, arrays)
+    return ModelShare(parts, arrays)
 
 
 def _blend(task: _Task, optional: range, seed: int) -> Pipeline:
@@ -253,7 +253,7 @@ def _completed_water(data: Experiments, seed: int) -> np.ndarray:
     return water
 
 
-_FITS: dict[str, Callable[[Experiments, Mode, FitSettings], Fitted]] = {
+_FITS: dict[str, Callable[[Experiments, Mode, FitSettings], ModelShare]] = {
     "ensemble": _fit_ensemble,
     "forest": _fit_forest,
     "gaia": _fit_gaia,

@@ -18,7 +18,7 @@ from lithoml.thermo.training.fit import FitSettings, fit_thermobarometer
 FOLDS = 5
 
 
-class HeldOut(NamedTuple):
+class Predictions(NamedTuple):
     """Predictions for some of the runs, with the places of those as their index.
 
     Water is `withheld`, then `given` where it is known. `sparse` has it withheld too, along with
@@ -41,21 +41,23 @@ def runs_for(data: TrainingData, method: str, mode: Mode) -> TrainingData:
 
 def hold_out(
     data: TrainingData, held: np.ndarray, method: str, mode: Mode, settings: FitSettings
-) -> HeldOut:
+) -> Predictions:
     """Fit without the studies of the runs marked in `held`, and predict those runs."""
     runs = data.runs[held]
     model = fit_thermobarometer(data.without(runs.study), method, mode, settings)
     withheld, given = (runs.assemblage.with_water(each) for each in (np.nan, runs.truth("H2O")))
     versions = (withheld, given, withheld.without(OFTEN_UNMEASURED))
-    return HeldOut(*(model.predict(each).set_axis(np.flatnonzero(held)) for each in versions))
+    return Predictions(*(model.predict(each).set_axis(np.flatnonzero(held)) for each in versions))
 
 
-def gathered(pieces: Iterable[HeldOut]) -> HeldOut:
+def gathered(pieces: Iterable[Predictions]) -> Predictions:
     """Join the predictions for several folds, in the order of the runs."""
-    return HeldOut(*(pd.concat(each).sort_index() for each in zip(*pieces, strict=True)))
+    return Predictions(*(pd.concat(each).sort_index() for each in zip(*pieces, strict=True)))
 
 
-def cross_predict(data: TrainingData, method: str, mode: Mode, settings: FitSettings) -> HeldOut:
+def cross_predict(
+    data: TrainingData, method: str, mode: Mode, settings: FitSettings
+) -> Predictions:
     """Predict every run, in folds by study."""
     folds = group_folds(data.runs.study, FOLDS, settings.seed)
     return gathered(hold_out(data, folds == k, method, mode, settings) for k in range(FOLDS))

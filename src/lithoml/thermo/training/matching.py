@@ -9,7 +9,7 @@ from lithoml.learning.model.steps import logistic
 from lithoml.learning.splits import group_folds
 from lithoml.thermo.equilibrium import Equilibrium
 from lithoml.thermo.matching import TRUST_TERMS, Melts, estimate_pairs, match_melts
-from lithoml.thermo.methods.base import Fitted
+from lithoml.thermo.methods.base import ModelShare
 from lithoml.thermo.modes import MODES, Mode
 from lithoml.thermo.thermobarometer import Thermobarometer
 from lithoml.thermo.training.equilibrium import fit_equilibrium
@@ -26,7 +26,7 @@ _FEWEST_FOREIGN = 15
 _UNTESTED_WIDENING = 2.0
 
 
-def fit_pair(data: TrainingData, method: str, mode: Mode, settings: FitSettings) -> Fitted:
+def fit_pair(data: TrainingData, method: str, mode: Mode, settings: FitSettings) -> ModelShare:
     """Fit a pair's tests of equilibrium and, if it has a melt, the arrays of `with_trust`."""
     runs = data.runs.in_mode(mode)
     fitted = fit_equilibrium(runs, mode, settings.without, settings.seed)
@@ -48,7 +48,7 @@ def fit_pair(data: TrainingData, method: str, mode: Mode, settings: FitSettings)
         if len(foreign) >= _FEWEST_FOREIGN:
             usual = conformal_quantile(trials[f"paired {name}"].abs().to_numpy())
             arrays[f"foreign_{name}"][0] = max(conformal_quantile(foreign.to_numpy()) / usual, 1)
-    return Fitted(fitted.parts, arrays)
+    return ModelShare(fitted.parts, arrays)
 
 
 def _trials(

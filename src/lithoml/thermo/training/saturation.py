@@ -8,7 +8,7 @@ from lithoml.learning.fit.domain import fit_domain
 from lithoml.learning.intervals import conformal_quantile
 from lithoml.learning.model.steps import Dense, Kernel, Members, Pipeline, Scale
 from lithoml.learning.splits import group_folds, train_test_rows
-from lithoml.thermo.methods.base import Fitted
+from lithoml.thermo.methods.base import ModelShare
 from lithoml.thermo.methods.saturation import INCLUSIONS, MOST_KBAR, Saturation, fractions, joined
 from lithoml.thermo.phases.records import MELT
 from lithoml.thermo.training.calibration import calibrate_contrasts, typical_error
@@ -57,7 +57,7 @@ def _factors(runs: Experiments, seed: int) -> Pipeline:
     return Pipeline(x.shape[1], (expand, Dense(weights[:, 1:].T, weights[:, 0])))
 
 
-def fit_saturation(runs: Experiments, seed: int) -> tuple[Fitted, dict[str, float]]:
+def fit_saturation(runs: Experiments, seed: int) -> tuple[ModelShare, dict[str, float]]:
     """Return the model, with intervals calibrated on held-out studies, and its scores there."""
     x = fractions(runs.assemblage[MELT])
     factors = np.empty((len(runs), 2))
@@ -79,7 +79,7 @@ def fit_saturation(runs: Experiments, seed: int) -> tuple[Fitted, dict[str, floa
         "groups": len(set(runs.study)),
         "median_error": round(error, 1),
     }
-    return Fitted(parts, {"widths": widths, **arrays}), scores
+    return ModelShare(parts, {"widths": widths, **arrays}), scores
 
 
 def cross_validate(runs: Experiments, seed: int) -> pd.DataFrame:

@@ -12,7 +12,7 @@ from lithoml.learning.splits import group_folds
 from lithoml.thermo.differences import differences
 from lithoml.thermo.methods.ensemble import ENSEMBLE
 from lithoml.thermo.modes import Mode
-from lithoml.thermo.targets import PRESSURE, TEMPERATURE, WATER, Target
+from lithoml.thermo.targets import PRESSURE, TEMPERATURE, WATER, Quantity
 from lithoml.thermo.thermobarometer import with_intervals
 from lithoml.thermo.training.baseline import baseline_errors
 from lithoml.thermo.training.calibration import TERMS, calibrate, pairs_of_groups
@@ -25,7 +25,7 @@ _SURENESS = (0.6, 0.7, 0.8, 0.9)
 _FEWEST_ROWS = 20
 
 
-def errors(estimates: pd.DataFrame, truth: np.ndarray, target: Target) -> dict[str, float]:
+def errors(estimates: pd.DataFrame, truth: np.ndarray, target: Quantity) -> dict[str, float]:
     """Return the RMSE, the mean error, the percentage inside the interval, and its half-width."""
     value, low, high = estimates.reindex(columns=target.columns).to_numpy().T
     rows = np.isfinite(value + truth)
@@ -53,7 +53,7 @@ class CrossValidated(NamedTuple):
     contrasts: pd.DataFrame
     baseline: dict[str, float]
 
-    def errors(self, target: Target, rows: np.ndarray, given: bool = False) -> dict[str, float]:
+    def errors(self, target: Quantity, rows: np.ndarray, given: bool = False) -> dict[str, float]:
         """Return the errors in one target among some rows, with water withheld or given."""
         estimates = self.given if given else self.withheld
         return errors(estimates[rows], self.runs.truth(target.name)[rows], target)
@@ -80,7 +80,9 @@ def cross_validate(data: TrainingData, method: str, mode: Mode, seed: int) -> Cr
     folds = group_folds(runs.study, FOLDS, seed)
     left_out = [*combinations(range(FOLDS), 2), *combinations(range(FOLDS), 1)]
     held = {x: hold_out(data, np.isin(folds, x), method, mode, FitSettings(seed)) for x in left_out}
-    withheld, given, contrasts = [], [], []
+    withheld = []
+    given = []
+    contrasts = []
     for fold in range(FOLDS):
         inner = gathered(each for pair, each in held.items() if fold in pair and pair != (fold,))
         others = np.flatnonzero(folds != fold)

@@ -31,7 +31,8 @@ def find_runs(rows: pd.DataFrame, analyses: Assemblage) -> np.ndarray:
     listed = [{dataset: name} for dataset, name in zip(rows["dataset"], identity, strict=True)]
     runs = DisjointSet(range(len(rows)))
     for first, second in _links(rows, names, analyses):
-        ours, theirs = listed[runs[first]], listed[runs[second]]
+        ours = listed[runs[first]]
+        theirs = listed[runs[second]]
         if all(theirs.get(dataset, name) == name for dataset, name in ours.items()):
             runs.merge(first, second)
             listed[runs[first]] = ours | theirs

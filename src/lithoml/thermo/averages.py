@@ -34,7 +34,8 @@ class Averages(NamedTuple):
 
 def average(labels: pd.DataFrame, spots: Spots, singles: Answered) -> Averages:
     """Average each label's answered spots, phase by phase. A spot with no label stands alone."""
-    columns, flags = singles.answers.columns, singles.answers.flags
+    columns = singles.answers.columns
+    flags = singles.answers.flags
     used = ~flags["no_estimate"]
     codes = _group_codes(labels, _species(columns["phase"], singles.analyses), used)
     groups = range(codes.max() + 1)

@@ -12,17 +12,12 @@ from lithoml.errors import InputError
 from lithoml.io.output import beside_input
 from lithoml.io.tables import Role, Table, listing
 from lithoml.io.tables.labels import label_key
-from lithoml.thermo.inputs.averages import Averages
-from lithoml.thermo.inputs.reading import SHEET
+from lithoml.thermo.averages import Averages
+from lithoml.thermo.inputs.reading import SHEET, labels_in
 from lithoml.thermo.inputs.spots import NAMES_A_PHASE
 
 FEW_GROUPS = 12
 _LABEL_ROLES = (Role.ID, Role.TEXT, Role.NUMBER, Role.COORDINATE)
-
-
-def labels_in(table: Table, column: str | None) -> np.ndarray:
-    """Return a column's labels, or blanks if there is no column."""
-    return np.array(table.labels(column) if column else [""] * len(table), dtype=object)
 
 
 def column_names(table: Table, given: Iterable[str]) -> list[str]:
@@ -65,7 +60,7 @@ def labels_of(
 
 
 @dataclass(frozen=True)
-class Rows:
+class RowLabels:
     """The columns that stand `before` and `after` the answers, and the `labels` of each row.
 
     These are its `name`; its `group`, which tells rows apart in figures and tables, under a
@@ -82,7 +77,7 @@ class Rows:
     @classmethod
     def of_table(
         cls, table: Table, group: str | None, compare: str | None, within: str | None
-    ) -> Rows:
+    ) -> RowLabels:
         """Return the rows of single analyses."""
         title = table.column(group).name if group else _first_with_few_groups(table)
         columns = {"group": title, "compared": compare, "sample": within}
@@ -93,7 +88,7 @@ class Rows:
         named = pd.DataFrame({"name": table.ids} | labels, dtype=object)
         return cls(table.frame, pd.DataFrame(), shown, title, named)
 
-    def of_averages(self, averages: Averages, table: Table, is_guessed: bool) -> Rows:
+    def of_averages(self, averages: Averages, table: Table, is_guessed: bool) -> RowLabels:
         """Return the rows of the groups. Each keeps the labels on which its analyses agree."""
         keys = averages.labels
         is_lone = np.bincount(averages.codes) == 1
@@ -113,7 +108,7 @@ class Rows:
             title = ""
             labels["group"] = ""
         shown = range(keys.shape[1] + 1)
-        return Rows(averages.described, pd.DataFrame(kept), shown, title, labels)
+        return RowLabels(averages.described, pd.DataFrame(kept), shown, title, labels)
 
     def around(self, columns: pd.DataFrame) -> pd.DataFrame:
         """Return the whole table of a result."""
