@@ -15,14 +15,14 @@ from sklearn.tree import DecisionTreeClassifier
 from lithoml.datasets.download import fetch_dataset
 from lithoml.io.tables import read_table
 from lithoml.learning.fit.pu import SPLIT_SHARE, cross_validate_bags
-from lithoml.learning.pu_scores import HeldOut
+from lithoml.learning.pu_scores import HeldOutScores
 from lithoml.learning.splits import train_test_rows
 from lithoml.learning.strata import content_codes, stratified_folds
 
 BAGS, FOLDS, REPEATS = 100, 10, 10
 
 
-def plain_loop(x: np.ndarray, positive: np.ndarray) -> HeldOut:
+def plain_loop(x: np.ndarray, positive: np.ndarray) -> HeldOutScores:
     rng, groups, scores = np.random.default_rng(0), content_codes(x), np.zeros((REPEATS, len(x)))
     for repeat in range(REPEATS):
         for train, test in train_test_rows(stratified_folds(groups, positive, FOLDS, repeat)):
@@ -34,7 +34,7 @@ def plain_loop(x: np.ndarray, positive: np.ndarray) -> HeldOut:
                 )
                 tree.fit(x[rows], positive[rows])
                 scores[repeat, test] += tree.predict_proba(x[test])[:, 1] / BAGS
-    return HeldOut(scores, positive, groups)
+    return HeldOutScores(scores, positive, groups)
 
 
 def main(jobs: str = "2") -> None:

@@ -4,7 +4,7 @@ import pytest
 
 from lithoml.automl.columns import describe_columns
 from lithoml.automl.data.features import read_values
-from lithoml.automl.data.grouping import Places
+from lithoml.automl.data.grouping import Coordinates
 from lithoml.automl.data.selection import select_features
 from lithoml.automl.models.families import candidates
 from lithoml.automl.settings import Settings
@@ -75,9 +75,9 @@ def test_iron_counts_once_and_limits_are_halved(features):
 def test_map_squares_are_as_wide_as_asked_at_any_latitude():
     east = np.linspace(0.01, 8.9, 500)
     for latitude, squares in ((0, 10), (60, 5)):
-        places = Places(east, np.full(500, latitude), ("lon", "lat"))
+        places = Coordinates(east, np.full(500, latitude), ("lon", "lat"))
         assert len(np.unique(places.squares(100))) == squares
-    metres = Places(east * 1e4, np.full(500, 5e6), ("x", "y"))
+    metres = Coordinates(east * 1e4, np.full(500, 5e6), ("x", "y"))
     assert len(np.unique(metres.squares(10))) == 9
 
 

@@ -4,7 +4,7 @@ from sklearn.metrics import roc_auc_score
 
 from lithoml.errors import InputError
 from lithoml.learning.fit.pu import Bagging, cross_validate_bags, fit_bags
-from lithoml.learning.pu_scores import HeldOut, auc, u_plus_at
+from lithoml.learning.pu_scores import HeldOutScores, auc, u_plus_at
 
 LEARNERS = [Bagging(bags=30), Bagging("boosting", 3, {"max_iter": 8})]
 
@@ -74,5 +74,5 @@ def test_the_figures_match_their_definitions():
     scores = (rng.random(200) + positive).round(1)
     assert auc(scores, positive) == pytest.approx(roc_auc_score(positive, scores))
     assert u_plus_at(np.array([0.9, 0.4, 0.5, 0.1]), np.arange(4) < 2, tpr=1.0) == 0.5
-    perfect = HeldOut(positive[None] * 1.0, positive, np.arange(200)).figures()
+    perfect = HeldOutScores(positive[None] * 1.0, positive, np.arange(200)).figures()
     assert perfect.tpr.low < perfect.tpr.value == 1

@@ -7,7 +7,7 @@ from lithoml import InputError, Result
 from lithoml.report.columns import Column
 from lithoml.web.plots import plot_of
 from lithoml.web.results import save_result
-from lithoml.web.rows import Rows, View
+from lithoml.web.rows import StoredRows, View
 from lithoml.web.typed import formulas
 
 
@@ -31,7 +31,7 @@ def rows(tmp_path_factory):
     columns += [Column("merit", "merit", decimals=3), Column("Ag", "Ag", "ppm")]
     result = Result("T", table, flags=flags, columns=columns, row_numbers=range(3, 253))
     save_result(result, folder := tmp_path_factory.mktemp("run") / "0", [], lambda *_: None)
-    return Rows(folder)
+    return StoredRows(folder)
 
 
 @pytest.mark.parametrize(
@@ -120,4 +120,4 @@ def test_a_list_may_be_copied_from_a_sentence():
 def test_a_column_is_found_without_its_unit(tmp_path):
     table = pd.DataFrame({"Tc_low": [1.0, 3.0], "Tc_K": [9.0, 4.0]})
     save_result(Result("T", table), tmp_path / "0", [], lambda *_: None)
-    assert Rows(tmp_path / "0").page(View(search="Tc > 5"))["numbers"] == [1]
+    assert StoredRows(tmp_path / "0").page(View(search="Tc > 5"))["numbers"] == [1]

@@ -32,7 +32,7 @@ class Interval(TypedDict):
     factor: float
 
 
-class Card(TypedDict):
+class TableModelCard(TypedDict):
     """All that `predict` reads. The scores and settings stand beside these."""
 
     target: str
@@ -139,5 +139,8 @@ def _check(model: Model) -> None:
 
 
 RECIPE = Recipe(
-    ("classify", "regress", "pu"), Card, _check, migrations=(_second_recipe, _third_recipe)
+    ("classify", "regress", "pu"),
+    TableModelCard,
+    _check,
+    migrations=(_second_recipe, _third_recipe),
 )

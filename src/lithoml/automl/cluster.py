@@ -12,7 +12,7 @@ from sklearn.metrics import adjusted_rand_score
 from lithoml.automl import options
 from lithoml.automl.data.closure import Closure
 from lithoml.automl.data.features import Feature, analyte_mask
-from lithoml.automl.data.grouping import Places, find_places
+from lithoml.automl.data.grouping import Coordinates, find_places
 from lithoml.automl.data.samples import closed_values
 from lithoml.automl.data.selection import select_features
 from lithoml.automl.data.targets import labels_of, with_classes
@@ -274,7 +274,7 @@ def _biplot(
     return Figure(f"biplot_{pair[0] + 1}_{pair[1] + 1}", caption, draw, (7.5, 4))
 
 
-def _map(places: Places, rows: np.ndarray, scatter: Callable[..., Any]) -> Figure:
+def _map(places: Coordinates, rows: np.ndarray, scatter: Callable[..., Any]) -> Figure:
     names = (
         ["Longitude (°E)", "Latitude (°N)"]
         if places.in_degrees

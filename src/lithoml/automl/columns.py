@@ -8,14 +8,14 @@ import pandas as pd
 from lithoml.automl.data import targets
 from lithoml.automl.data.grouping import could_group
 from lithoml.automl.data.selection import IN_TOTAL_IRON, select_features
-from lithoml.automl.data.targets import Target
+from lithoml.automl.data.targets import TargetColumn
 from lithoml.automl.settings import Settings
 from lithoml.chemistry.oxides import TOTAL_IRON
 from lithoml.errors import InputError
 from lithoml.io.formula_column import formula_columns
 from lithoml.io.tables import DEFAULT_READING, Column, ReadOptions, Role, Source, Table, read_table
 
-_TARGETS: dict[str, Callable[[Table, Column], Target]] = {
+_TARGETS: dict[str, Callable[[Table, Column], TargetColumn]] = {
     "classify": targets.class_target,
     "regress": targets.number_target,
     "pu": targets.pu_target,
@@ -107,12 +107,12 @@ def uses_of_columns(
     return pd.DataFrame(rows)
 
 
-def _target(tool: str, table: Table, column: Column) -> Target:
+def _target(tool: str, table: Table, column: Column) -> TargetColumn:
     """Read the target. One whose classes have yet to be chosen is taken as a single class."""
     try:
         return _TARGETS[tool](table, column)
     except InputError:
-        return Target(column, np.zeros(len(table)), ["any"])
+        return TargetColumn(column, np.zeros(len(table)), ["any"])
 
 
 def _could_be_target(tool: str, table: Table, column: Column) -> bool:

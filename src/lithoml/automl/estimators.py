@@ -293,7 +293,7 @@ class GroupFolds(BaseCrossValidator):
             )
         codes = pd.factorize(pd.Series(np.asarray(groups)), sort=True)[0]
         codes = np.where(codes < 0, -1 - np.arange(len(codes)), codes)  # A blank stands alone.
-        folds = group_folds(codes, self.n_splits, self.seed)
+        folds = group_folds(codes, self.n_splits, self.seed)  # It checks that there are enough.
         if y is not None and type_of_target(y) in ("binary", "multiclass"):
             folds = stratified_folds(
                 codes, pd.factorize(np.ravel(y), sort=True)[0], self.n_splits, self.seed

@@ -16,7 +16,7 @@ from lithoml.automl.data.features import (
     COMPOSITION,
     NUMBER,
     Feature,
-    Values,
+    FeatureValues,
     column_meant,
     guessed_units,
     measurements,
@@ -178,7 +178,7 @@ def answer_formulas(model: Model, fractions: np.ndarray) -> pd.DataFrame:
 
 def model_values(
     model: Model, source: Source, reading: ReadOptions, allow_missing: bool = True
-) -> tuple[Table, Values, list[str]]:
+) -> tuple[Table, FeatureValues, list[str]]:
     """Return the table, the values that the model takes from it, and notes on what it lacks."""
     card, features = model.card, [Feature.of(fields) for fields in model.card["features"]]
     table = read_for_model(source, reading, card)
@@ -194,7 +194,7 @@ def _target_in(table: Table, name: str) -> Column | None:
         return None
 
 
-def _repeats_of_training(model: Model, values: Values) -> list[str]:
+def _repeats_of_training(model: Model, values: FeatureValues) -> list[str]:
     """Warn that a score is flattered by rows that the model learned from, if it holds them."""
     if "names" not in model.arrays:
         return ["The score on this table is fair only if the model did not learn from its samples."]

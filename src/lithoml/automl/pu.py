@@ -104,7 +104,7 @@ def pu_learn(
         parents = source
     if (parents is None) == bool(on):
         raise InputError("`parents=` and `on=` go together: a table, and the shared columns.")
-    method = _Method(Bagging(learner, bags or _BAGS[learner]), repeats, threshold)
+    method = _BagSettings(Bagging(learner, bags or _BAGS[learner]), repeats, threshold)
     samples = _gathered(source, target, list(positive), settings, reading)
     with on_cluster(scheduler):
         if parents is None:
@@ -126,7 +126,7 @@ def _gathered(
 
 
 @dataclass(frozen=True)
-class _Method:
+class _BagSettings:
     bagging: Bagging
     repeats: int | None
     threshold: float
@@ -139,7 +139,7 @@ def _filled(x: np.ndarray, is_analyte: np.ndarray, seed: int) -> tuple[np.ndarra
 
 
 @dataclass(frozen=True)
-class _Run:
+class _ValidatedBags:
     """How the bagging was done, and how well it did."""
 
     samples: Samples
@@ -188,7 +188,7 @@ class _Run:
         )
 
 
-def _learn(samples: Samples, method: _Method, progress: Progress) -> Result:
+def _learn(samples: Samples, method: _BagSettings, progress: Progress) -> Result:
     x, positive, settings = samples.x, samples.y == 1, samples.settings
     bagging, threshold = method.bagging, method.threshold
     usual_repeats = int(np.clip(_REPEATED_POSITIVES[bagging.learner] / positive.sum(), 1, 10))
@@ -209,7 +209,10 @@ def _learn(samples: Samples, method: _Method, progress: Progress) -> Result:
     training, prepare = fill(x) if fill else (x, Pipeline(x.shape[1], ()))
     bagged = fit_bags(training, positive, bagging, **running)
     figures = held_out.figures(threshold, settings.seed)
-    run, column = _Run(samples, bagging, repeats, threshold, figures), samples.target.column
+    run, column = (
+        _ValidatedBags(samples, bagging, repeats, threshold, figures),
+        samples.target.column,
+    )
     card = {
         **{name: figure.value for name, figure in figures._asdict().items()},
         "intervals": {name: figure[1:] for name, figure in figures._asdict().items()},

@@ -49,7 +49,7 @@ def _weighted_auc(scores: np.ndarray, positive: np.ndarray) -> Callable[[np.ndar
 
 
 @dataclass(frozen=True, eq=False)
-class HeldOut:
+class HeldOutScores:
     """Held-out `scores`, a row of them for each repeat of a cross-validation."""
 
     scores: np.ndarray

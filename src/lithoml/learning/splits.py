@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from lithoml.errors import InputError
+from lithoml.learning.strata import stratified_folds
 
 
 def group_folds(groups: Iterable[Any], folds: int, seed: int) -> np.ndarray:
@@ -27,15 +28,9 @@ def group_folds(groups: Iterable[Any], folds: int, seed: int) -> np.ndarray:
     [1, 2, 1, 0]
     """
     labels = groups if isinstance(groups, np.ndarray) else np.array(list(groups))
-    _, group_of_row, sizes = np.unique(labels, return_inverse=True, return_counts=True)
-    if len(sizes) < folds:
-        raise InputError(f"{folds} folds need at least {folds} groups; there are {len(sizes)}.")
-    fold_of_group, filled = np.empty(len(sizes), dtype=np.intp), [0] * folds
-    for group in np.random.default_rng(seed).permutation(len(sizes)).tolist():
-        fold = filled.index(min(filled))
-        fold_of_group[group] = fold
-        filled[fold] += int(sizes[group])
-    return fold_of_group[group_of_row]
+    if (count := len(np.unique(labels))) < folds:
+        raise InputError(f"{folds} folds need at least {folds} groups; there are {count}.")
+    return stratified_folds(labels, np.zeros(len(labels)), folds, seed)
 
 
 def train_test_rows(fold_of_row: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:

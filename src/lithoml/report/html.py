@@ -5,18 +5,17 @@ from __future__ import annotations
 import base64
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 from jinja2 import ChoiceLoader, Environment, PackageLoader
 from markupsafe import Markup
 
 from lithoml.report.display import has_ranges, is_numbers
+from lithoml.report.figure import Figure
+from lithoml.report.findings import Findings
 from lithoml.report.text import fitted
 from lithoml.version import __version__
-
-if TYPE_CHECKING:
-    from lithoml.report.result import Figure, Result
 
 REPORT_ROWS = 2000
 _KEY_ROWS = 8
@@ -38,7 +37,7 @@ def templates(*packages: str) -> Environment:
     return environment
 
 
-def page_content(result: Result, rows: int) -> dict[str, Any]:
+def page_content(result: Findings, rows: int) -> dict[str, Any]:
     """Return what `parts.html` shows, as plain data. Further tables are cut to `rows`."""
     width = _BESIDE_A_FIGURE if result.figures else _ALONE
     key = fitted(result.readable(result.key_table, _KEY_ROWS), width)
@@ -81,7 +80,7 @@ def text_grid(texts: pd.DataFrame, total: int) -> dict[str, Any]:
     }
 
 
-def render_report(result: Result) -> str:
+def render_report(result: Findings) -> str:
     """Return one HTML file that needs nothing else."""
     rows = result.readable(None, REPORT_ROWS)
     if result.row_numbers:
@@ -99,7 +98,7 @@ def render_report(result: Result) -> str:
     )
 
 
-def render_card(result: Result) -> str:
+def render_card(result: Findings) -> str:
     """Return what a notebook shows, which has only the first figure."""
     content = page_content(result, _CARD_ROWS)
     del content["figures"][1:]

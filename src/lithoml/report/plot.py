@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -14,18 +13,16 @@ from lithoml.errors import InputError, suggestion
 from lithoml.report.cells import cell_text, is_numeric
 from lithoml.report.columns import formula_text, interval_of
 from lithoml.report.figure import Figure
+from lithoml.report.findings import Findings
 from lithoml.report.flags import doubted
 from lithoml.report.marks import Axis, Points, draw_counts, draw_distributions, draw_scatter
-
-if TYPE_CHECKING:
-    from lithoml.report.result import Result
 
 MOST_CATEGORIES = 60
 _FEW_INTEGERS = 12
 _KIND_COLUMNS = ("mode", "phase")
 
 
-def columns_asked(result: Result, asked: str | Sequence[str]) -> list[str]:
+def columns_asked(result: Findings, asked: str | Sequence[str]) -> list[str]:
     """Read "X,Y" or "X,Y,COLOUR". A column's name may hold commas of its own."""
     known = {str(name).casefold() for name in result.table.columns}
     pieces, names = asked.split(",") if isinstance(asked, str) else list(asked), []
@@ -42,7 +39,7 @@ def columns_asked(result: Result, asked: str | Sequence[str]) -> list[str]:
 
 
 def plot(
-    result: Result, x: str, y: str, colour: str | None = None, kept: np.ndarray | None = None
+    result: Findings, x: str, y: str, colour: str | None = None, kept: np.ndarray | None = None
 ) -> Figure:
     """Return the figure of `Result.plot`. A mask of `kept` rows changes no group's colour."""
     asked = [_found(result, name) for name in (x, y, *([colour] if colour else []))]
@@ -78,7 +75,7 @@ def plot(
     return Figure(name, _caption(points, texts, kept.sum()), partial(draw, points), points.size)
 
 
-def _found(result: Result, typed: str) -> str:
+def _found(result: Findings, typed: str) -> str:
     names = list(result.table.columns)
     for fold in (str, lambda name: str(name).casefold()):
         for name in names:
@@ -89,7 +86,7 @@ def _found(result: Result, typed: str) -> str:
     raise InputError(f"The result has no column {typed!r} to plot.{listed}", "plot")
 
 
-def _axis(result: Result, name: str, few_integers: int = 0) -> Axis:
+def _axis(result: Findings, name: str, few_integers: int = 0) -> Axis:
     """A column as numbers or as text. So few whole numbers as `few_integers` are labels."""
     table, column = result.table, result.column(name)
     cells = table.iloc[:, list(table.columns).index(name)]

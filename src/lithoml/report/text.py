@@ -5,16 +5,13 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Iterator
 from itertools import count
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from lithoml.io.tables.wording import counted, shortened
 from lithoml.report.display import has_ranges, is_numbers
-
-if TYPE_CHECKING:
-    from lithoml.report.result import Result
+from lithoml.report.findings import Findings
 
 WIDTH = 100
 MOST_LINES = 25
@@ -26,7 +23,7 @@ _LONG_HEADER = 8
 _VERBOSE_ROWS = 300
 
 
-def at_a_glance(result: Result, footer: str = "", room: int = MOST_LINES) -> list[str]:
+def at_a_glance(result: Findings, footer: str = "", room: int = MOST_LINES) -> list[str]:
     """Return the answer, as much of its table as one screen has room for, and the caveats."""
     source = f": {result.inputs[0].name}" if result.inputs else ""
     title = result.title + ("" if source[2:] in result.title else source)
@@ -42,7 +39,7 @@ def at_a_glance(result: Result, footer: str = "", room: int = MOST_LINES) -> lis
     return lines
 
 
-def in_full(result: Result) -> Iterator[str]:
+def in_full(result: Findings) -> Iterator[str]:
     """Yield all that a result holds but its notes: findings, tables, flags and methods."""
     yield from (result.title, "", result.headline, *result.details, *result.doubts, "")
     for title, table in {"": result.key_table, "Results": None, **result.tables}.items():

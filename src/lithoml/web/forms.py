@@ -10,7 +10,7 @@ from lithoml.thermo.options import of_the_melts
 from lithoml.web import commands, typed
 from lithoml.web.reading import Reading, read, sheets_of
 from lithoml.web.spec import COLUMN_MENUS, UPLOADS, Field, Step, Tool
-from lithoml.web.store import Store, Values
+from lithoml.web.store import FormValues, Store
 from lithoml.web.wording import Message, worded
 
 _PREFIXES = {"table": "", "melts": "melts_"}
@@ -22,7 +22,7 @@ class Form:
     """A tool's form. `errors` holds a message for each field at fault."""
 
     tool: Tool
-    values: Values
+    values: FormValues
     store: Store
     errors: dict[str, Message] = field(default_factory=dict)
 

@@ -14,7 +14,7 @@ from typing import Any
 
 from lithoml.datasets.download import data_folder
 from lithoml.errors import InputError, OutputError
-from lithoml.web.store import Run, Store, read_json
+from lithoml.web.store import Store, StoredRun, read_json
 from lithoml.web.worker import serve_jobs
 
 MOST_JOBS = 4
@@ -32,7 +32,7 @@ class Worker:
         self.process.start()
         its_end.close()
 
-    def do(self, run: Run) -> bool:
+    def do(self, run: StoredRun) -> bool:
         """Wait until a run has ended, and say whether this worker can take another."""
         with suppress(OSError, EOFError):
             self.pipe.send(run.folder)
@@ -65,7 +65,7 @@ class Jobs:
             if not (self._is_stopped or (self._spare and self._spare.process.is_alive())):
                 self._spare = Worker(self.store.uploads)
 
-    def start(self, **description: Any) -> Run:
+    def start(self, **description: Any) -> StoredRun:
         """Record a run, and give it to a worker."""
         with self._lock:
             if len(self._working) >= MOST_JOBS:
@@ -77,7 +77,7 @@ class Jobs:
         threading.Thread(target=self._watch, args=(run, worker), daemon=True).start()
         return run
 
-    def _watch(self, run: Run, worker: Worker) -> None:
+    def _watch(self, run: StoredRun, worker: Worker) -> None:
         is_free = worker.do(run)
         with self._lock:
             if is_free and self._spare is None:
@@ -90,7 +90,7 @@ class Jobs:
             del self._working[run.id]
             self.warm_up()
 
-    def status(self, run: Run) -> dict[str, Any]:
+    def status(self, run: StoredRun) -> dict[str, Any]:
         """Return a run's `state`, with its progress or its `error`, which a killed job lacks."""
         alive, pulse = run.id in self._working, run.folder / "progress.json"
         with suppress(OSError):  # Another copy of the app may be running it.
@@ -102,17 +102,17 @@ class Jobs:
         news = {"task": "Starting", "done": 0, "total": 0} | read_json(pulse)
         return {"state": "running", "answered": run.is_answered} | news
 
-    def is_running(self, run: Run) -> bool:
+    def is_running(self, run: StoredRun) -> bool:
         """Say whether a run may yet write something."""
         return self.status(run)["state"] == "running"
 
-    def wait(self, run: Run, until: Callable[[], bool], seconds: float = 600) -> None:
+    def wait(self, run: StoredRun, until: Callable[[], bool], seconds: float = 600) -> None:
         """Wait until something holds, the run has ended or the time is up."""
         limit = time.monotonic() + seconds
         while not until() and self.is_running(run) and time.monotonic() < limit:
             time.sleep(0.02)
 
-    def cancel(self, run: Run) -> None:
+    def cancel(self, run: StoredRun) -> None:
         """Stop a run's worker, if it has one."""
         with self._lock:
             if (worker := self._working.get(run.id)) and not run.outcome:

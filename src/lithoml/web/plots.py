@@ -13,7 +13,7 @@ from lithoml.report.columns import interval_of
 from lithoml.report.figure import Figure
 from lithoml.report.plot import plot
 from lithoml.report.result import Result
-from lithoml.web.rows import Rows, View
+from lithoml.web.rows import StoredRows, View
 from lithoml.web.store import NotFoundError, read_json
 
 _REACH = 12  # pixels
@@ -32,7 +32,7 @@ class Targets:
         """Each point's way across and down, as shares of the image."""
         return np.array([point[:2] for point in self.points]).reshape(-1, 2)
 
-    def at(self, table: Rows, across: float, down: float, size: tuple[float, float]) -> Any:
+    def at(self, table: StoredRows, across: float, down: float, size: tuple[float, float]) -> Any:
         """Describe the point under the pointer, on an image of this size; None if there is none."""
         away = np.hypot(*((self.places - (across, down)) * size).T)
         if not (away < _REACH).any():
@@ -47,7 +47,7 @@ class Targets:
 @lru_cache(maxsize=8)
 def stored_points(folder: Path, number: int) -> Targets:
     """Return the points of one of the result's own figures."""
-    table = Rows(folder)
+    table = StoredRows(folder)
     if number not in range(len(figures := table.result["figures"])):
         raise NotFoundError(number)
     points = (figures[number] | read_json(folder / f"{number}.json")).get("points", [])
@@ -62,7 +62,7 @@ def plot_of(folder: Path, view: View) -> tuple[Figure, Targets]:
 
 @lru_cache(maxsize=4)
 def _plot(folder: Path, view: View) -> tuple[Figure, Targets]:
-    table = Rows(folder)
+    table = StoredRows(folder)
     names = [table.named(name) for name in (view.x, view.y, *filter(None, [view.colour]))]
     bounds = [end for name in names for end in interval_of(name, table.names) or ()]
     wanted = {table.shown[0], *names, *bounds, "mode", "phase", "flags"}

@@ -53,7 +53,7 @@ class View(BaseModel, frozen=True):
     colour: str = ""
 
 
-class Rows:
+class StoredRows:
     """The table of the result in a folder."""
 
     def __init__(self, folder: Path) -> None:

@@ -24,7 +24,7 @@ from platformdirs import user_data_path
 from lithoml.io.output import staged
 from lithoml.io.structure import is_poscar, is_structure_file
 
-Values = dict[str, list[str]]
+FormValues = dict[str, list[str]]
 """A form's state: the values of each field."""
 
 _RUN_ID = re.compile(r"[0-9a-f]{16}")
@@ -51,7 +51,7 @@ def read_json(path: Path) -> dict[str, Any]:
 
 
 @dataclass(frozen=True)
-class Run:
+class StoredRun:
     """One submitted form.
 
     `names` gives the original name of each upload that it uses, and `warnings` are the form's.
@@ -61,13 +61,13 @@ class Run:
     tool: str
     label: str
     created: float
-    values: Values
+    values: FormValues
     commands: list[list[str]]
     names: dict[str, str]
     warnings: list[str] = field(default_factory=list)
 
     @classmethod
-    def at(cls, folder: Path) -> "Run":
+    def at(cls, folder: Path) -> "StoredRun":
         """Read the run in a folder."""
         try:
             return cls(folder, **read_json(folder / "run.json"))
@@ -147,20 +147,20 @@ class Store:
             text = text.replace(str(self.uploads / stored), name).replace(stored, name)
         return text
 
-    def new_run(self, **description: Any) -> Run:
+    def new_run(self, **description: Any) -> StoredRun:
         """Make a run's folder."""
         folder = self.root / "runs" / secrets.token_hex(8)
         folder.mkdir()
         write_json(folder / "run.json", {"created": time.time(), **description})
-        return Run.at(folder)
+        return StoredRun.at(folder)
 
-    def run(self, run_id: str) -> Run:
+    def run(self, run_id: str) -> StoredRun:
         """Find a run."""
         if not _RUN_ID.fullmatch(run_id):
             raise NotFoundError(run_id)
-        return Run.at(self.root / "runs" / run_id)
+        return StoredRun.at(self.root / "runs" / run_id)
 
-    def runs(self) -> list[Run]:
+    def runs(self) -> list[StoredRun]:
         """Return every run that can be read, newest first."""
         found = []
         for folder in (self.root / "runs").iterdir():
@@ -168,7 +168,7 @@ class Store:
                 found.append(self.run(folder.name))
         return sorted(found, key=lambda run: -run.created)
 
-    def delete(self, run: Run, with_uploads: bool = True) -> None:
+    def delete(self, run: StoredRun, with_uploads: bool = True) -> None:
         """Delete a run, and the uploads that no other run uses, nor a form opened since."""
         (run.folder / "run.json").unlink(missing_ok=True)
         shutil.rmtree(run.folder, ignore_errors=True)

@@ -5,7 +5,7 @@ import re
 from lithoml.chemistry.formula import is_formula
 from lithoml.errors import InputError
 from lithoml.io.materials import input_kind
-from lithoml.web.store import Values
+from lithoml.web.store import FormValues
 
 _BULLET = re.compile(r"^(?:[-*•·–—◦▪]\s*|\(?\d{1,3}[.)]\s+)")
 # A comma within brackets, or between two digits, belongs to the formula.
@@ -17,23 +17,23 @@ _PATH = re.compile(r"^-|(?:^|[/\\])\.\.?(?:$|[/\\])")
 _LONGEST_LINE = 20_000
 
 
-def first(values: Values, name: str) -> str:
+def first(values: FormValues, name: str) -> str:
     """Return a field's first value."""
     return next(iter(values.get(name, [])), "")
 
 
-def lines(values: Values, name: str) -> list[str]:
+def lines(values: FormValues, name: str) -> list[str]:
     """Return the lines typed in a field, without the blank ones."""
     return [x.strip() for text in values.get(name, []) for x in text.splitlines() if x.strip()]
 
 
-def changes(values: Values, name: str) -> tuple[list[str], list[str]]:
+def changes(values: FormValues, name: str) -> tuple[list[str], list[str]]:
     """Return what the user ticked and unticked in a checklist, against its defaults."""
     ticked, default = (dict.fromkeys(values.get(key, [])) for key in (name, f"{name}.default"))
     return [x for x in ticked if x not in default], [x for x in default if x not in ticked]
 
 
-def meanings(values: Values, name: str) -> dict[str, str]:
+def meanings(values: FormValues, name: str) -> dict[str, str]:
     """Return the corrections typed beside the columns of a table."""
     pairs = zip(values.get(f"{name}.column", []), values.get(name, []), strict=False)
     return {column: meaning.strip() for column, meaning in pairs if meaning.strip()}

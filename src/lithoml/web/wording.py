@@ -8,7 +8,7 @@ from lithoml.web.tools import TOOLS
 
 
 @dataclass(frozen=True)
-class Mend:
+class MendButton:
     """A button that gives a field a value."""
 
     label: str
@@ -21,7 +21,7 @@ class Message:
     """A message, with what can be done about it. `datasets` are those that it asks for."""
 
     text: str = ""
-    mends: list[Mend] = field(default_factory=list)
+    mends: list[MendButton] = field(default_factory=list)
     datasets: list[str] = field(default_factory=list)
 
 
@@ -37,13 +37,13 @@ def worded(tool: Tool | None, text: str) -> Message:
             return f"“{each.label}”"
         if each.widget == "meanings":
             column, _, meaning = value.rpartition("=")
-            message.mends.append(Mend(f"Read as {meaning}", each.name, value))
+            message.mends.append(MendButton(f"Read as {meaning}", each.name, value))
             return f"the correction “{meaning}” for {column}"
         if each.widget == "flag":
-            message.mends.append(Mend(each.label, each.name, "1"))
+            message.mends.append(MendButton(each.label, each.name, "1"))
             return f"“{each.label}”"
         shown = each.choices.get(value, value)
-        message.mends.append(Mend(f"{each.label}: {shown}", each.name, value))
+        message.mends.append(MendButton(f"{each.label}: {shown}", each.name, value))
         return f"“{each.label}” set to {shown}"
 
     def download(names: list[str]) -> str:

@@ -18,7 +18,7 @@ from lithoml.progress import Progress, silent
 from lithoml.report.result import Result
 from lithoml.web.commands import execute, shell_line
 from lithoml.web.results import save_result
-from lithoml.web.store import Run, write_json
+from lithoml.web.store import StoredRun, write_json
 from lithoml.web.tools import TOOLS
 from lithoml.web.wording import worded
 
@@ -28,7 +28,7 @@ _LONG_SECONDS = 30
 
 
 @contextmanager
-def _pulse(run: Run) -> Iterator[Progress]:
+def _pulse(run: StoredRun) -> Iterator[Progress]:
     """Yield a progress callback whose latest news is written twice a second, as a sign of life."""
     news, ended = {"task": "Reading the input", "done": 0, "total": 0}, threading.Event()
 
@@ -45,7 +45,7 @@ def _pulse(run: Run) -> Iterator[Progress]:
         ended.set()
 
 
-def work(run: Run) -> None:
+def work(run: StoredRun) -> None:
     """Run the command, and store its result."""
     (command,) = run.commands
     with _pulse(run) as progress:
@@ -58,7 +58,7 @@ def work(run: Run) -> None:
             run.end("done")
 
 
-def _in_the_apps_words(result: Result, run: Run) -> Result:
+def _in_the_apps_words(result: Result, run: StoredRun) -> Result:
     """Make a result speak of fields and columns by their labels, and of files by their names."""
     labels = {each.name: f"“{each.words}”" for each in result.columns if "_" in each.name}
 
@@ -100,7 +100,7 @@ def serve_jobs(server: Connection, uploads: Path, data: Path) -> None:
             for figure in () if server.poll() else execute(command, silent).figures[:1]:
                 figure.render()
     while True:
-        run = Run.at(server.recv())
+        run = StoredRun.at(server.recv())
         start = time.monotonic()
         with (run.folder / "log.txt").open("wb") as log:
             for stream in (1, 2):

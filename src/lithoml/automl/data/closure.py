@@ -6,7 +6,7 @@ from typing import TypedDict, cast
 
 import numpy as np
 
-from lithoml.automl.data.features import ANALYTE, Feature, FeatureFields, Values, read_values
+from lithoml.automl.data.features import ANALYTE, Feature, FeatureFields, FeatureValues, read_values
 from lithoml.chemistry.oxides import MAJOR_OXIDES, element_of, usual_unit
 from lithoml.io.tables import Table
 
@@ -93,7 +93,7 @@ def plan_closures(
             )
 
 
-def closed(values: Values, table: Table, closures: Sequence[Closure]) -> Values:
+def closed(values: FeatureValues, table: Table, closures: Sequence[Closure]) -> FeatureValues:
     """Return the values with each closure applied. A row's factor depends on that row alone."""
     x = values.x.copy()
     for closure in closures:

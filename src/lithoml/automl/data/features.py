@@ -62,7 +62,7 @@ class Feature:
 
 
 @dataclass(frozen=True)
-class Values:
+class FeatureValues:
     """A column of `x` for each feature, NaN in the gaps, with what was noticed on the way."""
 
     x: np.ndarray
@@ -124,10 +124,10 @@ def substituted(measured: Measured) -> np.ndarray:
     return np.where(np.abs(values) < _LARGEST, values, np.nan)
 
 
-def read_values(table: Table, features: Sequence[Feature]) -> Values:
+def read_values(table: Table, features: Sequence[Feature]) -> FeatureValues:
     """Look up each feature by meaning, in its usual unit. One that the table lacks is all NaN."""
     x = np.full((len(table), len(features)), np.nan)
-    values = Values(x, {"censored": np.zeros(len(table), dtype=bool)})
+    values = FeatureValues(x, {"censored": np.zeros(len(table), dtype=bool)})
     for place, feature in enumerate(features):
         if feature.kind != COMPOSITION and (measured := measurements(table, feature)):
             x[:, place] = substituted(measured)
@@ -165,7 +165,7 @@ def formula_features(table: Table, column: str) -> tuple[np.ndarray, Materials]:
     return np.concatenate(blocks), materials
 
 
-def _add_compositions(table: Table, features: Sequence[Feature], values: Values) -> None:
+def _add_compositions(table: Table, features: Sequence[Feature], values: FeatureValues) -> None:
     places = [place for place, feature in enumerate(features) if feature.kind == COMPOSITION]
     if not places:
         return

@@ -9,9 +9,9 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from lithoml.automl.data.features import Values
+from lithoml.automl.data.features import FeatureValues
 from lithoml.automl.data.replicates import find_replicates
-from lithoml.automl.data.targets import Target, label_codes, labels_of
+from lithoml.automl.data.targets import TargetColumn, label_codes, labels_of
 from lithoml.automl.settings import Settings, split_names
 from lithoml.errors import InputError
 from lithoml.io.tables import Column, Role, Table, counted
@@ -66,7 +66,7 @@ class Grouping:
 
 
 @dataclass(frozen=True)
-class Places:
+class Coordinates:
     """Where the samples are: `east` and `north` in degrees, or else in metres."""
 
     east: np.ndarray
@@ -88,7 +88,7 @@ class Places:
         return np.where(np.isnan(row + column), -1, content_codes(row, column))
 
 
-def find_places(table: Table, typed: Sequence[str] = ()) -> Places | None:
+def find_places(table: Table, typed: Sequence[str] = ()) -> Coordinates | None:
     """Return the coordinates in the columns `typed`, or in those whose headers say so."""
     names = [table.column(name).name for name in split_names(typed)]
     if names and len(names) != 2:
@@ -101,11 +101,11 @@ def find_places(table: Table, typed: Sequence[str] = ()) -> Places | None:
     if len(names) != 2:
         return None
     east, north = (table.numbers(name).values for name in names)
-    return None if np.isnan(east + north).all() else Places(east, north, (names[0], names[1]))
+    return None if np.isnan(east + north).all() else Coordinates(east, north, (names[0], names[1]))
 
 
 def find_groups(
-    table: Table, rows: np.ndarray, values: Values, target: Target, settings: Settings
+    table: Table, rows: np.ndarray, values: FeatureValues, target: TargetColumn, settings: Settings
 ) -> Grouping:
     """Group the table's `rows` as asked, or else by chemical system or by sample name.
 
@@ -133,7 +133,7 @@ def find_groups(
 
 
 def _sample_names(
-    table: Table, rows: np.ndarray, x: np.ndarray, target: Target, settings: Settings
+    table: Table, rows: np.ndarray, x: np.ndarray, target: TargetColumn, settings: Settings
 ) -> tuple[pd.Series, str]:
     """Name the sample of each row; if several rows share one, also say in words which do."""
     named = table.id_column if table.id_column != target.column else None
@@ -161,7 +161,7 @@ def could_group(table: Table, column: Column) -> bool:
 
 
 def other_groupings(
-    table: Table, rows: np.ndarray, target: Target, used: Grouping, settings: Settings
+    table: Table, rows: np.ndarray, target: TargetColumn, used: Grouping, settings: Settings
 ) -> list[Grouping]:
     """Return the groupings that the table suggests, if the user has asked for none."""
     if settings.group or settings.blocks:
@@ -191,14 +191,14 @@ def other_groupings(
     return found[:_MOST_ALTERNATIVES]
 
 
-def _square_width(places: Places, rows: np.ndarray) -> float:
+def _square_width(places: Coordinates, rows: np.ndarray) -> float:
     """The widest round squares of which the samples fill enough."""
     counts = [len(np.unique(places.squares(km)[rows])) for km in _SQUARE_WIDTHS]
     enough = min(_ENOUGH_SQUARES, max(counts))
     return next(km for km, count in zip(_SQUARE_WIDTHS, counts, strict=True) if count >= enough)
 
 
-def _can_be_tested(groups: np.ndarray, target: Target, rows: np.ndarray) -> bool:
+def _can_be_tested(groups: np.ndarray, target: TargetColumn, rows: np.ndarray) -> bool:
     """A class that lies in one group is never learned when it is tested; most must not."""
     if not target.classes:
         return True

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from lithoml.automl.data.closure import Closure, closed, closure_words, plan_closures
-from lithoml.automl.data.features import Feature, Values, analyte_mask, read_values
+from lithoml.automl.data.features import Feature, FeatureValues, analyte_mask, read_values
 from lithoml.automl.data.grouping import Grouping, find_groups, other_groupings
 from lithoml.automl.data.selection import Selection, require_features, select_features
-from lithoml.automl.data.targets import Target
+from lithoml.automl.data.targets import TargetColumn
 from lithoml.automl.settings import Settings
 from lithoml.errors import InputError
 from lithoml.io.tables import Table, counted, listing
@@ -26,10 +26,10 @@ class Samples:
     """`rows` are those of the table that are learned from, in an order of their own content."""
 
     table: Table
-    target: Target
+    target: TargetColumn
     features: Sequence[Feature]
     closures: Sequence[Closure]
-    values: Values
+    values: FeatureValues
     rows: np.ndarray
     grouping: Grouping
     settings: Settings
@@ -78,7 +78,7 @@ class Samples:
 
 def closed_values(
     table: Table, selection: Selection, settings: Settings
-) -> tuple[Values, list[Closure]]:
+) -> tuple[FeatureValues, list[Closure]]:
     """Return the features' values, with the majors closed if the table holds whole analyses."""
     require_features(selection)
     features = selection.features
@@ -91,7 +91,7 @@ def closed_values(
 
 def gather_samples(
     table: Table,
-    target: Target,
+    target: TargetColumn,
     settings: Settings,
     *,
     drop_gaps: bool = False,
@@ -141,8 +141,8 @@ def gather_samples(
 
 
 def _without_small_classes(
-    target: Target, usable: np.ndarray, smallest: int, notes: list[str]
-) -> tuple[Target, np.ndarray]:
+    target: TargetColumn, usable: np.ndarray, smallest: int, notes: list[str]
+) -> tuple[TargetColumn, np.ndarray]:
     """Renumber the classes that are large enough; also return the rows of the others."""
     sizes = np.bincount(target.values[usable].astype(int), minlength=len(target.classes))
     kept = sizes >= smallest

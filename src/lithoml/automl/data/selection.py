@@ -17,7 +17,7 @@ from lithoml.automl.data.features import (
     read_values,
 )
 from lithoml.automl.data.formulas import FORMULA_FEATURES
-from lithoml.automl.data.targets import Target
+from lithoml.automl.data.targets import TargetColumn
 from lithoml.automl.settings import Settings, split_names
 from lithoml.chemistry.oxides import TOTAL_IRON, element_of
 from lithoml.errors import InputError
@@ -78,7 +78,7 @@ class Selection:
 
 
 def select_features(
-    table: Table, settings: Settings, target: Target | None = None, group: str | None = None
+    table: Table, settings: Settings, target: TargetColumn | None = None, group: str | None = None
 ) -> Selection:
     """Choose the features that `settings` name, or else the usual ones that are safe."""
     reserved = dict.fromkeys((c.name for c in _excluded(table, settings)), EXCLUDED)
@@ -201,7 +201,7 @@ def _add_columns(
     selection: Selection,
     table: Table,
     of_column: list[tuple[Column, Feature]],
-    target: Target | None,
+    target: TargetColumn | None,
     asked: bool,
 ) -> None:
     """Add each column's feature, unless its values rule it out."""
@@ -238,7 +238,9 @@ def _feature_of(table: Table, column: Column, is_named: bool = False) -> Feature
     return Feature(name, ANALYTE, analyte, column.phase, column.block)
 
 
-def _fault(feature: Feature, values: np.ndarray, target: Target | None, asked: bool) -> str | None:
+def _fault(
+    feature: Feature, values: np.ndarray, target: TargetColumn | None, asked: bool
+) -> str | None:
     given = values[~np.isnan(values)]
     if len(given) < max(1, 0 if asked else _LEAST_FILLED * len(values)):
         return "empty in nine rows of ten or more"
@@ -249,7 +251,7 @@ def _fault(feature: Feature, values: np.ndarray, target: Target | None, asked: b
     return GIVEAWAY if target and _gives_away(feature, values, target) else None
 
 
-def _gives_away(feature: Feature, values: np.ndarray, target: Target) -> bool:
+def _gives_away(feature: Feature, values: np.ndarray, target: TargetColumn) -> bool:
     """An analyte that parts the classes cleanly is a finding; any other such column is a leak."""
     column, answers = target.column, target.values[target.known]
     both_analytes = feature.kind == ANALYTE and column.role is Role.ANALYTE

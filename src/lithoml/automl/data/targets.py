@@ -31,7 +31,7 @@ _UNLABELED = frozenset(
 
 
 @dataclass(frozen=True)
-class Target:
+class TargetColumn:
     """`values` are numbers, or positions in `classes`; NaN where a row's answer is not known."""
 
     column: Column
@@ -87,7 +87,7 @@ def label_codes(labels: pd.Series) -> np.ndarray:
     return pd.factorize(labels.mask(labels == ""))[0]
 
 
-def class_target(table: Table, column: Column, chosen: Sequence[str] = ()) -> Target:
+def class_target(table: Table, column: Column, chosen: Sequence[str] = ()) -> TargetColumn:
     """Read classes. A blank, "unknown", or a class that is not among the `chosen`, is not known."""
     labels = labels_of(table, column)
     found = sorted(set(labels) - {""})
@@ -114,7 +114,7 @@ def class_target(table: Table, column: Column, chosen: Sequence[str] = ()) -> Ta
     if not chosen and (unknown := [repr(label) for label in found if label not in classes]):
         notes.append(f"Took {listing(unknown)} to mean no class; `classes=` can name it as one.")
     codes = pd.Index(classes).get_indexer(labels)
-    return Target(column, np.where(codes < 0, np.nan, codes), classes, notes)
+    return TargetColumn(column, np.where(codes < 0, np.nan, codes), classes, notes)
 
 
 def means_no_class(label: str) -> bool:
@@ -128,7 +128,7 @@ def without_placeholders(labels: list[str]) -> list[str]:
     return classes if len(classes) >= 2 else labels
 
 
-def number_target(table: Table, column: Column) -> Target:
+def number_target(table: Table, column: Column) -> TargetColumn:
     """Read numbers, in the file's own unit. A limit stands in for a censored value."""
     measured = table.numbers(column.name)
     values = np.where(np.isnan(measured.values), np.nan, substituted(measured))
@@ -143,10 +143,10 @@ def number_target(table: Table, column: Column) -> Target:
         )
     limits = int(((measured.below | measured.above) & ~np.isnan(values)).sum())
     note = f"{column.name!r} is only a limit in {counted(limits, 'row')}; a lower limit is halved."
-    return Target(column, values, notes=[note] if limits else [])
+    return TargetColumn(column, values, notes=[note] if limits else [])
 
 
-def pu_target(table: Table, column: Column, chosen: Sequence[str] = ()) -> Target:
+def pu_target(table: Table, column: Column, chosen: Sequence[str] = ()) -> TargetColumn:
     """Read which rows are positive. Every other row, blank or not, is unlabeled."""
     labels = labels_of(table, column)
     found = sorted(set(labels))
@@ -167,7 +167,7 @@ def pu_target(table: Table, column: Column, chosen: Sequence[str] = ()) -> Targe
             "target",
         )
     note = f"Rows whose {column.name!r} is {listing(map(repr, marked))} are positive."
-    return Target(column, positive.astype(float), ("unlabeled", "positive"), [note])
+    return TargetColumn(column, positive.astype(float), ("unlabeled", "positive"), [note])
 
 
 def _chosen(typed: Sequence[str], found: Sequence[str], column: Column) -> list[str]:

@@ -25,7 +25,7 @@ _HIDDEN_ROWS = 80
 
 
 @dataclass(frozen=True)
-class HeldOut:
+class HeldOutAnswers:
     """The answers for `rows` that were not trained on.
 
     `importance` has a row for each fold: how far shuffling each feature raised the squared error.
@@ -44,7 +44,7 @@ class HeldOut:
 
 
 @dataclass(frozen=True)
-class Fitted:
+class FittedEnsemble:
     """Models fitted to the same rows, and the ensemble of them, which takes raw values."""
 
     ensemble: Pipeline
@@ -58,9 +58,9 @@ class Validation:
     """`others` holds the quick models' answers under other groupings, by the name of each."""
 
     plan: Plan
-    final: Fitted
-    held_out: HeldOut
-    others: Mapping[str, HeldOut]
+    final: FittedEnsemble
+    held_out: HeldOutAnswers
+    others: Mapping[str, HeldOutAnswers]
     folds: int
 
 
@@ -88,11 +88,11 @@ def validate(
     final, *answers = run_jobs(
         _fit_and_test, tasks, jobs=problem.settings.jobs, progress=progress, task="Validating"
     )
-    parts: dict[str | None, list[HeldOut]] = defaultdict(list)
+    parts: dict[str | None, list[HeldOutAnswers]] = defaultdict(list)
     for owner, answer in zip(owners, answers, strict=True):
-        parts[owner].append(cast(HeldOut, answer))
+        parts[owner].append(cast(HeldOutAnswers, answer))
     others = {name: _joined(parts[name]) for name in groupings}
-    return Validation(plan, cast(Fitted, final), _joined(parts[None]), others, len(tested))
+    return Validation(plan, cast(FittedEnsemble, final), _joined(parts[None]), others, len(tested))
 
 
 def _further_tests(problem: Problem, groups: np.ndarray) -> list[np.ndarray]:
@@ -127,7 +127,7 @@ def _split(problem: Problem, groups: np.ndarray) -> tuple[np.ndarray, list[int]]
 
 def _fit_and_test(
     problem: Problem, plan: Plan, test: np.ndarray, full: bool, looks_up: bool
-) -> Fitted | HeldOut:
+) -> FittedEnsemble | HeldOutAnswers:
     """Fit on the rows outside the mask `test`, and answer for it; with none, return the fit.
 
     Unless `full`, only the ensemble is wanted.
@@ -144,7 +144,7 @@ def _fit_and_test(
     needs_reference = looks_up and (problem.has_classes or keeps_rows(problem))
     reference = fit_reference(trainer) if needs_reference else None
     if not test.any():
-        return Fitted(ensemble, models, trainer.preparation, reference)
+        return FittedEnsemble(ensemble, models, trainer.preparation, reference)
     rows = np.flatnonzero(test)
     prepared = trainer.prepare(problem.x[test])
     answers = {name: model(prepared) for name, model in models.items()}
@@ -157,7 +157,7 @@ def _fit_and_test(
         without = _errors_without(problem, ensemble, rows)
     nothing = np.zeros((len(rows), 1)), np.full(len(rows), "", dtype=object)
     found = reference.look_up(problem.x[test], problem.y.shape[1]) if reference else nothing
-    return HeldOut(rows, pooled, answers, importance, without, *found)
+    return HeldOutAnswers(rows, pooled, answers, importance, without, *found)
 
 
 def _errors_without(problem: Problem, ensemble: Pipeline, test: np.ndarray) -> np.ndarray:
@@ -185,8 +185,8 @@ def _permutation_importance(problem: Problem, ensemble: Pipeline, test: np.ndarr
     return errors[:-1] - errors[-1]
 
 
-def _joined(parts: Sequence[HeldOut]) -> HeldOut:
-    return HeldOut(
+def _joined(parts: Sequence[HeldOutAnswers]) -> HeldOutAnswers:
+    return HeldOutAnswers(
         np.concatenate([part.rows for part in parts]),
         np.concatenate([part.ensemble for part in parts]),
         {name: np.concatenate([p.by_model[name] for p in parts]) for name in parts[0].by_model},

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from lithoml.automl.card import reference_of, sample_means
-from lithoml.automl.data.features import Feature, Values
+from lithoml.automl.data.features import Feature, FeatureValues
 from lithoml.automl.models.similarity import similarity
 from lithoml.automl.models.typicality import evidence, typicality
 from lithoml.io import materials
@@ -58,7 +58,7 @@ class Estimates(NamedTuple):
         return cls(model.parts["answer"](x), *found)
 
 
-def value_flags(values: Values) -> dict[str, np.ndarray]:
+def value_flags(values: FeatureValues) -> dict[str, np.ndarray]:
     """Flag the rows that have gaps, no values at all, or whatever was noticed in reading."""
     gaps = np.isnan(values.x)
     empty = gaps.all(axis=1)
@@ -66,7 +66,7 @@ def value_flags(values: Values) -> dict[str, np.ndarray]:
 
 
 def answer_columns(
-    model: Model, values: Values, estimates: Estimates, **raised: np.ndarray
+    model: Model, values: FeatureValues, estimates: Estimates, **raised: np.ndarray
 ) -> pd.DataFrame:
     """Return the columns that the estimates stand for, and the flags, one row for each value's."""
     card, x, flags = model.card, values.x, value_flags(values)

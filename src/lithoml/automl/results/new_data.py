@@ -31,7 +31,7 @@ from lithoml.report.columns import Column as ResultColumn
 from lithoml.report.display import ranged
 from lithoml.report.figure import Figure
 
-Scores = tuple[list[str], dict[str, float], list[Figure]]
+OwnScore = tuple[list[str], dict[str, float], list[Figure]]
 
 
 def by_group(model: Model, answers: pd.DataFrame, x: np.ndarray, labels: pd.Series) -> pd.DataFrame:
@@ -115,7 +115,7 @@ def overview(answers: pd.DataFrame, noun: str, predicted: ResultColumn) -> list[
     return [*lines, f"Another {', and '.join(told)}."] if told else lines
 
 
-def own_score(model: Model, table: Table, column: Column, answers: pd.DataFrame) -> Scores:
+def own_score(model: Model, table: Table, column: Column, answers: pd.DataFrame) -> OwnScore:
     """Score the answers against the table's own target; nothing if that says too little."""
     scoring = {"classify": _classes, "regress": _numbers, "pu": _positives}[model.tool]
     try:
@@ -126,7 +126,7 @@ def own_score(model: Model, table: Table, column: Column, answers: pd.DataFrame)
 
 def _classes(
     card: Mapping[str, Any], table: Table, column: Column, answers: pd.DataFrame
-) -> Scores:
+) -> OwnScore:
     labels, predicted = targets.labels_of(table, column), answers["prediction"]
     spelled = {label_key(name): name for name in card["classes"]}
     truth = labels.map(
@@ -163,7 +163,7 @@ def _classes(
 
 def _numbers(
     card: Mapping[str, Any], table: Table, column: Column, answers: pd.DataFrame
-) -> Scores:
+) -> OwnScore:
     truth = targets.number_target(table, column).values
     if column.unit and card.get("target_unit"):
         truth = truth * unit_factor(column.unit, card["target_unit"])
@@ -197,7 +197,7 @@ def _numbers(
 
 def _positives(
     card: Mapping[str, Any], table: Table, column: Column, answers: pd.DataFrame
-) -> Scores:
+) -> OwnScore:
     known = answers["score"].notna().to_numpy()
     positive = targets.pu_target(table, column, card.get("positive", ())).values[known] == 1
     score, count = answers["score"][known], int(positive.sum())

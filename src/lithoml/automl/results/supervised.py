@@ -12,11 +12,11 @@ from lithoml.automl.card import with_reference
 from lithoml.automl.data.features import COMPOSITION
 from lithoml.automl.data.grouping import Grouping
 from lithoml.automl.data.samples import Samples
-from lithoml.automl.data.targets import Target
+from lithoml.automl.data.targets import TargetColumn
 from lithoml.automl.models.families import title
 from lithoml.automl.models.fitting import Problem
 from lithoml.automl.models.reference import keeps_rows
-from lithoml.automl.models.validation import HeldOut, Validation, validate
+from lithoml.automl.models.validation import HeldOutAnswers, Validation, validate
 from lithoml.automl.results import answers, narrative, tree_rules
 from lithoml.automl.results.answers import Estimates
 from lithoml.automl.results.figures import drawn_by
@@ -65,7 +65,7 @@ class Evaluation:
         return cls(samples, problem, validation, scorer, ranked_by, others, likely)
 
     @property
-    def as_in_use(self) -> HeldOut:
+    def as_in_use(self) -> HeldOutAnswers:
         """Held-out rows as new as a user's will be: of the groups given, or else the likely."""
         validation = self.validation
         return validation.others[self.likely.kept_whole] if self.likely else validation.held_out
@@ -253,7 +253,7 @@ class Evaluation:
         ]
 
 
-def _tree_figure(root: tree_rules.Branch, target: Target) -> Figure:
+def _tree_figure(root: tree_rules.Branch, target: TargetColumn) -> Figure:
     opened, depth = tree_rules.opened_splits(root)
     unit = answers.unit_after(target.column.name, target.column.unit)
     caption = (

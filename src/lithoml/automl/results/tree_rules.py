@@ -8,7 +8,7 @@ import pandas as pd
 
 from lithoml.automl.data.features import ANALYTE
 from lithoml.automl.data.samples import Samples
-from lithoml.automl.models.validation import Fitted
+from lithoml.automl.models.validation import FittedEnsemble
 from lithoml.learning.model.trees import LEAF, Trees
 
 _MOST_ENDS, _MOST_LEVELS = 18, 6
@@ -36,7 +36,7 @@ class Branch:
         return int(np.bincount(self.targets.astype(int)).argmax())
 
 
-def grown_tree(samples: Samples, fitted: Fitted) -> Branch:
+def grown_tree(samples: Samples, fitted: FittedEnsemble) -> Branch:
     """Send the training rows down the tree. A split that changes no class is left out."""
     tree = next((step for step in fitted.models["tree"].steps if isinstance(step, Trees)), None)
     preparation, y = fitted.preparation, samples.y

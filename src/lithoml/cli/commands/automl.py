@@ -13,6 +13,7 @@ from lithoml.automl import options as declared
 from lithoml.cli.groups import cli
 from lithoml.cli.options import (
     PATH,
+    Command,
     example_option,
     json_option,
     presents_result,
@@ -26,7 +27,6 @@ from lithoml.options import Option, column
 if TYPE_CHECKING:
     from lithoml.report.result import Result
 
-Command = Callable[..., Any]
 _COMMON = (example_option, reading_options, presents_result)
 
 

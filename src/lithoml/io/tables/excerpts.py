@@ -9,7 +9,7 @@ import numpy as np
 from lithoml.io.tables.table import Table
 from lithoml.io.tables.words.meanings import Role
 
-Content = dict[object, Sequence[object]]
+SheetContent = dict[object, Sequence[object]]
 
 
 def without_excerpts(tables: list[Table]) -> list[Table]:
@@ -28,13 +28,13 @@ def without_excerpts(tables: list[Table]) -> list[Table]:
     return list(dict.fromkeys(kept))
 
 
-def _content(table: Table, by_phase: bool) -> Content:
+def _content(table: Table, by_phase: bool) -> SheetContent:
     """A table's analytes, or else all its columns, under keys that two sheets can share."""
     analytes = [column for column in table.columns if column.role is Role.ANALYTE]
     if not analytes:
         return {column.name: table.text(column.name) for column in table.columns}
     seen: Counter[object] = Counter()
-    content: Content = {}
+    content: SheetContent = {}
     for column in analytes:
         key = (column.analyte or "").replace("FeOt", "FeO"), column.phase if by_phase else None
         seen[key] += 1
@@ -42,7 +42,7 @@ def _content(table: Table, by_phase: bool) -> Content:
     return content
 
 
-def _is_contained(part: Content, whole: Content) -> bool:
+def _is_contained(part: SheetContent, whole: SheetContent) -> bool:
     shared = [key for key in part if key in whole]
     if len(shared) < 0.8 * len(part):
         return False

@@ -12,7 +12,7 @@ import numpy as np
 
 from lithoml.learning.model.steps import ACTIVATIONS, Dense, Members, Pipeline, logistic
 
-Rows = TypeVar("Rows")
+Batch = TypeVar("Batch")
 _EPSILON = 1e-3  # added to the variance in batch normalisation
 
 
@@ -189,14 +189,11 @@ class NetworkPlan:
         return float(self.rate * fall)
 
 
-Recipe = NetworkPlan
-
-
 def train(
     stacks: Sequence[Stack],
     plan: NetworkPlan,
-    batches: Callable[[], Sequence[Rows]],
-    backward: Callable[[Rows], object],
+    batches: Callable[[], Sequence[Batch]],
+    backward: Callable[[Batch], object],
 ) -> Iterator[int]:
     """Train networks of any shape and loss, and yield the number of each epoch as it ends.
 

@@ -18,7 +18,7 @@ from lithoml.errors import InputError
 from lithoml.learning.fit.export import from_boosting, level_order, reading_internals, tree_nodes
 from lithoml.learning.model.steps import Members, Pipeline
 from lithoml.learning.parallel import run_jobs
-from lithoml.learning.pu_scores import HeldOut
+from lithoml.learning.pu_scores import HeldOutScores
 from lithoml.learning.splits import train_test_rows
 from lithoml.learning.strata import content_codes, stratified_folds
 from lithoml.progress import Progress, silent
@@ -102,7 +102,7 @@ def cross_validate_bags(
     seed: int = 0,
     jobs: int | None = None,
     progress: Progress = silent,
-) -> HeldOut:
+) -> HeldOutScores:
     """Score every row, positive or not, by bags that saw nothing of its group.
 
     Without `groups`, identical rows make a group. `prepare` is fitted anew in each fold.
@@ -130,7 +130,7 @@ def cross_validate_bags(
     scores = np.empty((repeats, len(x)))
     for (repeat, _, test), answer in zip(splits, answers, strict=True):
         scores[repeat, test] = answer
-    return HeldOut(scores, positive, groups)
+    return HeldOutScores(scores, positive, groups)
 
 
 def draw_bags(

@@ -11,7 +11,7 @@ from lithoml.chemistry.element_sets import SETS
 from lithoml.report.html import templates
 from lithoml.web import choices, guard, spec, typed
 from lithoml.web.jobs import Jobs
-from lithoml.web.store import NotFoundError, Run, Values
+from lithoml.web.store import FormValues, NotFoundError, StoredRun
 from lithoml.web.tools import TOOLS
 from lithoml.web.tools.materials import STARTING_TEMPLATES, STARTING_TOOLS
 
@@ -44,19 +44,19 @@ def _tool(tool_name: str) -> spec.Tool:
     return TOOLS[tool_name]
 
 
-def _run(request: Request, run_id: str) -> Run:
+def _run(request: Request, run_id: str) -> StoredRun:
     return _jobs(request).store.run(run_id)
 
 
-async def _values(request: Request) -> Values:
+async def _values(request: Request) -> FormValues:
     body = b"".join([chunk async for chunk in guard.limited(request, guard.MAX_FORM_BYTES)])
     try:
-        return TypeAdapter(Values).validate_json(body)
+        return TypeAdapter(FormValues).validate_json(body)
     except ValidationError as error:
         raise HTTPException(400, "The form could not be read. Reload the page.") from error
 
 
 TheJobs = Annotated[Jobs, Depends(_jobs)]
 TheTool = Annotated[spec.Tool, Depends(_tool)]
-TheRun = Annotated[Run, Depends(_run)]
-TheValues = Annotated[Values, Depends(_values)]
+TheRun = Annotated[StoredRun, Depends(_run)]
+TheValues = Annotated[FormValues, Depends(_values)]

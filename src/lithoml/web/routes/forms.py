@@ -17,7 +17,7 @@ from lithoml.web.forms import Form
 from lithoml.web.recognise import recognise
 from lithoml.web.routes.common import TheJobs, TheTool, TheValues, page
 from lithoml.web.spec import UPLOADS
-from lithoml.web.store import NotFoundError, Run
+from lithoml.web.store import NotFoundError, StoredRun
 from lithoml.web.tools import HOME
 from lithoml.web.wording import worded
 
@@ -67,7 +67,7 @@ def form_page(
     return page("tool.html", form=form, name=tool_name)
 
 
-def _take_back(run: Run, form: Form) -> bool:
+def _take_back(run: StoredRun, form: Form) -> bool:
     """If a run was refused for a mistake, show that in its form, and keep no run."""
     if error := run.outcome.get("error"):
         if not form.errors:

@@ -18,7 +18,7 @@ from lithoml.report.html import figure_content
 from lithoml.web.plots import plot_of, stored_points
 from lithoml.web.results import DOWNLOADS, MOST_EXCEL_CELLS, load_result
 from lithoml.web.routes.common import TheJobs, TheRun, page
-from lithoml.web.rows import Rows, View
+from lithoml.web.rows import StoredRows, View
 from lithoml.web.store import NotFoundError
 
 router = APIRouter(prefix="/runs/{run_id}")
@@ -44,7 +44,7 @@ def run_page(run: TheRun, jobs: TheJobs, part: int = 0) -> Response:
     if not run.is_answered:
         return page("progress.html", run=run, status=status)
     parts = sorted(path.parent for path in run.folder.glob("[0-9]/result.json"))
-    table = Rows(run.folder / str(part))
+    table = StoredRows(run.folder / str(part))
     return page(
         "result.html",
         run=run,
@@ -62,7 +62,7 @@ def run_page(run: TheRun, jobs: TheJobs, part: int = 0) -> Response:
 
 @router.get("/{part}/rows")
 def rows(run: TheRun, part: int, view: TheView) -> Response:
-    table = Rows(run.folder / str(part))
+    table = StoredRows(run.folder / str(part))
     try:
         return page("rows.html", table=table, found=table.page(view), view=view)
     except InputError as error:
@@ -71,13 +71,13 @@ def rows(run: TheRun, part: int, view: TheView) -> Response:
 
 @router.get("/{part}/values")
 def values_of_a_column(run: TheRun, part: int, column: str) -> list[str]:
-    table = Rows(run.folder / str(part))
+    table = StoredRows(run.folder / str(part))
     return table.distinct(table.named(column))
 
 
 @router.get("/{part}/rows.{kind}")
 def filtered_rows(run: TheRun, part: int, kind: Literal["csv", "xlsx"], view: TheView) -> Response:
-    table = Rows(run.folder / str(part))
+    table = StoredRows(run.folder / str(part))
     frame = table.frame(table.ordered(view)).rename(columns=table.result["headers"])
     content = io.BytesIO()
     if kind == "csv":
@@ -114,7 +114,7 @@ def point(run: TheRun, part: int, at: Annotated[_Pointer, Query()], jobs: TheJob
     if at.figure is not None:
         jobs.wait(run, (folder / f"{at.figure}.svg").is_file)
     points = plot_of(folder, at)[1] if at.figure is None else stored_points(folder, at.figure)
-    return points.at(Rows(folder), at.across, at.down, (at.width, at.height))
+    return points.at(StoredRows(folder), at.across, at.down, (at.width, at.height))
 
 
 @router.get("/{part}/{file}")

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Response
 from lithoml.web.commands import settings_in_words
 from lithoml.web.results import load_result
 from lithoml.web.routes.common import TheJobs, TheRun, page
-from lithoml.web.store import NotFoundError, Run
+from lithoml.web.store import NotFoundError, StoredRun
 from lithoml.web.tools import TOOLS
 
 router = APIRouter(prefix="/runs")
@@ -28,7 +28,7 @@ def run_list(jobs: TheJobs) -> Response:
     return page("runs.html", runs=runs, models=models, folder=jobs.store.root.parent)
 
 
-def _score(run: Run) -> str:
+def _score(run: StoredRun) -> str:
     return load_result(run.folder / "0")["answer"]
 
 

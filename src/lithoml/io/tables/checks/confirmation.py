@@ -143,7 +143,7 @@ class _Block:
                 yield doubt(
                     f"{first.name!r} and {second.name!r} differ {ratio:,.0f}-fold", "read_as="
                 )
-        if "Si" in least and typical(least.get("O", 0 * self.rows)) > _MOST_OXYGEN:
+        if {"Si", "O"} <= least.keys() and typical(least["O"]) > _MOST_OXYGEN:
             yield doubt("the oxygen shows that the elements may be in atomic per cent", "read_as=")
         yield from _unless_stray(self.table, self.rows, odd, "may hold no analysis", "skip_rows=")
         unreadable = np.any([measured.unreadable for measured in self.read.values()], axis=0)

@@ -12,7 +12,7 @@ from lithoml.errors import InputError, suggestion
 from lithoml.io.tables.files.grid import Cells, column_text, is_filled
 from lithoml.io.tables.layout.labels import Label
 from lithoml.io.tables.wording import listing
-from lithoml.io.tables.words.column_values import Mask, Values, read_values, typical
+from lithoml.io.tables.words.column_values import ColumnValues, Mask, read_values, typical
 from lithoml.io.tables.words.headers import Header
 from lithoml.io.tables.words.identifiers import may_be_labels
 from lithoml.io.tables.words.meanings import Column, Role
@@ -37,7 +37,7 @@ class Field:
         return self.column.name
 
     @cached_property
-    def values(self) -> Values:
+    def values(self) -> ColumnValues:
         return read_values(self.cells, self.decimal, self.missing)
 
     @cached_property

@@ -33,7 +33,7 @@ def find_other_rows(fields: list[Field], title: str) -> tuple[Mask, dict[int, st
 
     `title` is the line above the header.
     """
-    rows = _Rows(fields)
+    rows = _RowEvidence(fields)
     others = {}
     in_footer = False
     for index in np.flatnonzero(rows.doubtful).tolist():
@@ -51,7 +51,7 @@ def find_other_rows(fields: list[Field], title: str) -> tuple[Mask, dict[int, st
     return rows.blank, others
 
 
-def _restated(rows: "_Rows", candidates: Mask, headings: list[int], title: str) -> list[int]:
+def _restated(rows: "_RowEvidence", candidates: Mask, headings: list[int], title: str) -> list[int]:
     """Find the rows under a heading such as "1 sigma" or "Cations" that name samples again."""
     if not headings or not rows.analytes:
         return []
@@ -75,7 +75,7 @@ def _restated(rows: "_Rows", candidates: Mask, headings: list[int], title: str) 
     return [int(i) for section in doubted if names[section[0]] in samples for i in section]
 
 
-class _Rows:
+class _RowEvidence:
     """How much each row holds, and what the rows that are surely samples look like."""
 
     def __init__(self, fields: list[Field]) -> None:
@@ -92,7 +92,7 @@ class _Rows:
         self.is_full = self.values >= (np.median(valued) / 2 if len(valued) else 1)
         self.last_full = int(np.flatnonzero(self.is_full).max(initial=-1))
 
-    def _count(self, masks: Iterable[Mask]) -> NDArray[np.int16]:
+    def _count(self, masks: Iterable[np.ndarray]) -> NDArray[np.int16]:
         return sum(masks, np.zeros(self.length, dtype=np.int16))
 
     @property

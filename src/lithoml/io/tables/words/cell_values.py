@@ -23,7 +23,7 @@ class Kind(IntEnum):
 VALUE_KINDS = (Kind.NUMBER, Kind.ANNOTATED, Kind.BELOW, Kind.ABOVE)
 
 
-class Reading(NamedTuple):
+class CellValue(NamedTuple):
     kind: Kind
     number: float = math.nan
     unit: str | None = None
@@ -91,25 +91,25 @@ def _match_value(text: str) -> re.Match[str] | None:
 
 
 @lru_cache(maxsize=1 << 16)
-def read_cell(text: str, decimal: str = ".") -> Reading:
+def read_cell(text: str, decimal: str = ".") -> CellValue:
     """Read tidy text. `decimal` settles only what could be either, such as "1,234"."""
     if not text:
-        return Reading(Kind.BLANK)
+        return CellValue(Kind.BLANK)
     if (plain := _PLAIN.fullmatch(text)) and plain["mark"] in (None, decimal):
-        return Reading(Kind.NUMBER, float(text.replace(",", ".")))
+        return CellValue(Kind.NUMBER, float(text.replace(",", ".")))
     match = _match_value(text)
     if not match:
-        return Reading(_marker_kind(text))
+        return CellValue(_marker_kind(text))
     meant = numbers_meant(match["number"])
     number = meant.get(decimal, next(iter(meant.values()), math.nan))
     if not math.isfinite(number):
-        return Reading(Kind.WORDS)
+        return CellValue(Kind.WORDS)
     unit = unit_named(match["unit"]) if match["unit"] else None
     sign = (match["sign"] or " ")[0]
     if sign in "<≤>≥":
-        return Reading(Kind.BELOW if sign in "<≤" else Kind.ABOVE, number, unit)
+        return CellValue(Kind.BELOW if sign in "<≤" else Kind.ABOVE, number, unit)
     annotated = any(match.group("sign", "error", "unit", "mark"))
-    return Reading(Kind.ANNOTATED if annotated else Kind.NUMBER, number, unit)
+    return CellValue(Kind.ANNOTATED if annotated else Kind.NUMBER, number, unit)
 
 
 def marker_key(text: str) -> str:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from lithoml.chemistry.oxides import PPM_PER_UNIT
 from lithoml.io.tables.files.grid import Cell, Cells, cell_text, is_filled
-from lithoml.io.tables.words.cell_values import Kind, Reading, marker_key, read_cell
+from lithoml.io.tables.words.cell_values import CellValue, Kind, marker_key, read_cell
 
 Mask = NDArray[np.bool_]
 Floats = NDArray[np.float64]
@@ -18,7 +18,7 @@ _SAMPLE_SIZE = 300
 
 
 @dataclass(frozen=True)
-class Values:
+class ColumnValues:
     """The number and the `Kind` of each cell."""
 
     numbers: Floats
@@ -26,9 +26,9 @@ class Values:
     ppm_per_unit: Floats | None = None
     """For cells that name their own unit; NaN for the others."""
 
-    def __getitem__(self, rows: Mask) -> "Values":
+    def __getitem__(self, rows: Mask) -> "ColumnValues":
         scale = None if self.ppm_per_unit is None else self.ppm_per_unit[rows]
-        return Values(self.numbers[rows], self.kinds[rows], scale)
+        return ColumnValues(self.numbers[rows], self.kinds[rows], scale)
 
     @property
     def is_value(self) -> Mask:
@@ -39,26 +39,28 @@ class Values:
         return self.kinds == int(kind)
 
 
-def read_values(cells: Cells, decimal: str = ".", missing: Collection[str] = ()) -> Values:
+def read_values(cells: Cells, decimal: str = ".", missing: Collection[str] = ()) -> ColumnValues:
     """Read a column. Each distinct text is parsed once."""
     if cells.dtype != object and not missing:
         finite = np.isfinite(cells)
         kinds = finite.astype(np.int8)
         if finite.all():
-            return Values(cells, kinds)
+            return ColumnValues(cells, kinds)
         kinds[np.isinf(cells)] = Kind.WORDS
-        return Values(np.where(finite, cells, np.nan), kinds)
+        return ColumnValues(np.where(finite, cells, np.nan), kinds)
     codes, distinct = pd.factorize(cells, use_na_sentinel=False)
     readings = [_read(cell, decimal) for cell in distinct.tolist()]
     if missing:
         keys = {_missing_key(text) for text in missing}
         for index, cell in enumerate(distinct.tolist()):
             if readings[index].kind and _missing_key(cell_text(cell)) in keys:
-                readings[index] = Reading(Kind.MISSING)
+                readings[index] = CellValue(Kind.MISSING)
     numbers = np.array([reading.number for reading in readings], dtype=float)
     kinds = np.array([reading.kind for reading in readings], dtype=np.int8)
     scale = np.array([PPM_PER_UNIT.get(reading.unit or "", np.nan) for reading in readings])
-    return Values(numbers[codes], kinds[codes], None if np.isnan(scale).all() else scale[codes])
+    return ColumnValues(
+        numbers[codes], kinds[codes], None if np.isnan(scale).all() else scale[codes]
+    )
 
 
 def _missing_key(text: str) -> Cell:
@@ -66,12 +68,12 @@ def _missing_key(text: str) -> Cell:
     return reading.number if reading.kind is Kind.NUMBER else marker_key(text)
 
 
-def _read(cell: Cell, decimal: str) -> Reading:
+def _read(cell: Cell, decimal: str) -> CellValue:
     if isinstance(cell, str):
         return read_cell(cell, decimal)
     if cell - cell == 0:
-        return Reading(Kind.NUMBER, cell)
-    return Reading(Kind.WORDS if cell == cell else Kind.BLANK)
+        return CellValue(Kind.NUMBER, cell)
+    return CellValue(Kind.WORDS if cell == cell else Kind.BLANK)
 
 
 def spread_sample(cells: Cells) -> Cells:
