@@ -111,23 +111,12 @@ class Findings:
 
     def reworded(self, spelling: Callable[[str], str]) -> Self:
         """Return the result with its messages in a front end's terms."""
-
-        def each_cell(table: pd.DataFrame) -> pd.DataFrame:
-            table = table.copy()
-            for position, dtype in enumerate(table.dtypes):
-                if dtype.kind == "O":
-                    cells = table.iloc[:, position].astype(object)
-                    table.isetitem(position, cells.map(_if_it_names_an_option(spelling)))
-            return table
-
         return replace(
             self,
             summary=list(map(spelling, self.summary)),
             notes=list(map(spelling, self.notes)),
             answer=list(map(spelling, self.answer)),
             doubts=list(map(spelling, self.doubts)),
-            key_table=None if self.key_table is None else each_cell(self.key_table),
-            tables={title: each_cell(table) for title, table in self.tables.items()},
             flags={code: type(text)(spelling(text)) for code, text in self.flags.items()},
             methods=spelling(self.methods),
         )
@@ -152,7 +141,3 @@ def _has_names(table: pd.DataFrame) -> bool:
 def with_names(table: pd.DataFrame) -> pd.DataFrame:
     """Make a column of an index that names the samples."""
     return table.reset_index(allow_duplicates=True) if _has_names(table) else table
-
-
-def _if_it_names_an_option(spelling: Callable[[str], str]) -> Callable[[Any], Any]:
-    return lambda cell: spelling(cell) if isinstance(cell, str) and "`" in cell else cell

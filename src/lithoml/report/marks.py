@@ -73,9 +73,9 @@ class Points:
         return self.x.bounds is not None or self.y.bounds is not None
 
 
-def draw_scatter(points: Points, canvas: Canvas) -> Axes:
+def draw_scatter(points: Points, canvas: Canvas, axes: Axes | None = None) -> Axes:
     """Two columns of numbers."""
-    axes = canvas.subplots()
+    axes = axes or canvas.subplots()
     x, y = points.x.values, points.y.values
     key = _draw_points(points, canvas, axes, x, y)
     _finish(points, canvas, axes, key)

@@ -116,10 +116,12 @@ def render(
 def category_styles(labels: Iterable[Any]) -> dict[Any, tuple[str, str]]:
     """Give each label a colour and a marker, in order of first appearance; a blank one is grey.
 
-    Pass the whole column, so that every figure agrees. Beyond twelve labels the colours come round
-    again, with other markers.
+    Numbered groups go by their numbers. Pass the whole column, so that every figure agrees. Beyond
+    twelve labels the colours come round again, with other markers.
     """
     distinct = list(dict.fromkeys(labels))
+    if all(str(label).isdecimal() for label in distinct if label):
+        distinct.sort(key=lambda label: (len(str(label)), str(label)))
     named = [label for label in distinct if label not in ("", NO_LABEL)]
     styles = {
         label: (PALETTE[i % len(PALETTE)], MARKERS[i // len(PALETTE) % len(MARKERS)])

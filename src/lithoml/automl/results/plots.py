@@ -7,14 +7,12 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from lithoml.report.marks import Axis, Points, draw_scatter
 from lithoml.report.style import (
     GREY,
-    MARKERS,
     PALETTE,
     Canvas,
-    dots,
     label_points,
-    legend_entry,
     parity_with_residuals,
     short,
 )
@@ -153,33 +151,22 @@ def clustered(
     axes: Axes | None = None,
     rows: np.ndarray | None = None,
 ) -> Axes:
-    """Draw two columns against each other, with a colour and a marker for each cluster."""
-    axes, (x, y), key = axes or canvas.subplots(), points.to_numpy().T, []
-    for cluster in np.unique(clusters):
-        inside, colour = clusters == cluster, _colour(cluster - 1)
-        marker = MARKERS[(cluster - 1) % len(MARKERS)]
-        axes.scatter(x[inside], y[inside], color=colour, marker=marker, **dots(len(x)))
-        count = np.isfinite(x + y)[inside].sum()
-        key.append(legend_entry(f"Cluster {cluster} (n = {count:,})", colour, marker))
-    axes.set(xlabel=short(points.columns[0], 50), ylabel=short(points.columns[1], 50))
-    axes.locator_params(nbins=6)
-    canvas.legend(handles=key, loc="outside upper center", ncols=2 + 2 * (len(canvas.axes) > 1))
-    canvas.name_points(axes, x, y, names, rows)
-    return axes
+    """Draw two columns against each other, with a colour for each cluster."""
+    across, up = (Axis(name, name, values.to_numpy()) for name, values in points.items())
+    colour = Axis("cluster", "Cluster", clusters.astype(str).astype(object))
+    drawn, flagged = np.flatnonzero(across.present & up.present), np.zeros(len(points), bool)
+    marks = Points(across, up, colour, None, flagged, np.array(names), drawn, table_rows=rows)
+    return draw_scatter(marks, canvas, axes)
 
 
 def loadings(axes: Axes, weights: pd.DataFrame, groups: pd.Series) -> None:
     """Draw a ray for each feature, in its group's colour, and name as many as there is room for."""
     tips = weights.loc[weights.pow(2).sum(axis=1).nlargest(_MOST_RAYS).index]
     for name, (x, y) in tips.iterrows():
-        colour = _colour(5 + groups[name])
+        colour = PALETTE[(5 + groups[name]) % len(PALETTE)]
         axes.plot([0, x], [0, y], color=colour, linewidth=0.5, alpha=0.4)
         axes.plot(x, y, "o", color=colour, markersize=2.5)
     axes.set(xlabel=f"Loading on {weights.columns[0]}", ylabel=f"Loading on {weights.columns[1]}")
     axes.margins(0.14)
     axes.locator_params(nbins=6)
     label_points(axes, tips.iloc[:, 0], tips.iloc[:, 1], [short(name, 14) for name in tips.index])
-
-
-def _colour(place: int) -> str:
-    return PALETTE[place % len(PALETTE)]
