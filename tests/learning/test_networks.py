@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from lithoml.learning.fit.networks import Recipe, Stack, fit_networks
+from lithoml.learning.fit.networks import NetworkPlan, Stack, fit_networks
 
 
 @pytest.mark.parametrize("activation", ["tanh", "silu"])
@@ -35,7 +35,7 @@ def test_export_folds_batch_normalisation_into_the_weights():
 @pytest.mark.parametrize("options", [{}, {"bootstrap": 0.8, "batch_norm": True}])
 def test_members_differ_and_together_learn_a_curve(options):
     x, new = np.random.default_rng(0).normal(size=(2, 600, 2))
-    recipe = Recipe((24, 24), members=3, epochs=40, rate=0.01, **options)
+    recipe = NetworkPlan((24, 24), members=3, epochs=40, rate=0.01, **options)
     votes = fit_networks(x, x[:, :1] * x[:, 1:], recipe, seed=0)(new)
     assert np.abs(votes.mean(axis=1) - new[:, 0] * new[:, 1]).mean() < 0.12
     assert votes.std(axis=1).mean() > 0.005
