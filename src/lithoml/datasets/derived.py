@@ -13,11 +13,12 @@ from lithoml.io.output import staged
 from lithoml.version import __version__
 
 Arrays = dict[str, np.ndarray]
+_LAYOUT = 2  # Raise it when what is stored changes within a version.
 
 
 def remembered(name: str, sources: object, compute: Callable[[], Arrays]) -> Arrays:
     """Return `compute()`, from the cache if this version has done it for the same `sources`."""
-    key = hashlib.sha256(repr((__version__, sources)).encode()).hexdigest()[:16]
+    key = hashlib.sha256(repr((__version__, _LAYOUT, sources)).encode()).hexdigest()[:16]
     path = user_cache_path("lithoml") / "derived" / f"{name}-{key}.npz"
     with suppress(OSError, ValueError, EOFError, zipfile.BadZipFile), np.load(path) as stored:
         return dict(stored)

@@ -9,7 +9,7 @@ from lithoml.learning.model.file import Model
 from lithoml.report.columns import Column
 from lithoml.report.flags import Remark
 from lithoml.tool.base import FLAGS_COLUMN
-from lithoml.tool.materials import KNOWN_FROM
+from lithoml.tool.materials import KNOWN_FROM, RIVALS
 from lithoml.version import __version__
 
 COLUMNS = (
@@ -26,6 +26,7 @@ COLUMNS = (
     Column("oxidation_states", "Oxidation states"),
     Column("nearest_made", "Nearest made compounds"),
     Column("mp_e_hull_eV", "Computed hull energy", "eV/atom", 4, low_is_best=True),
+    RIVALS,
 )
 FLAGS = {
     "out_of_domain": "The chemistry is far from the training data, so the score is a guess.",

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from lithoml.chemistry.valences import Valences
+from lithoml.datasets.rivals import rival_phases
 from lithoml.io.materials import Materials
 from lithoml.learning.model.file import Model
 from lithoml.learning.model.steps import logistic
@@ -36,7 +37,9 @@ def estimate(
     blocks = [_networks(block, model) for block in blocks_of(fractions)]
     belief, root_of_hull, distance = np.concatenate(blocks).T
     strain = arrays["strain_weight"] * size_strain(fractions, ions, arrays["ordered_pairs"])
-    score = belief * np.exp(-arrays["charge_weight"] * ions.excess) / (1 + strain**2)
+    # A charge at most halves the score, since one made compound in twenty is written unbalanced.
+    neutrality = (1 + np.exp(-arrays["charge_weight"] * ions.excess)) / 2
+    score = belief * neutrality / (1 + strain**2)
     outside = (distance > 1) | (fractions @ (arrays["elements"] == 0) > 0)
     verdict = (score.round(4) > arrays["threshold"]).astype(object)
     verdict[outside] = None
@@ -83,7 +86,8 @@ def _with_crystals(
         impossible[list(crystals)] = [bool(impossible_bonds(x)) for x in crystals.values()]
     flags = {"composition_only": is_crystal & np.isnan(scores), "impossible_bonds": impossible}
     answers = tool.answer_all(materials, model, progress)
-    return tool.tabulate(answers | Answers({"score_structure": scores}, flags))
+    columns = {"score_structure": scores, "rivals": rival_phases(materials.readings)}
+    return tool.tabulate(answers | Answers(columns, flags))
 
 
 SYNTH = MaterialsTool(

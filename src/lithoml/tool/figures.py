@@ -27,7 +27,7 @@ def result_figures(
     table: pd.DataFrame,
     sweeps: Sequence[Sweep],
     plotted: Sequence[Column],
-    order: np.ndarray | None,
+    order: np.ndarray,
     colour: str,
     meanings: Mapping[str, str],
 ) -> list[Figure]:
@@ -40,7 +40,7 @@ def result_figures(
         names = [column.name, *(interval_of(column.name, table.columns) or ())]
         table[names] = table[names].where(table[column.unless_no].fillna(True), axis=0)
     plotted = [column for column in plotted if table[column.name].count()]
-    if order is None or not plotted:
+    if not plotted:
         return []
     series = series_of(sweeps, table, plotted, meanings)
     drawn = [row for each in series if not each.remark for row in each.rows.index]
@@ -48,7 +48,7 @@ def result_figures(
     figures = [each.figure() for each in series]
     if len(best := rows[:MOST_CANDIDATES]):
         draw = partial(_draw_candidates, table, plotted[0], colour, best, meanings)
-        caption = f"{plotted[0].label} of the best {len(best)}. Open symbols are flagged rows."
+        caption = f"{plotted[0].label} of the leading {len(best)}. Open symbols are flagged rows."
         figures.append(Figure("candidates", caption, draw, (5.2, 1.6 + 0.2 * len(best))))
     return figures
 

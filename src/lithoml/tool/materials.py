@@ -36,6 +36,7 @@ READING_COLUMNS = (
 )
 READING_FLAGS = {code: Remark(x) if code in REMARKS else x for code, x in reader.FLAGS.items()}
 KNOWN_FROM = Column("known_from", "Listed as made by")
+RIVALS = Column("rivals", "Rival phases")
 NO_EVIDENCE = f"Known compounds are not marked, since their lists are missing; {FETCH_EVIDENCE}."
 MOST_COMPARED = 50_000
 """Longer inputs are not searched for the nearest compounds on record."""
@@ -184,8 +185,10 @@ class MaterialsTool(Tool):
         shown = materials.naming_columns(table)
         shown += [name for name in (*self.shown, "flags") if name in table]
         plotted = [self.column(name) for name in self.plotted if name in table]
-        order = np.argsort(-self.worth(table, plotted[0].name), kind="stable") if plotted else None
-        key_rows = table if len(table) <= KEY_ROWS or order is None else table.iloc[order]
+        order = np.arange(len(table))
+        if plotted and self.score:
+            order = np.argsort(-self.worth(table, plotted[0].name), kind="stable")
+        key_rows = table if len(table) <= KEY_ROWS else table.iloc[order]
         flags = READING_FLAGS | dict(self.flags)
         lacks_evidence = [] if lists_present() or not self.verdict else [NO_EVIDENCE]
         content: dict[str, Any] = {
