@@ -28,6 +28,9 @@ from .perovskite.validate import validate_perovskite as validate_perovskite
 from .report.figure import Figure as Figure
 from .report.inspection import inspect_table as inspect_table
 from .report.result import Result as Result
+from .route.predict import predict_route as predict_route
+from .route.train import train_route as train_route
+from .route.validate import validate_route as validate_route
 from .screening.assess import assess as assess
 from .screening.screen import screen as screen
 from .supercon.predict import predict_supercon as predict_supercon

@@ -13,6 +13,7 @@ import pytest
 import lithoml
 from lithoml.errors import ModelFileError
 from lithoml.perovskite.estimate import PEROVSKITE
+from lithoml.route.estimate import ROUTE
 from lithoml.supercon.estimate import SUPERCON
 from lithoml.synth.estimate import SYNTH
 from lithoml.thermo.estimate import THERMO
@@ -49,6 +50,7 @@ CASES = [
     Case(SUPERCON, lithoml.predict_supercon, COMPOUNDS, "Tc_K", "superconductors"),
     Case(SYNTH, lithoml.predict_synth, COMPOUNDS, "score", "synthesizability"),
     Case(PEROVSKITE, lithoml.predict_perovskite, COMPOUNDS, "t", "perovskites"),
+    Case(ROUTE, lithoml.predict_route, COMPOUNDS, "T_C", "routes"),
 ]
 
 
@@ -129,7 +131,7 @@ def test_the_shipped_model_gives_its_pinned_answers(case):
     np.testing.assert_allclose(*numbers, rtol=2e-3, atol=1e-3)
 
 
-@pytest.mark.parametrize("case", CASES[1:], ids=lambda case: case.tool.name)
+@pytest.mark.parametrize("case", CASES[1:4], ids=lambda case: case.tool.name)
 @pytest.mark.parametrize("recipe", ["recipe_2", "recipe_3"])
 def test_a_saved_model_of_each_recipe_answers_as_it_did(case, recipe):
     samples = TESTS / case.tool.name / "samples"

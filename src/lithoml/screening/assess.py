@@ -68,8 +68,11 @@ def assess(
     answers = [x.table.iloc[:, list(x.table).index("composition") + 1 :] for x in results.values()]
     answers = [each.reset_index(drop=True) for each in answers]
     flags = split_flags(map(";".join, zip(*(each["flags"] for each in answers), strict=True)))
-    joined = pd.concat([each.drop(columns="flags") for each in answers], axis=1)
-    joined = joined.loc[:, ~joined.columns.duplicated()]
+    joined = pd.DataFrame(index=answers[0].index)
+    for tool, columns in zip(results, answers, strict=True):
+        for name, values in columns.drop(columns="flags").items():
+            is_taken = name in joined and not joined[name].equals(values)
+            joined[f"{tool}_{name}" if is_taken else name] = values
     table = materials.beside(
         joined.assign(flags=join_flags(len(joined), one_flag_each(flags, chosen)))
     )

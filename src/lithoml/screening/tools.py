@@ -1,6 +1,7 @@
 """The materials tools. This is the only place outside its own package that names one."""
 
 from lithoml.perovskite import options as perovskite
+from lithoml.route import options as route
 from lithoml.supercon import options as supercon
 from lithoml.synth import options as synth
 from lithoml.tool.declaration import Declaration
@@ -17,6 +18,6 @@ def register(*declarations: Declaration) -> None:
         QUESTIONS[each.name] = each.question
 
 
-register(supercon.DECLARATION, synth.DECLARATION, perovskite.DECLARATION)
+register(supercon.DECLARATION, synth.DECLARATION, perovskite.DECLARATION, route.DECLARATION)
 ASSESSED = ("supercon", "synth", "perovskite")
 SCREENED = ("supercon", "synth")

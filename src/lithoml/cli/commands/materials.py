@@ -19,7 +19,7 @@ from lithoml.cli.options import (
     with_options,
 )
 from lithoml.cli.reading import reading_options
-from lithoml.options import COLUMN, MODEL, STEP, Option
+from lithoml.options import COLUMN, DATA, MODEL, STEP, Option
 from lithoml.screening import options
 from lithoml.screening.tools import DECLARATIONS
 from lithoml.tool.declaration import Declaration, Task
@@ -52,8 +52,9 @@ def add_commands(tool: Declaration) -> None:
         return tool.function("predict")(examples if example else inputs, **given)
 
     if tool.train:
-        command = save_option(required=True)(reading_options(_task(tool, "train", tool.train)))
-        train.command(tool.name, help=tool.train.help)(command)
+        command = _task(tool, "train", tool.train)
+        command = reading_options(command) if DATA in tool.train.options else command
+        train.command(tool.name, help=tool.train.help)(save_option(required=True)(command))
     if tool.validate:
         validate.command(tool.name, help=tool.validate.help)(_task(tool, "validate", tool.validate))
 

@@ -14,7 +14,7 @@ HOME = (
     (
         "Formulas",
         "Typed, pasted, in a table, or as a template",
-        ("materials", "screen", "minerals"),
+        ("materials", "screen", "route", "minerals"),
     ),
     ("Crystal structures", "CIFs and POSCARs, or a structure in mind", ("materials", "proposal")),
     (
@@ -24,4 +24,6 @@ HOME = (
     ),
 )
 """What a user may have, and the tools for it."""
-ON_PUBLIC_DATA = tuple(name for name in TOOLS if name.startswith(("experiments", "validate")))
+ON_PUBLIC_DATA = tuple(
+    name for name in TOOLS if name.startswith(("experiments", "validate", "rebuild"))
+)

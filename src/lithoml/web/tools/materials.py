@@ -1,5 +1,6 @@
 """The forms of the materials tools."""
 
+from lithoml.options import DATA, JOBS, SEED
 from lithoml.screening.about import MERIT
 from lithoml.screening.tools import DECLARATIONS
 from lithoml.web.spec import Field, Tool, step
@@ -53,6 +54,23 @@ FORMS = {
         reads="formulas",
         needs_one_of=("inputs", "files"),
         example={"inputs": ["MgB2\nYBa2Cu3O7\nSrTiO3\nCsPbI3\nBa0.6K0.4BiO3\nKAlO3"]},
+    ),
+    "route": Tool(
+        "Plan a synthesis",
+        DECLARATIONS["route"].question,
+        ("route",),
+        (
+            step(
+                "Targets",
+                Field("inputs", "Formulas", "formulas", "One formula gives a sheet for the bench."),
+                "grams",
+                more=(Field("files", "A table of formulas", "files"),),
+            ),
+            READING_FORMULAS,
+        ),
+        reads="formulas",
+        needs_one_of=("inputs", "files"),
+        example={"inputs": ["La0.7Sr0.3MnO3"]},
     ),
     "screen": Tool(
         "Screen a space",
@@ -124,9 +142,15 @@ FORMS = {
 }
 for name, each in DECLARATIONS.items():
     title = each.tool.title.lower()
-    if each.train:
+    if each.train and DATA in each.train.options:
         FORMS[f"train_{name}"] = training_form(
             name, f"Train on {title}", each.train.help, "target", without=_NO_STRUCTURES
         )
+    elif each.train:
+        rebuilding = (step("Settings", *(option.name for option in each.train.options)),)
+        FORMS[f"rebuild_{name}"] = Tool(
+            f"Rebuild the model: {title}", each.train.help, ("train", name), rebuilding
+        )
     if each.validate:
-        FORMS[f"validate_{name}"] = validation_form(name, title, without=_NO_STRUCTURES)
+        settings = [option.name for option in each.validate.options if option in (SEED, JOBS)]
+        FORMS[f"validate_{name}"] = validation_form(name, title, settings, without=_NO_STRUCTURES)

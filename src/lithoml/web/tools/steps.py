@@ -1,5 +1,6 @@
 """The steps and the forms that several tools share."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -48,7 +49,9 @@ def training_form(name: str, title: str, blurb: str, *settings: str, **rest: Any
     )
 
 
-def validation_form(name: str, title: str, **rest: Any) -> Tool:
+def validation_form(
+    name: str, title: str, settings: Sequence[str] = ("seed", "jobs"), **rest: Any
+) -> Tool:
     blurb = "Train afresh, and score on data held out of training. It takes many minutes."
-    steps: tuple[Step, ...] = (step("Settings", "seed", "jobs"),)
+    steps: tuple[Step, ...] = (step("Settings", *settings),)
     return Tool(f"Check the accuracy: {title}", blurb, ("validate", name), steps, **rest)
