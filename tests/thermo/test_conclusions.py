@@ -111,8 +111,8 @@ def test_spots_with_no_label_do_not_outweigh_the_groups(crystals):
     labels = np.where(crystals.index.isin([1, 2, 4, 5]), crystals["Crystal"], "")
     result = predict_thermo(crystals.assign(Crystal=labels), by="Crystal")
     labelled = result.table[result.table["Crystal"] != ""]
-    assert f"median of 2 estimates is {labelled['P_kbar'].median():.0f}" in result.answer[0]
-    assert any("With no label" in line and "41 estimates" in line for line in result.summary)
+    assert f"median of 2 groups is {labelled['P_kbar'].median():.0f}" in result.answer[0]
+    assert any("With no label" in line and "41 analyses" in line for line in result.summary)
 
 
 def test_all_methods_side_by_side(mixed):

@@ -85,6 +85,7 @@ def test_a_garnet_lherzolite_is_answered_by_both_methods_with_their_published_er
     assert three.table["mode"].tolist() == ["cpx-opx-gt"] * 2
     assert ((single.table["P_kbar"] - three.table["P_kbar"]).abs() < 4).all()
     assert (single.table["P_high"] - single.table["P_kbar"]).tolist() == pytest.approx([2.3] * 2)
+    assert three.tables["Formulae"]["mineral"].tolist()[:3] == ["augite", "enstatite", "pyrope"]
     assert "published errors" in single.ranges
     assert "published errors" in three.methods
 
@@ -134,7 +135,7 @@ def test_a_filter_names_itself():
 )
 def test_textbook_minerals_get_their_formulae(group, analysis, name, expected):
     found = formula_table(oxide_array(analysis), group).iloc[0]
-    assert found["name"] == name
+    assert found["mineral"] == name
     assert found[list(expected)].tolist() == pytest.approx(list(expected.values()), 0.002, 0.003)
 
 

@@ -31,7 +31,7 @@ def test_where_it_has_no_skill_it_gives_only_a_bound(inclusions):
     assert result.table[["P_sat_kbar", "P_sat_high", "depth_sat_km"]].isna().all(axis=None)
     assert result.table["P_sat_low"].between(4, 7).all()
     assert result.table["flags"].str.contains("deeper_than").all()
-    assert "trapped at more than" in result.answer[0]
+    assert "trapped at over" in result.answer[0]
 
 
 def test_an_empty_co2_is_unknown_and_a_negative_one_is_none(inclusions):

@@ -205,30 +205,39 @@ def _draw_intervals(
     bounds = [b if b is not None and np.isfinite(b[:, rows]).any() else None for b in bounds]
     if all(each is None for each in bounds):
         return []
-    if len(rows) <= _EVERY_BAR:
-        bars: tuple[Any, Any] = axes.hlines, axes.vlines
-        for lines, across, ends in zip(bars, (y, x), bounds, strict=True):
-            if ends is not None:
-                lines(across[rows], *ends[:, rows], colors=colours[rows], linewidth=0.7, alpha=0.5)
-        return [legend_entry(points.bounds_are, GREY, "|", is_open=True)]
-    typical = f"typical\n{points.bounds_are}"
-    for lines, group, place, ends in (
-        (axes.vlines, points.x, x, bounds[1]),
-        (axes.hlines, points.y, y, bounds[0]),
-    ):
-        if group.is_text and ends is not None:  # Each category has its own, beside its box.
-            medians = pd.DataFrame(ends[:, rows].T).groupby(place[rows].round()).median()
-            lines(medians.index + 0.43, medians[0], medians[1], color=GREY, linewidth=2)
-            return [legend_entry(typical, GREY, "|", is_open=True)]
-    wide, tall = (
-        np.zeros(2) if ends is None else np.nanmedian(abs(ends[:, rows] - at[rows]), axis=1)
-        for at, ends in zip((x, y), bounds, strict=True)
+    words = points.bounds_are
+    if len(rows) > _EVERY_BAR:
+        words = f"typical\n{words}"
+        if points.x.is_text or points.y.is_text:
+            _draw_beside_boxes(points, axes, x, y)
+            return [legend_entry(words, GREY, "|", is_open=True)]
+        rows = _most_central(points, x, y)
+        colours = np.full(len(x), INK)
+    bars: tuple[Any, Any] = axes.hlines, axes.vlines
+    for lines, across, ends in zip(bars, (y, x), bounds, strict=True):
+        if ends is not None:
+            lines(across[rows], *ends[:, rows], colors=colours[rows], lw=0.7, alpha=0.6, zorder=4)
+    return [legend_entry(words, GREY, "|", is_open=True)]
+
+
+def _most_central(points: Points, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Return the row that lies most in the middle of each kind of point."""
+    places = pd.DataFrame({"x": x, "y": y}).iloc[points.rows]
+    kinds = points.kind.values[points.rows] if points.kind else np.zeros(len(places))
+    off_centre = ((places.groupby(kinds).rank(pct=True) - 0.5) ** 2).sum(axis=1)
+    return off_centre.groupby(kinds).idxmin().to_numpy()
+
+
+def _draw_beside_boxes(points: Points, axes: Axes, x: np.ndarray, y: np.ndarray) -> None:
+    """Draw the median interval of each category."""
+    from lithoml.report.style import GREY
+
+    lines, place, value = (
+        (axes.vlines, x, points.y) if points.x.is_text else (axes.hlines, y, points.x)
     )
-    beside = x[rows].max() + wide[0] + 0.06 * (np.ptp(x[rows]) or 1)
-    level = np.median(y[rows])
-    axes.errorbar(beside, level, tall[:, None], wide[:, None], "s", ms=2.5, color=INK, lw=0.8)
-    symbol = "|" if not wide.any() else "_" if not tall.any() else "+"
-    return [legend_entry(typical, INK, symbol, is_open=True)]
+    ends = pd.DataFrame(np.array(value.bounds).T[points.rows])
+    medians = ends.groupby(place[points.rows].round()).median()
+    lines(medians.index + 0.43, medians[0], medians[1], color=GREY, linewidth=2)
 
 
 def _finish(points: Points, canvas: Canvas, axes: Axes, key: list[Any]) -> None:

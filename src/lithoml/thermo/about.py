@@ -106,8 +106,7 @@ FLAGS = {
     "be far off. Check the analysis.",
     "beyond_range": "The answer is beyond the range for which the equations were calibrated. "
     "Compare another method.",
-    "pigeonite": "A pigeonite (Wo under 20), of which there are few experiments. Prefer the "
-    "augites.",
+    "pigeonite": Remark("A pigeonite (Wo under 20), of which there are few experiments."),
     "marginal_total": "The total is outside 97.5-102.5 wt% (94-100.5 for an amphibole). Check the "
     "analysis.",
     "marginal_cations": "The pyroxene's cations do not sum to 4, so the spot may be mixed. Check "

@@ -1,7 +1,7 @@
 """From named analyses to result columns and flags: each row in the best mode that it can use."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -95,6 +95,10 @@ class Answerer:
     def equilibrium(self, mode: Mode) -> Equilibrium:
         """Return the tests of a pair, with the user's tolerance."""
         return self.model.equilibrium(mode).with_kd_limit(self.kd_limit)
+
+    def arrays(self, mode: Mode) -> Mapping[str, np.ndarray]:
+        """Return the method's numbers for a mode."""
+        return self.model.thermobarometer(self.method, mode).fitted.arrays
 
     def beside(
         self, method: str, phases: Sequence[str], spots: Spots, sample: np.ndarray

@@ -2,92 +2,46 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
+from lithoml.chemistry.minerals import PROBE_OXIDES
 from lithoml.errors import ModelFileError
 from lithoml.learning.model.file import Model, damaged
-from lithoml.learning.model.steps import Pipeline
+from lithoml.learning.model.steps import Pipeline, require_shape
 from lithoml.thermo.about import COLUMNS, FLAGS
-from lithoml.thermo.assemblage import NOTHING, Assemblage
+from lithoml.thermo.assemblage import Assemblage
 from lithoml.thermo.card import ThermoCard
 from lithoml.thermo.differences import CONTRAST_TERMS
-from lithoml.thermo.equilibrium import Equilibrium, partitioned
-from lithoml.thermo.matching import TRUST_TERMS
+from lithoml.thermo.equilibrium import Equilibrium
+from lithoml.thermo.matching import Melts, match_melts
 from lithoml.thermo.methods import METHODS
 from lithoml.thermo.methods.base import ModelShare
-from lithoml.thermo.methods.ensemble import ENSEMBLE
-from lithoml.thermo.methods.saturation import SATURATION, Saturation, fractions
+from lithoml.thermo.methods.saturation import SATURATION, Saturation
 from lithoml.thermo.migrations import from_recipe_1, from_recipe_2
 from lithoml.thermo.modes import MODES, Mode
-from lithoml.thermo.phases.naming import GROUPS, classifier_inputs
+from lithoml.thermo.phases.naming import name_phases
 from lithoml.thermo.phases.records import MELT, PHASES
-from lithoml.thermo.thermobarometer import ERROR_TERMS, Thermobarometer
+from lithoml.thermo.thermobarometer import Thermobarometer
 from lithoml.tool.base import Tool
-from lithoml.tool.recipe import DamageError, ModelSource, Recipe, need_array, need_part
+from lithoml.tool.recipe import DamageError, ModelSource, Recipe
+
+T = TypeVar("T")
+_TRIAL = Assemblage(dict.fromkeys(PHASES, np.ones((2, len(PROBE_OXIDES)))), np.array([np.nan, 3]))
+"""Two rows, with and without water, on which a share of a model is tried."""
 
 
 def _check_card(model: Model) -> None:
-    """The parts are checked as they are taken, since most runs read only a few of them."""
+    """The parts are tried as they are taken, since most runs read only a few of them."""
     for name, entry in model.card["methods"].items():
         method, _, mode = name.partition("/")
         if method not in METHODS or mode not in MODES:
             raise DamageError(f"the card's {name!r} is not a method")
         if not entry["scores"] or [len(each) for each in entry["range"]] != [2, 2]:
             raise DamageError(f"the card's {name!r} is incomplete")
-
-
-def _check_classifier(model: Model) -> None:
-    need_part(model, "phases/classifier", classifier_inputs(NOTHING["cpx"]).shape[1], len(GROUPS))
-
-
-def _check_saturation(model: Model) -> None:
-    for part, outputs in (("factors", 2), ("domain", 1)):
-        need_part(model, f"{SATURATION}/{part}", fractions(NOTHING[MELT]).shape[1], outputs)
-    need_array(model, f"{SATURATION}/widths", 2)
-
-
-def _check_method(method: str, mode: Mode, model: Model) -> None:
-    name = f"{method}/{mode.name}"
-    width = mode.features(NOTHING).shape[1]
-    need_part(model, f"{name}/domain", width, 1)
-    if f"{name}/silicic" in model.parts:
-        need_part(model, f"{name}/silicic", width, 1)
-    uses_water = model.card["methods"][name]["uses_water"]
-    for part, inputs in METHODS[method].widths(mode, uses_water).items():
-        need_part(model, f"{name}/{part}", inputs)
-        if method == ENSEMBLE.name:
-            need_array(model, f"{name}/weights_{part}", model.parts[f"{name}/{part}"].outputs)
-            need_array(model, f"{name}/exponent_{'H2O' if '_' in part else part}", 1)
-    for target in (each.name for each in mode.targets):
-        need_array(model, f"{name}/widths_{target}", 3, ERROR_TERMS)
-        need_array(model, f"{name}/widening_{target}", 2)
-        need_array(model, f"{name}/edges_{target}", None)
-        bins = len(model.arrays[f"{name}/edges_{target}"]) - 1
-        need_array(model, f"{name}/counts_{target}", bins, bins)
-        if f"{name}/contrast_{target}" in model.arrays:
-            need_array(model, f"{name}/contrast_{target}", CONTRAST_TERMS + 1)
-            need_array(model, f"{name}/feature_sd", width)
-
-
-def _check_equilibrium(mode: Mode, model: Model) -> None:
-    name = f"equilibrium/{mode.name}"
-    for test in mode.tests:
-        if test == mode.tests[0] or f"{name}/limits_{test}" in model.arrays:
-            need_array(model, f"{name}/limits_{test}", 5)
-    need_array(model, f"{name}/least_wo", 1)
-    need_array(model, f"{name}/ranking", 2)
-    if f"{name}/trust" in model.arrays:
-        need_array(model, f"{name}/trust", TRUST_TERMS)
-    if f"{name}/limits_partition" in model.arrays:
-        held = [partitioned(NOTHING[tag], tag).shape[1] for tag in mode.phases]
-        for tag, foretold in zip(mode.phases, held[::-1], strict=True):
-            inputs = PHASES[tag].features(NOTHING[tag]).shape[1]
-            need_part(model, f"{name}/from_{tag}", inputs, 2 * foretold)
-        need_array(model, f"{name}/whitener", sum(held), sum(held))
 
 
 THERMO = Tool(
@@ -113,7 +67,7 @@ class ThermoModel:
 
     def __init__(self, source: ModelSource = None) -> None:
         self._source = source
-        self._shares: dict[str, ModelShare] = {}
+        self._built: dict[str, object] = {}
         self.card = cast(ThermoCard, THERMO.recipe.open(source, only="phases/").card)
         self.without = tuple(self.card["without"])
 
@@ -121,7 +75,7 @@ class ThermoModel:
     def classifier(self) -> Pipeline:
         """The networks that name a phase."""
         holder = self if self.card["names_phases"] else ThermoModel()
-        return holder._share("phases", _check_classifier).parts["classifier"]
+        return holder._share("phases", _classifier, lambda each: name_phases(_TRIAL[MELT], each))
 
     def subsolidus_chance(self, assemblage: Assemblage) -> np.ndarray:
         """Return the chance that no magma grew a row's first pyroxene or amphibole; else NaN."""
@@ -137,7 +91,10 @@ class ThermoModel:
     def saturation(self) -> tuple[Saturation, dict[str, float]]:
         """The model of saturation pressure, and its scores."""
         holder = self if "saturation" in self.card else ThermoModel()
-        return Saturation(holder._share(SATURATION, _check_saturation)), holder.card["saturation"]
+        model = holder._share(
+            SATURATION, Saturation, lambda x: x.estimate(_TRIAL[MELT], np.ones((2, 2)))
+        )
+        return model, holder.card["saturation"]
 
     @property
     def methods(self) -> list[str]:
@@ -166,29 +123,57 @@ class ThermoModel:
         if METHODS[method].errors(mode):
             return Thermobarometer(METHODS[method], mode, ModelShare({}, {}))
         entry = self.card["methods"][name]
-        fitted = self._share(name, partial(_check_method, method, mode))
-        return Thermobarometer(
-            METHODS[method], mode, fitted, self.without, entry["uses_water"], entry["knows_silicic"]
-        )
+        traits = self.without, entry["uses_water"], entry["knows_silicic"]
+        return self._share(name, lambda x: Thermobarometer(METHODS[method], mode, x, *traits), _try)
 
     def equilibrium(self, mode: Mode) -> Equilibrium:
         """Return the tests of a pair of phases."""
-        fitted = self._share(f"equilibrium/{mode.name}", partial(_check_equilibrium, mode))
-        return Equilibrium(mode, fitted, self.without)
+        return self._share(
+            f"equilibrium/{mode.name}", lambda x: Equilibrium(mode, x, self.without), _try_tests
+        )
 
-    def _share(self, name: str, check: Callable[[Model], None]) -> ModelShare:
-        if name not in self._shares:
+    def _share(
+        self, name: str, build: Callable[[ModelShare], T], trial: Callable[[T], object]
+    ) -> T:
+        """Return what is built of the parts and arrays under a name.
+
+        A user's model is damaged if that fails a trial. The shipped one is tried by the tests.
+        """
+        if name not in self._built:
             prefix = f"{name}/"
             model = THERMO.recipe.open(self._source, only=prefix)
             try:
-                check(model)
-            except DamageError as error:
+                built = build(ModelShare(_under(prefix, model.parts), _under(prefix, model.arrays)))
+                if self._source is not None:
+                    trial(built)
+            except (LookupError, ValueError) as error:
                 label = self._source if isinstance(self._source, str | Path) else "The model"
-                raise damaged(label, error) from None
-            self._shares[name] = ModelShare(
-                _under(prefix, model.parts), _under(prefix, model.arrays)
+                raise damaged(label, f"{name}: {error!r}") from error
+            self._built[name] = built
+        return cast(T, self._built[name])
+
+
+def _classifier(share: ModelShare) -> Pipeline:
+    return share.parts["classifier"]
+
+
+def _try(thermobarometer: Thermobarometer) -> None:
+    thermobarometer.estimate(_TRIAL)
+    arrays = thermobarometer.fitted.arrays
+    for name in (target.name for target in thermobarometer.mode.targets):
+        bins = len(arrays[f"edges_{name}"]) - 1
+        require_shape("counts", arrays[f"counts_{name}"], bins, bins)
+        if f"contrast_{name}" in arrays:
+            require_shape("contrast", arrays[f"contrast_{name}"], CONTRAST_TERMS + 1)
+            require_shape(
+                "feature_sd", arrays["feature_sd"], thermobarometer.fitted.parts["domain"].inputs
             )
-        return self._shares[name]
+
+
+def _try_tests(equilibrium: Equilibrium) -> None:
+    blanks = np.array(["", ""])
+    found = match_melts(_TRIAL, blanks, np.ones((2, 2)), Melts(_TRIAL, blanks, blanks), equilibrium)
+    found.trust_terms @ equilibrium.fitted.arrays.get("trust", found.trust_terms[0])
 
 
 def _under(prefix: str, named: dict[str, Any]) -> dict[str, Any]:

@@ -24,7 +24,7 @@ from lithoml.thermo.inputs.spots import SpotReader, Spots
 from lithoml.thermo.methods import METHODS
 from lithoml.thermo.modes import Mode, chosen_modes
 from lithoml.thermo.phases.records import MELT, PHASES
-from lithoml.thermo.results import figures, narrative, tables
+from lithoml.thermo.results import diagrams, figures, minerals, narrative, tables
 from lithoml.thermo.results.contrasts import contrasts
 from lithoml.thermo.results.findings import Findings
 from lithoml.thermo.results.paragraph import citations, methods_paragraph
@@ -152,10 +152,15 @@ def predict_thermo(
         progress,
     )
     sample = rows.labels["sample"].to_numpy()
-    answered = singles = answerer.answer(spots, sample)
-    of_minerals = tables.of_minerals(singles, rows)
+    answered = answerer.answer(spots, sample)
+    singles = answered.answers
+    analyses = minerals.every_analysis(spots.assemblage, answered, rows.labels)
+    if phases:
+        analyses = analyses[analyses["phase"].isin([PHASES[tag].name for tag in wanted])]
+    of_minerals = minerals.tables_of(analyses)
+    of_phases = list(diagrams.of_phases(analyses, answered, answerer, rows, bool(keys)))
     if keys:
-        averages = average(labels_of(table, keys, (compare, within), notes), spots, singles)
+        averages = average(labels_of(table, keys, (compare, within), notes), spots, answered)
         spots = averages.spots
         rows = rows.of_averages(averages, table, is_guessed=not group)
         sample = rows.labels["sample"].to_numpy()
@@ -166,6 +171,7 @@ def predict_thermo(
     if compare:
         groups = picked_groups(rows.labels["compared"], [*picked, *compare_only])
         findings.contrasts = contrasts(answerer, spots, rows.labels, answered, groups)
+    del spots, analyses  # which would otherwise set the peak of memory
     output = rows.around(findings.columns)
     return Result(
         title=THERMO.title,
@@ -177,7 +183,7 @@ def predict_thermo(
         summary=list(narrative.details(findings)),
         notes=notes,
         tables=tables.further(findings) | of_minerals,
-        figures=figures.of_estimates(findings, spots.assemblage),
+        figures=[*figures.of_estimates(findings), *of_phases, *figures.of_validation(findings)],
         flags=THERMO.flags,
         methods=methods_paragraph(findings),
         citations=citations(findings),

@@ -17,7 +17,6 @@ from lithoml.cli.options import (
     with_options,
 )
 from lithoml.cli.reading import reading_options
-from lithoml.options import JOBS, SEED
 from lithoml.thermo.options import PREDICT, TRAIN, VALIDATE
 
 if TYPE_CHECKING:
@@ -26,11 +25,11 @@ if TYPE_CHECKING:
 
 @groups.cli.command()
 @click.argument("file", type=PATH, required=False)
-@with_options(*PREDICT, SEED, JOBS)
+@with_options(*PREDICT)
 @example_option
 @reading_options
 @presents_result
-def thermo(file: Path | None, example: bool, seed: int, jobs: int | None, **options: Any) -> Result:
+def thermo(file: Path | None, example: bool, **options: Any) -> Result:
     """Magma pressure and temperature from minerals and glass.
 
     FILE is a table of oxides in wt%: pyroxenes, amphiboles, feldspars, olivines and glasses in any

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lithoml.learning.model.steps import Pipeline
-from lithoml.thermo.assemblage import NOTHING, Assemblage
+from lithoml.thermo.assemblage import Assemblage
 from lithoml.thermo.modes import MODES, Mode
 from lithoml.tool.base import Answers
 
@@ -66,10 +66,6 @@ class Method:
     def inputs(self, assemblage: Assemblage, mode: Mode) -> np.ndarray:
         """Return what the members see."""
         return np.hstack([mode.features(assemblage), mode.minor_features(assemblage)])
-
-    def widths(self, mode: Mode, uses_water: bool) -> dict[str, int]:
-        """Return the parts that it needs, each with its number of inputs."""
-        return {target.name: self.inputs(NOTHING, mode).shape[1] for target in mode.targets}
 
     def predict(self, fitted: ModelShare, assemblage: Assemblage, mode: Mode) -> Values:
         """Collect and pool the members' votes."""

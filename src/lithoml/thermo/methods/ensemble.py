@@ -17,10 +17,6 @@ class Ensemble(Method):
     votes; and so on.
     """
 
-    def widths(self, mode: Mode, uses_water: bool) -> dict[str, int]:
-        widths = super().widths(mode, uses_water)
-        return widths | ({WITH_WATER: widths["T"] + 1} if uses_water else {})
-
     def predict(self, fitted: ModelShare, assemblage: Assemblage, mode: Mode) -> Values:
         x = self.inputs(assemblage, mode)
         known = np.isfinite(assemblage.water)

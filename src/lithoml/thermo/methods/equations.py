@@ -52,9 +52,6 @@ class Equations(Method):
             for name, equation in self.by_mode.items()
         ]
 
-    def widths(self, mode: Mode, uses_water: bool) -> dict[str, int]:
-        return {}
-
     def predict(self, fitted: ModelShare, assemblage: Assemblage, mode: Mode) -> Values:
         """Also give the `reason` why a row has no answer."""
         values, filters = self.by_mode[mode.name](assemblage)

@@ -58,7 +58,7 @@ def formula_table(analyses: np.ndarray, group: str) -> pd.DataFrame:
     amounts["Sum"] = amounts.sum(axis=1)
     if (factor == 1).all():  # Fe3+ was not worked out
         amounts["Fe3"] = np.nan
-    start = {"name": name, "oxygens": formula.oxygens}
+    start = {"mineral": name, "oxygens": formula.oxygens}
     return pd.DataFrame(start | dict(amounts.round(3)) | dict(pd.DataFrame(members).round(2)))
 
 

@@ -98,7 +98,7 @@ def _compared(
         arrays = answerer.model.saturation[0].fitted.arrays
     else:
         mode = next(each for each in answerer.modes if each.name == name)
-        arrays = answerer.model.thermobarometer(answerer.method, mode).fitted.arrays
+        arrays = answerer.arrays(mode)
     if "feature_sd" not in arrays and not METHODS[answerer.method].errors(mode):
         raise ModelFileError(
             "This model was trained before differences were calibrated, so `compare=` cannot "

@@ -12,13 +12,11 @@ import pandas as pd
 
 from lithoml.chemistry import minerals
 from lithoml.report.figure import Figure
-from lithoml.report.flags import doubted
 from lithoml.report.marks import Axis, Points, draw_scatter
-from lithoml.thermo.about import FLAGS
-from lithoml.thermo.assemblage import Assemblage
+from lithoml.thermo.answers import Answered, Answerer
 from lithoml.thermo.phases.formulae import formula_table
-from lithoml.thermo.phases.records import MELT
-from lithoml.thermo.results.findings import Findings
+from lithoml.thermo.results.minerals import OXIDES
+from lithoml.thermo.results.rows import RowLabels
 from lithoml.thermo.results.validation import QUADRILATERAL_EDGES
 
 if TYPE_CHECKING:
@@ -27,7 +25,6 @@ if TYPE_CHECKING:
 _FEWEST = 3
 """A diagram is drawn from this many analyses, if they are also this share of the table."""
 _LEAST_SHARE = 0.01
-_MOST_COLOURS = 24
 _RHODES_KD = (0.27, 0.30, 0.33)  # Roeder and Emslie (1970)
 Places = tuple[np.ndarray, np.ndarray]
 
@@ -43,7 +40,7 @@ class Diagram:
 
     name: str
     caption: str
-    tags: tuple[str, ...]
+    phases: tuple[str, ...]
     place: Callable[[np.ndarray], Places]
     lines: str
     names: str
@@ -64,13 +61,14 @@ def _total_alkali_silica(glasses: np.ndarray) -> Places:
 def _calcic_amphibole(analyses: np.ndarray) -> Places:
     """Those with a full A site are drawn further right, as the diagram's second panel."""
     formula = formula_table(analyses, "amphibole")
-    silicon = formula["Si"].where(formula["name"] != "amphibole")
+    silicon = formula["Si"].where(formula["mineral"] != "amphibole")
     return (8 - silicon + 3 * (formula["NaK_A"] >= 0.5)).to_numpy(), formula["XMg"].to_numpy()
 
 
 def _rhodes(pairs: np.ndarray) -> Places:
+    """Each row holds an olivine, and then its melt."""
     olivine, melt = np.hsplit(pairs, 2)
-    return minerals.mg_number(melt), minerals.mg_number(olivine)
+    return np.where(melt[:, 0] > 0, minerals.mg_number(melt), np.nan), minerals.mg_number(olivine)
 
 
 def _rhodes_curve(kd: float) -> str:
@@ -82,7 +80,7 @@ _DIAGRAMS = (
         "quadrilateral",
         "The pyroxenes in the quadrilateral, with the fields of Morimoto (1988), over the "
         "calibration experiments (grey; darker where there are more).",
-        ("cpx", "opx"),
+        ("clinopyroxene", "orthopyroxene"),
         lambda analyses: minerals.quadrilateral(analyses)[::-1],
         "0,0 100,0 50,50 0,50 0,0; 0,5 95,5; 0,20 80,20; 0,45 55,45; 50,0 47.5,5; 27.5,45 25,50",
         "2,-4 En; 102,-4 Fs; -4,53 Di; 51,53 Hd; 70,2.5 orthopyroxene; 65,12 pigeonite; 52,32 "
@@ -92,7 +90,7 @@ _DIAGRAMS = (
     Diagram(
         "feldspar_ternary",
         "The feldspars, as mol% albite, anorthite and orthoclase.",
-        ("plag", "kspar"),
+        ("plagioclase", "alkali_feldspar"),
         minerals.feldspar_components,
         "0,0 100,0 0,100 0,0; 0,10 90,10; 10,0 10,90; 30,0 25,10; 50,0 45,10; 70,0 65,10; "
         "90,0 85,10; 0,37 10,37",
@@ -103,7 +101,7 @@ _DIAGRAMS = (
         "amphibole_classification",
         "The calcic amphiboles, in the fields of Leake et al. (1997). The table of formulae tells "
         "pargasite from hastingsite and kaersutite.",
-        ("amp",),
+        ("amphibole",),
         _calcic_amphibole,
         "0,0 0,1 2.5,1 2.5,0; 0,0.5 2.5,0.5; 0,0.9 0.5,0.9; 0.5,0 0.5,1; 1.5,0 1.5,1; "
         "3.5,0 3.5,1 5.5,1 5.5,0; 3.5,0.5 5.5,0.5; 4.5,0 4.5,1",
@@ -124,7 +122,7 @@ _DIAGRAMS = (
     Diagram(
         "tas",
         "The glasses, without volatiles, in the fields of Le Bas et al. (1986).",
-        (MELT,),
+        ("glass",),
         _total_alkali_silica,
         "41,0 41,7 45,9.4 48.4,11.5 52.5,14; 41,3 45,3; 45,0 45,5 49.4,7.3 53,9.3 57.6,11.7 "
         "61,13.5; "
@@ -137,68 +135,51 @@ _DIAGRAMS = (
         {"xlabel": "SiO₂ (wt%)", "ylabel": "Na₂O + K₂O (wt%)", "ylim": (0, 16)},
         (7.2, 4.4),
     ),
+    Diagram(
+        "rhodes",
+        "The Rhodes diagram, with all iron ferrous. The curves are for a Kd(Fe-Mg) of 0.27, 0.30 "
+        "and 0.33. An olivine that matches no melt is drawn at the nearest one.",
+        ("olivine",),
+        _rhodes,
+        ";".join(map(_rhodes_curve, _RHODES_KD)),
+        "60,72 Kd = 0.30 ± 0.03",
+        {"xlabel": "Mg# of the melt", "ylabel": "Fo of the olivine (mol%)"},
+        (5.5, 3.8),
+    ),
 )
-_RHODES = Diagram(
-    "rhodes",
-    "The Rhodes diagram, with all iron ferrous. The curves are for a Kd(Fe-Mg) of 0.27, 0.30 and "
-    "0.33. An olivine that matches no melt is drawn at the nearest one.",
-    ("ol",),
-    _rhodes,
-    ";".join(map(_rhodes_curve, _RHODES_KD)),
-    "60,72 Kd = 0.30 ± 0.03",
-    {"xlabel": "Mg# of the melt", "ylabel": "Fo of the olivine (mol%)"},
-    (5.5, 3.8),
-)
 
 
-def group_axis(findings: Findings, rows: pd.Index) -> Axis | None:
-    """Return some rows' groups, if they are few enough to colour. Every figure colours alike."""
-    groups = findings.rows.labels["group"]
-    every = list(groups.unique())
-    if not 1 < len(every) <= _MOST_COLOURS:
-        return None
-    return Axis("group", findings.rows.title, groups.to_numpy(object)[rows], labels=every)
-
-
-def of_phases(findings: Findings, assemblage: Assemblage) -> Iterator[Figure]:
-    """Yield the diagram of each phase that is present in numbers."""
-    chosen = {tag for mode in findings.answerer.modes for tag in mode.subjects}
-    if findings.phases:
-        assemblage = assemblage.take(slice(None), chosen)
-    for diagram in _DIAGRAMS:
-        rows = [np.flatnonzero(assemblage.has(tag)) for tag in diagram.tags]
-        analyses = [assemblage[tag][held] for tag, held in zip(diagram.tags, rows, strict=True)]
-        yield from _figure(diagram, np.concatenate(rows), np.vstack(analyses), findings)
-    melts = findings.answered.melts
-    paired = np.flatnonzero(assemblage.has("ol") & np.isfinite(melts[:, 0]))
-    yield from _figure(
-        _RHODES, paired, np.hstack([assemblage["ol"][paired], melts[paired]]), findings
-    )
-
-
-def _figure(
-    diagram: Diagram, rows: np.ndarray, analyses: np.ndarray, findings: Findings
+def of_phases(
+    analyses: pd.DataFrame,
+    answered: Answered,
+    answerer: Answerer,
+    rows: RowLabels,
+    is_averaged: bool,
 ) -> Iterator[Figure]:
-    if len(rows) >= max(_FEWEST, _LEAST_SHARE * len(findings.columns)):
-        x, y = (Axis("", "", each) for each in diagram.onto_page(*diagram.place(analyses)))
-        points = Points(
-            *(x, y, group_axis(findings, pd.Index(rows)), None),
-            flagged=doubted(findings.columns["flags"].iloc[rows], FLAGS),
-            names=findings.rows.labels["name"].to_numpy()[rows],
-            rows=np.flatnonzero(x.present),
-            table_rows=rows,
-        )
-        behind = _calibrated(findings) if diagram.name == "quadrilateral" else []
-        draw = partial(_draw, diagram, points, behind)
-        yield Figure(diagram.name, diagram.caption, draw, diagram.size)
+    """Yield the diagram of each phase that is present in numbers, from `every_analysis`.
+
+    If the result `is_averaged`, the points are not rows of its table.
+    """
+    for diagram in _DIAGRAMS:
+        some = analyses[analyses["phase"].isin(diagram.phases)]
+        oxides = some[OXIDES].to_numpy()
+        if diagram.name == "rhodes":
+            oxides = np.hstack([oxides, answered.melts[some["row"]]])
+        x, y = (Axis("", "", each) for each in diagram.onto_page(*diagram.place(oxides)))
+        drawn = np.flatnonzero(x.present)
+        if len(drawn) >= max(_FEWEST, _LEAST_SHARE * len(analyses)):
+            row, flagged, names = (some[name].to_numpy() for name in ("row", "flagged", "name"))
+            places = np.full(len(row), -1) if is_averaged else row
+            points = Points(x, y, rows.colours(row), None, flagged, names, drawn, table_rows=places)
+            behind = _calibrated(answered, answerer) if diagram.name == "quadrilateral" else []
+            draw = partial(_draw, diagram, points, behind)
+            yield Figure(diagram.name, diagram.caption, draw, diagram.size)
 
 
-def _calibrated(findings: Findings) -> list[np.ndarray]:
+def _calibrated(answered: Answered, answerer: Answerer) -> list[np.ndarray]:
     """Return the counts, by Wo and Fs, of the pyroxenes that calibrated the modes in use."""
-    answerer = findings.answerer
-    held = (
-        answerer.model.thermobarometer(answerer.method, m).fitted.arrays for m in findings.modes
-    )
+    used = set(answered.answers.columns["mode"])
+    held = (answerer.arrays(mode) for mode in answerer.modes if mode.name in used)
     return [arrays["quadrilateral"] for arrays in held if "quadrilateral" in arrays]
 
 

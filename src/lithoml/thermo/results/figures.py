@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -13,11 +14,10 @@ from lithoml.report.columns import Column
 from lithoml.report.figure import Figure
 from lithoml.report.marks import Axis, Points, draw_distributions, draw_scatter
 from lithoml.thermo.about import COLUMNS
-from lithoml.thermo.assemblage import Assemblage
 from lithoml.thermo.depth import Crust
 from lithoml.thermo.methods import METHODS
 from lithoml.thermo.methods.saturation import MOST_KBAR, SATURATION
-from lithoml.thermo.results import diagrams, narrative
+from lithoml.thermo.results import narrative
 from lithoml.thermo.results.contrasts import clearest_first
 from lithoml.thermo.results.findings import DEPTHS, MODE_OF, Findings
 from lithoml.thermo.results.validation import validation_figure
@@ -32,50 +32,35 @@ _COLUMNS: dict[str, Column] = {column.name: column for column in COLUMNS}
 _OPEN = "Open symbols are flagged rows."
 
 
-def of_estimates(findings: Findings, assemblage: Assemblage) -> list[Figure]:
-    """Return the figures of a run, the one that carries its answer first."""
+def of_estimates(findings: Findings) -> list[Figure]:
+    """Return the figures of the estimates, the one that carries the answer first."""
     points = findings.gist
     if not findings.by:  # Single spots are drawn even if out of domain.
-        points = findings.points[findings.points["mode"].isin(points["mode"])]
-    points = points.assign(source=points["mode"].map({x: _mode_label(x) for x in MODE_OF}))
-    points.loc[(points["mode"] == SATURATION) & (points["P_kbar"] >= MOST_KBAR), "source"] = (
-        "Inclusions, deeper than this"
-    )
+        points = findings.points[findings.points["mode"].isin(points["mode"].unique())]
+    is_bound = (points["mode"] == SATURATION) & (points["P_kbar"] >= MOST_KBAR)
+    source = points["mode"].map({mode: _mode_label(mode) for mode in MODE_OF})
+    points = points.assign(source=source.mask(is_bound, "Inclusions, deeper than this"))
     own = points[points["method"] == findings.methods[0]]
-    is_grouped = findings.is_grouped or (findings.by and own["name"].nunique() <= _MOST_SETS)
-    key = "group" if findings.is_grouped or not is_grouped else "name"
-    boxes = [
-        _boxes(
-            name, own[own["mode"] != SATURATION] if name != "depth" else own, columns, key, findings
-        )
-        for name, columns in (
-            ("depth", DEPTHS),
-            ("temperature", TEMPERATURE.columns),
-            ("water", WATER.columns),
-        )
-    ]
-    scatters = _pressure_temperature(own, findings)
-    figures = [*boxes[0], *scatters] if is_grouped else [*scatters, *boxes[0]]
-    if len(findings.methods) > 1:
+    key = "name" if findings.key == "name" and own["name"].nunique() <= _MOST_SETS else "group"
+    figures = [*_pressure_temperature(own, findings), *_boxes("depth", own, DEPTHS, key, findings)]
+    if findings.key == "method":
         figures[:0] = _boxes("methods", points, PRESSURE.columns, "method", findings)
-    figures += [*boxes[1], *boxes[2]]
-    if findings.contrasts is not None and len(findings.contrasts):
-        table = clearest_first(findings.contrasts).head(_MOST_SETS)
-        caption = (
-            "Differences between the groups' medians, first less second, with 90% intervals. A "
-            "filled symbol is resolved: its interval excludes zero."
-        )
-        size = (7.2, 1.2 + 0.24 * len(table))
-        figures.append(Figure("contrasts", caption, partial(_draw_contrasts, table), size))
-    figures += diagrams.of_phases(findings, assemblage)
-    model = findings.answerer.model
-    method = findings.answerer.method
-    for mode in findings.modes:
-        if mode.name in set(own["mode"]) and not METHODS[method].errors(mode):
-            arrays = model.thermobarometer(method, mode).fitted.arrays
-            scores = model.card["methods"][f"{method}/{mode.name}"]["scores"]
-            figures.append(validation_figure(method, mode, arrays, scores))
+    elif findings.key == key:
+        figures.reverse()
+    for name, target in (("temperature", TEMPERATURE), ("water", WATER)):
+        figures += _boxes(name, own[own["mode"] != SATURATION], target.columns, key, findings)
+    if findings.contrasts is not None:
+        figures += _contrasts(clearest_first(findings.contrasts).head(_MOST_SETS))
     return figures
+
+
+def of_validation(findings: Findings) -> Iterator[Figure]:
+    """Yield how each mode that was used fares on held-out experiments."""
+    answerer = findings.answerer
+    for mode in findings.modes:
+        entry = answerer.model.card["methods"].get(f"{answerer.method}/{mode.name}")
+        if entry and mode.name in findings.gist["mode"].unique():
+            yield validation_figure(answerer.method, mode, answerer.arrays(mode), entry["scores"])
 
 
 def _mode_label(mode: str) -> str:
@@ -93,7 +78,7 @@ def _axis(points: pd.DataFrame, columns: list[str]) -> Axis:
 def _marks(x: Axis, y: Axis, points: pd.DataFrame, findings: Findings) -> Points:
     """Colour is the group, and shape the mode; or, with no groups, colour is the mode."""
     source = Axis("source", "From", points["source"].to_numpy(object))
-    colour = diagrams.group_axis(findings, points.index)
+    colour = findings.rows.colours(points.index.to_numpy())
     return Points(
         x,
         y,
@@ -173,22 +158,23 @@ def _draw(marks: Points, crust: Crust, canvas: Canvas) -> None:
     axes.grid(axis="y")
 
 
-def _draw_contrasts(table: pd.DataFrame, canvas: Canvas) -> None:
-    from lithoml.report.style import INK, PALETTE, short
+def _contrasts(table: pd.DataFrame) -> Iterator[Figure]:
+    pairs = table["first"] + " − " + table["second"] + "\n" + table["mode"].map(_mode_label)
+    for name, target in (("contrasts", PRESSURE), ("contrasts_temperature", TEMPERATURE)):
+        delta, *bounds = table.filter(like=f"delta_{target.name}").to_numpy(float).T
+        x = Axis("", f"{target.words}, first less second ({target.unit})", delta, np.array(bounds))
+        y = Axis("", "", pairs.to_numpy(object))
+        rows = np.flatnonzero(x.present)
+        flagged = np.zeros(len(table), dtype=bool)
+        marks = Points(
+            x, y, None, None, flagged, y.values, rows, table_rows=np.full(len(table), -1)
+        )
+        caption = "Differences between the groups' medians. A bar that excludes zero is a real one."
+        if len(rows):
+            yield Figure(
+                name, caption, partial(_draw_contrasts, marks), (6.5, 1.3 + 0.4 * len(rows))
+            )
 
-    targets = [each for each in (PRESSURE, TEMPERATURE) if table[each.name].notna().any()]
-    places = np.arange(len(table))
-    row = canvas.subplots(1, len(targets), sharey=True, squeeze=False)[0]
-    for axes, target in zip(row, targets, strict=True):
-        delta, low, high = table.filter(like=f"delta_{target.name}").to_numpy().T
-        fill = np.where(table[target.name] > 1, PALETTE[0], "white")
-        axes.hlines(places, low, high, PALETTE[0], lw=1)
-        axes.scatter(delta, places, s=22, c=fill, edgecolors=PALETTE[0], zorder=3)
-        axes.axvline(0, color=INK, lw=0.8)
-        axes.set_xlabel(f"{target.words} difference ({target.unit})")
-    labels = [
-        f"{short(first, 18)} − {short(second, 18)} ({_mode_label(mode)})"
-        for first, second, mode in table[["first", "second", "mode"]].to_numpy()
-    ]
-    row[0].set_yticks(places, labels, fontsize=8)
-    row[0].set_ylim(len(table) - 0.4, -0.6)
+
+def _draw_contrasts(marks: Points, canvas: Canvas) -> None:
+    draw_distributions(marks, canvas).axvline(0, color="black", linewidth=0.8)

@@ -71,13 +71,15 @@ class Findings:
     def points(self) -> pd.DataFrame:
         """Every estimate, by the place of its row: each method's, and the saturation pressures.
 
-        These last have the mode "saturation". The commonest mode of the first method comes first.
+        These last have the mode "saturation". `spots` counts the analyses behind an estimate. The
+        first method comes first, and of its modes the commonest that gives a pressure.
         """
         stack = []
         for method, table in self._written.items():
             flags = self.beside.get(method, self.answered.answers).flags
             kept = table.reindex(columns=[*NUMBERS, "mode", "H2O_used"]).assign(
                 method=method,
+                spots=self.rows.before["n_analyses"] if self.by else 1,
                 outside=flags["out_of_domain"],
                 unlabelled=flags["no_label"],
                 flagged=doubted(table["flags"], FLAGS),
@@ -111,8 +113,7 @@ class Findings:
     def gist(self) -> pd.DataFrame:
         """The points that sum the run up: no stray mode, and where it can be helped, no row that
         is out of domain or lacks the label to be averaged by."""
-        spots = self.rows.before["n_analyses"].to_numpy()[self.points.index] if self.by else 1
-        points = self.points.assign(spots=spots)
+        points = self.points
         if self.by:  # Of a sample's augites and its pigeonites, say, the commoner.
             most = points.groupby(["method", "mode", "name", "group"])["spots"].transform("max")
             points = _where(points, points["spots"] == most)
@@ -132,6 +133,12 @@ class Findings:
         """The methods that answered, or else the one that was asked for."""
         return list(self.points["method"].unique()) or [self.answerer.method]
 
+    @property
+    def key(self) -> str:
+        """The column of `points` whose values the user asked to see side by side, or ""."""
+        asked = {"method": len(self.methods) > 1, "name": self.by, "group": self.is_grouped}
+        return next(filter(asked.get, asked), "")
+
     @cached_property
     def modes(self) -> list[Mode]:
         """The modes in which the first method answered, as it was trained in them."""
@@ -147,6 +154,11 @@ def _where(points: pd.DataFrame, kept: pd.Series | np.ndarray) -> pd.DataFrame:
 def medians(points: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     """Return the median estimate and interval of each group of points. No median pools modes."""
     groups = points.groupby(keys, sort=False)
-    table = groups[NUMBERS].median().assign(n_analyses=groups.size()).reset_index()
+    table = (
+        groups[NUMBERS]
+        .median()
+        .assign(n_analyses=groups.size(), spots=groups["spots"].sum())
+        .reset_index()
+    )
     table.loc[table["mode"] == SATURATION, [x for x in NUMBERS if x[0] not in "Pd"]] = np.nan
     return table

@@ -8,7 +8,7 @@ import pandas as pd
 
 from lithoml.io.tables import counted, shortened
 from lithoml.report.display import ranged
-from lithoml.thermo.answers import OF_THE_MANTLE, Answered
+from lithoml.thermo.answers import OF_THE_MANTLE
 from lithoml.thermo.card import Entry
 from lithoml.thermo.methods import METHODS
 from lithoml.thermo.methods.saturation import SATURATION
@@ -17,6 +17,7 @@ from lithoml.thermo.results.contrasts import clearest_first
 from lithoml.thermo.results.findings import MODE_OF, Findings, medians
 from lithoml.thermo.results.tables import pressure_text
 from lithoml.thermo.targets import TARGETS, TEMPERATURE, WATER
+from lithoml.tool.base import Answers
 
 _NOTABLE_SHARE = 0.02
 """Rows without an estimate, or glasses that could be melts, are a doubt from this share."""
@@ -34,30 +35,27 @@ def answer(findings: Findings) -> list[str]:
     modes = medians(first, ["mode"])
     crystals = modes[modes["mode"] != SATURATION]
     if len(crystals) < len(modes):
-        sentences.append(_on_inclusions(first[first["mode"] == SATURATION]))
+        sentences.append(_on_inclusions(modes[modes["mode"] == SATURATION].iloc[0]))
         crystals = crystals.dropna(subset="P_kbar")
     if len(crystals):
         sentences.append(_on_mode(crystals.iloc[0]))
         alike = points[points["mode"] == crystals.iloc[0]["mode"]]
-        if len(findings.methods) > 1:
-            sentences += _on_span(alike, "method", "The methods")
-        elif findings.contrasts is None and (findings.by or findings.is_grouped):
-            sentences += _on_span(alike, "name" if findings.by else "group", "The groups")
+        if findings.key and findings.contrasts is None:
+            sentences += _on_span(alike, findings.key)
     return sentences[:3]
 
 
 def _on_mode(median: pd.Series) -> str:
+    unit = "analyses" if median["spots"] == median["n_analyses"] else "groups"
     parts = []
     if pd.notna(median["P_kbar"]):
         parts.append(
             f"{_with_unit(pressure_text(median), 'kbar')}, or {median['depth_km']:.0f} km deep,"
         )
-    for target, unit in ((TEMPERATURE, "°C"), (WATER, "wt% H2O")):
+    for target, words in ((TEMPERATURE, "°C"), (WATER, "wt% H2O")):
         if pd.notna(median[target.column]):
-            parts.append(_with_unit(ranged(*median[target.columns]), unit))
-    kind = (
-        "estimate" if median["n_analyses"] == 1 else f"median of {median['n_analyses']:,} estimates"
-    )
+            parts.append(_with_unit(ranged(*median[target.columns]), words))
+    kind = "estimate" if median["n_analyses"] == 1 else f"median of {median['n_analyses']:,} {unit}"
     return f"From {MODE_OF[median['mode']].words}, the {kind} is {' and '.join(parts).rstrip(',')}."
 
 
@@ -65,17 +63,14 @@ def _with_unit(text: str, unit: str) -> str:
     return text.replace(" (", f" {unit} (") if "(" in text else f"{text} {unit}"
 
 
-def _on_inclusions(points: pd.DataFrame) -> str:
-    median = medians(points, ["mode"]).iloc[0]
+def _on_inclusions(median: pd.Series) -> str:
     pressure = _with_unit(pressure_text(median), "kbar")
-    depth = "" if "over" in pressure else f", or {median['depth_km']:.1f} km"
-    return (
-        f"By their H2O and CO2, the melts were trapped at no less than {pressure}{depth} "
-        f"(the median of {counted(len(points), 'estimate')})."
-    ).replace("no less than over", "more than")
+    where = f"{pressure} or more, at least {median['depth_km']:.1f} km deep"
+    where = pressure if pressure.startswith("over") else where
+    return f"By their H2O and CO2, the melts were typically trapped at {where}."
 
 
-def _on_span(points: pd.DataFrame, key: str, subject: str) -> list[str]:
+def _on_span(points: pd.DataFrame, key: str) -> list[str]:
     """Name the lowest and the highest of some groups' medians."""
     target = TARGETS["P" if points["P_kbar"].notna().any() else "T"]
     values = points[points[key] != ""].groupby(key)[target.column].median().dropna()
@@ -85,7 +80,7 @@ def _on_span(points: pd.DataFrame, key: str, subject: str) -> list[str]:
         f"{values[name]:.{target.decimals - 1}f} {target.unit} ({shortened(str(name), 30)})"
         for name in (values.idxmin(), values.idxmax())
     )
-    return [f"{subject} range from {low} to {high}."]
+    return [f"The {'methods' if key == 'method' else 'groups'} range from {low} to {high}."]
 
 
 def _on_contrasts(contrasts: pd.DataFrame) -> list[str]:
@@ -94,7 +89,7 @@ def _on_contrasts(contrasts: pd.DataFrame) -> list[str]:
         return ["The groups cannot be compared: no two of them have sound estimates of one phase."]
     table = clearest_first(contrasts)
     is_resolved = table[["P", "T"]].max(axis=1) > 1
-    sentences = [_on_pair(table.iloc[0], names_mode=table["mode"].nunique() > 1)]
+    sentences = [_on_pair(table.iloc[0], names_mode=len(set(table["mode"])) > 1)]
     if len(table) > 1:
         others = int(is_resolved.iloc[1:].sum())
         finds = f"{counted(others, 'other comparison')} {'find' if others > 1 else 'finds'}"
@@ -128,12 +123,12 @@ def ranges(findings: Findings) -> str:
     return f"Ranges are 90% intervals; for {' and '.join(published)}, the published errors."
 
 
-def doubts(findings: Findings, singles: Answered) -> Iterator[str]:
+def doubts(findings: Findings, singles: Answers) -> Iterator[str]:
     """Say what could make the answer wrong or short, worst first."""
     answerer = findings.answerer
-    reasons = Counter(singles.answers.columns["reason"])
+    reasons = Counter(singles.columns["reason"])
     usable = {PHASES[mode.phases[0]].name for mode in answerer.modes if mode.takes_melt}
-    glassy = np.mean(singles.answers.columns["phase"] == GLASS)
+    glassy = np.mean(singles.columns["phase"] == GLASS)
     could_match = (
         answerer.melts is None and usable & findings.phases_found and glassy > _NOTABLE_SHARE
     )
@@ -155,7 +150,7 @@ def doubts(findings: Findings, singles: Answered) -> Iterator[str]:
         is_idle = is_told or not reason or reason.startswith("No method") or findings.points.empty
         if count > _NOTABLE_SHARE * reasons.total() and not is_idle:
             yield f"No estimate for {count:,} of {reasons.total():,} analyses. {reason}"
-    flags = singles.answers.flags
+    flags = singles.flags
     water = findings.own[findings.own["mode"] != SATURATION]["H2O_used"]
     if (water == 0).any():
         yield "An H2O of 0 was read as a dry melt. If it was not measured, leave the cell empty."

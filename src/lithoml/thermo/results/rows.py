@@ -12,11 +12,13 @@ from lithoml.errors import InputError
 from lithoml.io.output import beside_input
 from lithoml.io.tables import Role, Table, listing
 from lithoml.io.tables.labels import label_key
+from lithoml.report.marks import Axis
 from lithoml.thermo.averages import Averages
 from lithoml.thermo.inputs.reading import SHEET, labels_in
 from lithoml.thermo.inputs.spots import NAMES_A_PHASE
 
 FEW_GROUPS = 12
+_MOST_COLOURS = 24
 _LABEL_ROLES = (Role.ID, Role.TEXT, Role.NUMBER, Role.COORDINATE)
 
 
@@ -109,6 +111,14 @@ class RowLabels:
             labels["group"] = ""
         shown = range(keys.shape[1] + 1)
         return RowLabels(averages.described, pd.DataFrame(kept), shown, title, labels)
+
+    def colours(self, rows: np.ndarray) -> Axis | None:
+        """Return some rows' groups, if they are few enough to colour. All figures colour alike."""
+        groups = self.labels["group"]
+        every = list(groups.unique())
+        if not 1 < len(every) <= _MOST_COLOURS:
+            return None
+        return Axis("group", self.title, groups.to_numpy(object)[rows], labels=every)
 
     def around(self, columns: pd.DataFrame) -> pd.DataFrame:
         """Return the whole table of a result."""

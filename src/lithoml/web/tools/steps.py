@@ -6,7 +6,6 @@ from typing import Any
 
 from lithoml.web.spec import Field, Step, Tool, step
 
-NO_EFFECT = dict.fromkeys(("seed", "jobs"), "No answer depends on it.")
 TABLE = Field(
     "file",
     "Your table",

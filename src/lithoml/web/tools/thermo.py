@@ -4,7 +4,7 @@ from lithoml.thermo.modes import MODES
 from lithoml.thermo.phases.records import PHASES
 from lithoml.thermo.predict import EXAMPLE as CRYSTALS
 from lithoml.web.spec import Field, Tool, step
-from lithoml.web.tools.steps import DATA, NO_EFFECT, READING, training_form, validation_form
+from lithoml.web.tools.steps import DATA, READING, training_form, validation_form
 
 _READING_MELTS = step(
     "Check the melts",
@@ -36,7 +36,6 @@ FORMS = {
             ),
             _READING_MELTS,
         ),
-        NO_EFFECT,
         reads="crystals",
         example_file=CRYSTALS,
         example={"within": ["Population"], "compare": ["Population"], "h2o": ["3"]},
