@@ -46,7 +46,7 @@ def tables_of(analyses: pd.DataFrame) -> dict[str, pd.DataFrame]:
         if group in FORMULAS and group != GLASS
     ]
     formulae = pd.concat(pieces or [pd.DataFrame()]).sort_index().dropna(axis=1, how="all")
-    typical = _typical(analyses[groups.isin(FORMULAS)]).replace({"group": {"": np.nan}})
+    typical = _typical(analyses, groups.isin(FORMULAS)).replace({"group": {"": np.nan}})
     printed = typical[["phase", "group", *OXIDES]].assign(Total=typical[OXIDES].sum(axis=1))
     printed = printed.round(2).join(formulae).dropna(axis=1, how="all").astype(object)
     names = typical["name"]
@@ -59,11 +59,13 @@ def tables_of(analyses: pd.DataFrame) -> dict[str, pd.DataFrame]:
     return {title: table for title, table in tables.items() if len(table)}
 
 
-def _typical(analyses: pd.DataFrame) -> pd.DataFrame:
+def _typical(analyses: pd.DataFrame, is_named: pd.Series) -> pd.DataFrame:
     """Return those nearest to the median of their phase and group; unflagged ones first."""
-    sets = analyses.groupby(["phase", "group"]).ngroup()
-    roots = analyses[OXIDES].fillna(0) ** 0.5
-    distance = (roots - roots.groupby(sets).transform("median")).abs().sum(axis=1)
-    order = pd.DataFrame({"set": sets, "flagged": analyses["flagged"], "distance": distance})
-    order = order[sets.isin(sets.value_counts().index[:_MOST_REPRESENTED])]
-    return analyses.loc[order.sort_values(list(order)).groupby("set").head(_TYPICAL_SPOTS).index]
+    sets = analyses.groupby(["phase", "group"]).ngroup().where(is_named)
+    chosen = []
+    for number in sets.value_counts().index[:_MOST_REPRESENTED].sort_values():
+        alike = analyses[sets == number]
+        roots = alike[OXIDES].fillna(0) ** 0.5
+        distance = (roots - roots.median()).abs().sum(axis=1)
+        chosen += list(alike.index[np.lexsort((distance, alike["flagged"]))[:_TYPICAL_SPOTS]])
+    return analyses.loc[chosen]

@@ -184,8 +184,7 @@ def details(findings: Findings) -> Iterator[str]:
     if findings.answered.answers.flags["no_minor_oxide"].any() and (shift := next(shifts, None)):
         yield (
             "On experiments, taking Cr2O3 and MnO as zero moves this method by about "
-            f"{shift[0]:.1f} "
-            f"kbar and {shift[1]:.0f} °C. For clinopyroxene, the default method uses neither."
+            f"{shift[0]:.1f} kbar and {shift[1]:.0f} °C. The default method uses neither."
         )
 
 
