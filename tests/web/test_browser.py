@@ -308,7 +308,7 @@ def test_no_choice_is_lost_and_none_is_made_unseen(page):
     step(page, "Validation")
     page.get_by_label("Keep together").select_option("Site")
     step(page, "Check the reading")
-    page.get_by_label("What CaO holds").fill("lime?")
+    page.get_by_label("What CaO holds").fill("chalky")
     page.keyboard.press("Enter")
     expect(page.locator("form .error")).to_be_in_viewport()
     settled(page)

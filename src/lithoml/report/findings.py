@@ -73,10 +73,13 @@ class Findings:
     @property
     def caveats(self) -> list[str]:
         """At most three things that could make the answer wrong: doubts, then common flags."""
+        # Where the key table picks some rows, the flags of the others are no concern.
+        picked = None if self.key_table is None else self.key_table.get("flags")
+        seen = self.flags if picked is None else count_flags(picked.fillna(""))
         flagged = [
             f"{self._rows_with(code, rows)}{meaning}"
             for code, rows, meaning in self.flag_counts()
-            if meaning and not isinstance(meaning, Remark)
+            if code in seen and not isinstance(meaning, Remark)
         ]
         return list(dict.fromkeys([*self.doubts, *flagged]))[:_MOST_CAVEATS]
 

@@ -120,8 +120,8 @@ def category_styles(labels: Iterable[Any]) -> dict[Any, tuple[str, str]]:
     twelve labels the colours come round again, with other markers.
     """
     distinct = list(dict.fromkeys(labels))
-    if all(str(label).isdecimal() for label in distinct if label):
-        distinct.sort(key=lambda label: (len(str(label)), str(label)))
+    if all(str(label).isdecimal() for label in distinct if label != ""):
+        distinct.sort(key=lambda label: int(label) if label != "" else np.inf)
     named = [label for label in distinct if label not in ("", NO_LABEL)]
     styles = {
         label: (PALETTE[i % len(PALETTE)], MARKERS[i // len(PALETTE) % len(MARKERS)])

@@ -43,7 +43,7 @@ class Reading:
         described, table = describe_table(self.table), self.table
         details = {k: v for k, v in described.tables.items() if not k.startswith("Col")}
         return {
-            "lines": [*described.summary, *described.notes],
+            "lines": list(dict.fromkeys([*described.summary, *described.notes])),
             "preview": grid(described.brief, _PREVIEW_ROWS),
             "columns": [describe_column(table, x) | {"meant": x.resembles} for x in table.columns],
             "tables": {
