@@ -19,6 +19,7 @@ nav:
       - superconductors.md
       - synthesizability.md
       - perovskites.md
+      - routes.md
       - screening.md
       - automl.md
       - pu-learning.md

@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -33,9 +35,12 @@ def test_scores_and_flags_are_those_of_the_single_tools(everything, name, predic
     )
     pd.testing.assert_frame_equal(everything[columns], alone[columns])
     for ours, theirs in zip(everything["flags"].fillna(""), alone["flags"], strict=True):
-        assert set(theirs.split(";")) - {"", "undecided", "not_charge_balanced"} <= set(
-            ours.split(";")
-        )
+        assert set(theirs.split(";")) - {
+            "",
+            "undecided",
+            "needs_doping",
+            "not_charge_balanced",
+        } <= set(ours.split(";"))
         assert not {"charge_unbalanced", "not_charge_balanced"} <= set(ours.split(";"))
 
 
@@ -140,6 +145,17 @@ def test_records_name_their_source_and_new_only_keeps_the_unmeasured(mp_table, s
     assert table["known_from"].tolist() == ["SuperCon", "Materials Project", "SuperCon", ""]
     assert set(screen(space, new_only=True).table["formula"]) == set(space[1:])
     assert screen(space, "synth", new_only=True).table["formula"].tolist() == ["MgB3"]
+
+
+def test_known_compounds_leave_room_for_new_ones(monkeypatch):
+    module = sys.modules[screen.__module__]
+    monkeypatch.setattr(module, "lists_present", lambda: ["mp_made"])
+    monkeypatch.setattr(
+        module, "listed_by", lambda keys: np.where(keys // 7 % 9, "COD", "").astype("O")
+    )
+    result = screen("{alkaline_earths}{transition_metals}O3", "perovskite", jobs=1)
+    assert result.key_table["record"].value_counts()["made"] == 4
+    assert result.key_table["merit"][:4].is_monotonic_decreasing
 
 
 def test_choices_and_names_as_chemists_type_them():

@@ -79,6 +79,10 @@ def test_a_no_is_for_a_probability_under_the_cut_or_for_closed_shells():
     assert table.query("superconductor.isna()")["p_superconductor"].min() >= cut.round(4)
 
 
+def test_a_closed_shell_on_record_needs_doping():
+    assert predict_supercon(["SrTiO3", "NbN"]).table["flags"].tolist() == ["needs_doping", ""]
+
+
 def test_later_discoveries_are_not_denied():
     later = ["CeRh2As2", "Nb0.65Ti0.25Zr0.1", "SrTi0.99Nb0.01O3", "Ti4Co2O", "CsV3Sb5"]
     assert predict_supercon(later).table["superconductor"].fillna(True).all()

@@ -17,7 +17,7 @@ from lithoml.version import __version__
 
 COLUMNS = (
     Column("space_group", "Space group", gap=math.nan),
-    Column("is_perovskite", "Perovskite", dtype="boolean"),
+    Column("is_perovskite", "Perovskite by geometry", dtype="boolean"),
     Column("family", "Family", gap=math.nan),
     Column("p_perovskite", "Chance of a perovskite", decimals=3),
     Column("t", "Goldschmidt's t", decimals=3),
@@ -34,8 +34,9 @@ COLUMNS = (
     Column("reason", "Why"),
 )
 FLAGS = {
-    "not_abx3": "It cannot be written as ABX3, so there is no estimate. For a layered oxide or an "
-    "antiperovskite, give a CIF.",
+    "not_abx3": Remark(
+        "It cannot be written as ABX3. For a layered or anti-perovskite, give a CIF."
+    ),
     "not_charge_balanced": "No oxidation states balance the anions, so the probability is 0. Check "
     "the formula.",
     "nonstoichiometric": Remark("It was read as ABX3 with vacancies or extra atoms."),
@@ -69,7 +70,7 @@ def describe(
         answer.append(f"By geometry, {who(crystals, crystals['is_perovskite'], says)}")
     if len(formulas):
         p = formulas["p_perovskite"].astype("Float64")
-        says = ("should form a perovskite", "should not form one", "cannot be judged")
+        says = ("should form a perovskite", "should not form one", "cannot be judged as ABX3")
         answer.insert(0, who(formulas, p > 0.5, says))
         figures = tolerance_figures(table, [x for x in COLUMNS if x.name in _ON_THE_CHART], FLAGS)
     return {

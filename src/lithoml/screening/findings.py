@@ -22,6 +22,7 @@ from lithoml.tool.materials import KEY_ROWS, NO_EVIDENCE, READING_COLUMNS
 from lithoml.tool.sentences import estimate_of
 from lithoml.version import __version__
 
+_KNOWN_SHOWN = 4
 _LISTS_END = (
     "The lists of known compounds end around 2020. Search the literature for any that seems new."
 )
@@ -38,7 +39,7 @@ def findings(tally: Tally, space: Space, inputs: Sequence[Path], own_model: str)
     shown = list(dict.fromkeys(["formula", *asked, *main, "record", *ranges, "flags"]))
     shown[1:1] = best.columns.intersection(["name"])
     meanings = flag_meanings(tools)
-    best_first = np.arange(len(best))
+    leading = _leading(best)
     words = f"{ranked.words} times its chance" if ranked.unless_no else ranked.label
     colour = "record" if criteria.has_lists else ""
     summary = [
@@ -55,7 +56,7 @@ def findings(tally: Tally, space: Space, inputs: Sequence[Path], own_model: str)
         best,
         shown=shown,
         answer=_answer(tally, best),
-        key_table=best[shown].head(KEY_ROWS),
+        key_table=best[shown].iloc[leading],
         summary=summary,
         doubts=[
             *space.faults,
@@ -64,7 +65,7 @@ def findings(tally: Tally, space: Space, inputs: Sequence[Path], own_model: str)
         ],
         notes=[*space.notes, *tally.faults],
         tables={"Filters": _funnel(tally, space.size)},
-        figures=result_figures(best, (), [ranked], best_first, colour, meanings)
+        figures=result_figures(best, (), [ranked], leading, colour, meanings)
         + element_figures(tally, words),
         flags=meanings,
         methods=_methods(criteria, space, words),
@@ -81,12 +82,20 @@ def findings(tally: Tally, space: Space, inputs: Sequence[Path], own_model: str)
     )
 
 
+def _leading(best: pd.DataFrame) -> np.ndarray:
+    """The places of the rows to show first. Known compounds must leave room for new ones."""
+    is_known = ~best["record"].isin(("", about.NOT_LISTED))
+    is_surplus = is_known & (is_known.cumsum() > _KNOWN_SHOWN)
+    return np.sort(np.argsort(is_surplus.to_numpy(), kind="stable")[:KEY_ROWS])
+
+
 def _answer(tally: Tally, best: pd.DataFrame) -> list[str]:
     """How many passed, the best of them, and the best that no list has."""
     criteria, ranked = tally.criteria, tally.criteria.ranked
     distinct = tally.kept + tally.dropped.total() - tally.dropped[REPEAT]
+    passed = f", {tally.kept:,} passed the filters" if tally.kept < distinct else ""
     known = f", and {tally.known:,} of those are known" if criteria.has_lists else ""
-    lines = [f"Of {distinct:,} compositions, {tally.kept:,} passed{known}."]
+    lines = [f"{distinct:,} compositions were screened{passed}{known}."]
     scored = best.dropna(subset=ranked.name)
     new = scored[scored["record"] == about.NOT_LISTED].head(1)
     leaders = {

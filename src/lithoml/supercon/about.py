@@ -36,6 +36,8 @@ FLAGS = {
     "undecided": Remark("It is not like known superconductors, nor unlike enough for a no."),
     "under_pressure": "Its Tc on record is probably of a sample under pressure, doped or gated. "
     "Look up the source.",
+    "needs_doping": "Its shells are closed, so it superconducts only if vacancies or dopants add "
+    "carriers.",
     "unsupported_element": "The models know no element beyond curium, so there is no answer.",
 }
 REFERENCES = (

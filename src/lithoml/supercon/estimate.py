@@ -120,6 +120,7 @@ def verdicts(
     tc, pressed = known["Tc_known_K"], known["under_pressure"]
     is_recorded = (tc > 0) | np.isin(known["keys"], model.arrays["ambient_keys"])
     is_likely = p.round(4) > model.arrays["threshold"]
+    is_closed = is_valence_compound(batch.fractions)
     grounds = [
         (known["is_own"] & (tc > 0), True, "your own measurement"),
         (known["is_own"], False, "your own measurement"),
@@ -127,14 +128,16 @@ def verdicts(
         (is_recorded, True, "on record"),
         (is_likely, True, "like known superconductors"),
         (plain_p < model.arrays["cut"], False, "unlike known superconductors"),
-        (is_valence_compound(batch.fractions), False, "closed shells"),
+        (is_closed, False, "closed shells"),
         (np.ones(len(p), dtype=bool), None, ""),
     ]
     rows, verdict, basis = zip(*grounds, strict=True)
     first = np.argmax(rows, axis=0)
+    decided = np.array(verdict, dtype=object)[first]
     return {
-        "superconductor": np.array(verdict, dtype=object)[first],
+        "superconductor": decided,
         "basis": np.array(basis, dtype=object)[first],
+        "needs_doping": is_closed & np.equal(decided, True) & ~known["is_own"],
         "undecided": first == len(grounds) - 1,
     }
 
