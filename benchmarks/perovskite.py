@@ -7,6 +7,7 @@ no public address, and their labels are model-labelled from mineral names and ar
 
 import warnings
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -16,6 +17,7 @@ from pymatgen.core import Structure
 from pymatgen.symmetry.analyzer import SpacegroupAnalyzer
 
 from lithoml import predict_perovskite, read_cif
+from lithoml.chemistry.bonds import impossible_bonds
 from lithoml.datasets.download import data_folder
 
 MAP = "Zn{x}Cu{1-x}Ti{y}Zr{1-y}O3"
@@ -48,6 +50,15 @@ def accuracy(folder: Path) -> None:
         print(f"Networks accept, of {len(crystals):,} {name}: {shares}")
 
 
+def bond_limits(folder: Path) -> None:
+    """How many real crystals the limits refuse, and how many of them at a wrong volume."""
+    crystals = [x for file in folder.rglob("*.cif") if (x := read_cif(file)[0].crystal)]
+    for volume in (1, 2, 0.5):
+        scaled = (replace(x, lattice=x.lattice * volume ** (1 / 3)) for x in crystals)
+        refused = sum(bool(impossible_bonds(crystal)) for crystal in scaled)
+        print(f"At {volume:g} times their volume, {refused:,} of {len(crystals):,} are impossible")
+
+
 def speed(folder: Path) -> None:
     files = sorted(folder.rglob("*.cif"))[::30]
 
@@ -69,6 +80,7 @@ def speed(folder: Path) -> None:
 def main() -> None:
     with unpacked("amcsd", "cod") as folder:
         accuracy(folder)
+        bond_limits(folder)
         speed(folder)
 
 

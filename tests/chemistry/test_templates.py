@@ -15,7 +15,7 @@ def test_two_variables_make_a_grid_that_chunks_cover():
     template = Template("Zn{x}Cu{1-x}Ti{y}Zr{1-y}O3")
     formulas = template.points().formulas
     assert template.size == len(set(formulas)) == 10_201
-    assert [f for chunk in template.chunks(4000) for f in chunk.formulas] == formulas
+    assert template.points(0, 4000).formulas + template.points(4000).formulas == formulas
 
 
 def test_choices_may_be_groups():

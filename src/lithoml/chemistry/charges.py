@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from functools import cache
 
-from lithoml.chemistry.elements import ionic_radii, oxidation_states
+import numpy as np
+
+from lithoml.chemistry.elements import SYMBOLS, ionic_radii, oxidation_states
 
 # The elements whose usual charge in an oxide is not the highest of their common states.
 _IN_OXIDES = {
@@ -20,6 +22,9 @@ def usual_charge(symbol: str) -> int:
     [2, 2, -1]
     """
     return _IN_OXIDES.get(symbol, max(oxidation_states(symbol), default=0))
+
+
+USUAL_CHARGES = np.array([usual_charge(symbol) for symbol in SYMBOLS])
 
 
 @cache

@@ -63,6 +63,17 @@ def chemical_systems(fractions: NDArray[np.float64]) -> NDArray[np.intp]:
     return np.unique(np.packbits(fractions > 0, axis=1), axis=0, return_inverse=True)[1].ravel()
 
 
+def moved(
+    fractions: np.ndarray, old: np.ndarray, new: np.ndarray, share: np.ndarray | float
+) -> np.ndarray:
+    """Give, in each row, this share of the `old` element's fraction to the `new` one."""
+    result, rows = fractions.copy(), np.arange(len(fractions))
+    amount = result[rows, old] * share
+    result[rows, old] -= amount
+    result[rows, new] += amount
+    return result
+
+
 def nearest_rows(fractions: NDArray[np.float64], pool: np.ndarray, count: int) -> NDArray[np.intp]:
     """For each row, the places of the nearest rows of `pool`; -1 for one that shares no element.
 

@@ -65,14 +65,13 @@ def lattice_structure(symbol: str) -> str:
     return _row(symbol)["lattice_structure"]
 
 
-def oxidation_states(symbol: str, *, common: bool = True) -> tuple[int, ...]:
-    """The element's common oxidation states, or all that are known; ascending, without 0.
+def oxidation_states(symbol: str) -> tuple[int, ...]:
+    """The element's common oxidation states, ascending, without 0.
 
     >>> oxidation_states("Fe")
     (2, 3)
     """
-    column = "common_oxidation_states" if common else "oxidation_states"
-    return tuple(map(int, _row(symbol)[column].split()))
+    return tuple(map(int, _row(symbol)["common_oxidation_states"].split()))
 
 
 @cache

@@ -1,12 +1,10 @@
 """Space groups: their operations from a symbol, and the symmetry that a crystal really has."""
 
-import csv
 import logging
 import re
 import unicodedata
 from collections.abc import Iterable
 from functools import cache, lru_cache
-from importlib.resources import files
 from typing import NamedTuple
 
 import gemmi
@@ -14,6 +12,7 @@ import moyopy
 import numpy as np
 
 from lithoml.chemistry.crystal import Crystal, CrystalError
+from lithoml.chemistry.elements import read_data
 
 TOLERANCE = 0.01
 """How far, in Å, an atom may be from where symmetry would put it."""
@@ -150,8 +149,8 @@ class Wyckoff(NamedTuple):
 @cache
 def wyckoff_positions() -> dict[tuple[int, str], Wyckoff]:
     """Return every Wyckoff position by space group and letter, in the standard settings."""
-    text = (files("lithoml.chemistry") / "data" / "wyckoff.csv").read_text(encoding="utf-8")
+    rows = map(dict.values, read_data("wyckoff.csv"))
     return {
         (int(number), letter): Wyckoff(int(multiplicity), position)
-        for number, letter, multiplicity, position in csv.reader(text.splitlines()[1:])
+        for number, letter, multiplicity, position in rows
     }

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import re
 import sys
-from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
@@ -117,10 +116,6 @@ class Template:
             picks[i] if i in picks else np.broadcast_to(self._amounts(slot, values), rows)
             for i, slot in enumerate(self._slots)
         ]
-
-    def chunks(self, size: int) -> Iterator[GridPoints]:
-        """The whole grid, at most `size` formulas at a time."""
-        return (self.points(start, start + size) for start in range(0, self.size, size))
 
     def _amounts(self, slot: str, values: dict[str, NDArray[np.float64]]) -> NDArray[np.float64]:
         try:

@@ -79,6 +79,12 @@ def plain_fractions(formulas: Iterable[str], allowed: Iterable[str] = _HARMLESS)
     return fraction_matrix([amounts(text) for text in formulas])
 
 
+def with_few_organics(formulas: pd.Series, one_in: int) -> list[str]:
+    """Keep the inorganic formulas, and some of the organic ones, which would swamp the rest."""
+    organic = formulas.str.contains("C(?![a-z])") & formulas.str.contains("[HD](?![a-z])")
+    return [*formulas[~organic], *formulas[organic].iloc[::one_in]]
+
+
 @dataclass(frozen=True, eq=False)
 class Listing:
     """Compounds in the order of their keys, with columns of numbers or of encoded text."""

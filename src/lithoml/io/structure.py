@@ -50,12 +50,12 @@ def built(name: str, build: Callable[[], Crystal]) -> Structure:
 
 def is_poscar(name: str) -> bool:
     """Whether a file is named as VASP's structures are: POSCAR, CONTCAR_2, NaCl.vasp."""
-    return _POSCAR.fullmatch(name) is not None and not _CIF.fullmatch(name)
+    return bool(_POSCAR.fullmatch(name)) and not _CIF.fullmatch(name)
 
 
 def is_structure_file(name: str) -> bool:
     """Whether a file's name is that of a CIF, an mcif or a POSCAR."""
-    return len(name) < 1000 and (_CIF.fullmatch(name) is not None or is_poscar(name))
+    return len(name) < 1000 and bool(_CIF.fullmatch(name) or _POSCAR.fullmatch(name))
 
 
 def structure_files(path: Path) -> list[tuple[Path, str]]:

@@ -7,8 +7,8 @@ from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifie
 from sklearn.linear_model import LogisticRegression
 
 from lithoml.learning.fit.export import from_boosting, from_forest
-from lithoml.learning.fit.networks import NetworkPlan, fit_networks
-from lithoml.learning.model.steps import Dense, Members, Pipeline, Scale, Select
+from lithoml.learning.fit.networks import NetworkPlan, fit_mean_classifier
+from lithoml.learning.model.steps import Dense, Members, Pipeline, Select
 from lithoml.learning.splits import group_folds, train_test_rows
 from lithoml.perovskite.abx3 import FAMILIES, assign_sites
 from lithoml.perovskite.data import Compositions
@@ -35,11 +35,8 @@ _CALIBRATION_FOLDS = 4
 def fit_network(sites: Sites, label: np.ndarray, name: str, seed: int) -> Pipeline:
     """Fit network A, B or C; it maps all 48 features of ordered sites to one probability."""
     select = Select(NETWORK_INPUTS[name])
-    x = select(features_of(sites.ordered()))
-    scale = Scale.standardising(x)
-    recipe = replace(_SITE_NETWORKS, hidden=_HIDDEN[name])
-    networks = fit_networks(scale(x), label[:, None], recipe, seed)
-    return Pipeline(len(FEATURE_NAMES), (select, scale, Members(networks.members, "mean")))
+    x, plan = select(features_of(sites.ordered())), replace(_SITE_NETWORKS, hidden=_HIDDEN[name])
+    return Pipeline(len(FEATURE_NAMES), (select, fit_mean_classifier(x, label, plan, seed)))
 
 
 def with_fragments(sites: Sites, label: np.ndarray, seed: int) -> tuple[Sites, np.ndarray]:
@@ -83,11 +80,9 @@ def _members(rows: Compositions, seed: int) -> Pipeline:
     booster = HistGradientBoostingClassifier(
         max_iter=150, max_depth=5, min_samples_leaf=8, max_features=0.4, random_state=seed
     ).fit(x, label)
-    scale = Scale.standardising(x)
-    networks = fit_networks(scale(x), label[:, None], _SMALL_NETWORKS, seed)
     members = (
         Pipeline(x.shape[1], (from_forest(forest, x), Select(np.array([1])))),
         from_boosting(booster, x),
-        Pipeline(x.shape[1], (scale, Members(networks.members, "mean"))),
+        fit_mean_classifier(x, label, _SMALL_NETWORKS, seed),
     )
     return Pipeline(x.shape[1], (Members(members, "mean"),))

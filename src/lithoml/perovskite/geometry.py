@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from lithoml.chemistry.crystal import Crystal, nearest
+from lithoml.chemistry.element_sets import SETS
 from lithoml.chemistry.symmetry import Symmetry
 from lithoml.perovskite.octahedra import NO_OCTAHEDRA, REACH, Framework, find_framework
 
@@ -18,7 +19,7 @@ LEAST_ANGLE = 130.0
 LEAST_FILLING, MOST_FILLING = 0.2, 1.5
 """Atoms other than hydrogen in each cavity, unless they form a molecule."""
 
-_HALOGENS = {"F", "Cl", "Br", "I"}
+_HALOGENS = {*SETS["halogens"]}
 _ANIONS = _HALOGENS | {"O", "S", "Se", "Te"}
 _INTERSTITIALS = _ANIONS | {"H", "B", "C", "N", "Si", "P", "As"}
 

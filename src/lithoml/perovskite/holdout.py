@@ -14,6 +14,7 @@ from lithoml.perovskite.estimate import formability
 from lithoml.perovskite.fit import fit_formability
 from lithoml.perovskite.recipe import LEAST_RADIUS_RATIOS, MEAN_FEATURES, OXYGEN_LOSS, RECIPE
 from lithoml.progress import Progress
+from lithoml.tool.training import calibration_error
 
 FOLDS = 5
 
@@ -64,12 +65,11 @@ def scores(rows: Compositions, repeats: np.ndarray) -> dict[str, float]:
         np.tile(rows.label, len(repeats)),
     )
     in_range = (T_RANGE[0] <= abx3.t) & (abx3.t <= T_RANGE[1])
-    tenth = np.minimum(p * 10, 9).astype(int)
     return {
         "AUC": auc(p, label),
         "accuracy": float(np.mean((p > 0.5) == label)),
         "brier": float(np.mean((p - label) ** 2)),
-        "calibration_error": float(np.abs(np.bincount(tenth, p - label)).sum() / len(p)),
+        "calibration_error": calibration_error(p, label),
         "AUC_of_tau": auc(-abx3.tau, rows.label),
         "accuracy_of_tau": float(np.mean((abx3.tau < TAU_LIMIT) == rows.label)),
         "accuracy_of_t": float(np.mean(in_range == rows.label)),

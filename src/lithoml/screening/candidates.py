@@ -15,6 +15,7 @@ from lithoml.chemistry.keys import composition_keys
 from lithoml.chemistry.templates import GridPoints, Template, amount_texts
 from lithoml.io.materials import Materials
 from lithoml.io.structure import Structure
+from lithoml.tool.base import Answers
 
 FAULTS_NOTED = 10
 _SYMBOLS = np.array(SYMBOLS, dtype=object)
@@ -54,11 +55,11 @@ class Candidates:
         return replace(self if passed.all() else self[np.flatnonzero(passed)], dropped=dropped)
 
     def adding(
-        self, columns: Mapping[str, np.ndarray], flags: Mapping[str, np.ndarray] | None = None
+        self, columns: dict[str, np.ndarray], flags: dict[str, np.ndarray] | None = None
     ) -> Candidates:
         """Add or replace columns, and raise more flags."""
-        raised = {code: mask | self.flags.get(code, False) for code, mask in (flags or {}).items()}
-        return replace(self, columns=self.columns | dict(columns), flags=self.flags | raised)
+        joined = Answers(self.columns, self.flags) | Answers(columns, flags or {})
+        return replace(self, **vars(joined))
 
 
 def from_entries(

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from lithoml.chemistry.charges import usual_charge
+from lithoml.chemistry.charges import USUAL_CHARGES
 from lithoml.chemistry.composition import chemical_systems
 from lithoml.chemistry.elements import SYMBOLS
 from lithoml.chemistry.formula import RARE_EARTHS
@@ -26,9 +26,8 @@ _AMBIENT_ELEMENTS = (
     *("La", "Hf", "Ta", "W", "Re", "Os", "Ir", "Hg", "Tl", "Pb", "Th", "Pa", "U", "Am"),
 )
 _IN_PLAIN_CUPRATES = ("Cu", "O", "Ca", "Sr", "Ba", *sorted(RARE_EARTHS - {"Ce"}))
-_CHARGES = np.array([usual_charge(symbol) for symbol in SYMBOLS])
 _IN_PARENT_ARSENIDES = ("Fe", "As", "O", "F", "Ca", "Sr", "Ba", *sorted(RARE_EARTHS - {"Sc"}))
-_PARENT_CHARGES = _CHARGES + np.select(
+_PARENT_CHARGES = USUAL_CHARGES + np.select(
     [np.isin(SYMBOLS, ("Fe", "Ce", "Eu")), np.isin(SYMBOLS, "As")], [-1, -8]
 )
 # Magnets, metals with a density wave, and insulators with open shells. Model-labelled.
@@ -78,7 +77,7 @@ def is_past_the_dome(fractions: np.ndarray) -> np.ndarray:
     of_the_kind = (
         _is_plain_cuprate(fractions) & one_layer & (share(fractions, *RARE_EARTHS) > copper)
     )
-    return of_the_kind & (-fractions @ _CHARGES / copper > _END_OF_DOME)
+    return of_the_kind & (-fractions @ USUAL_CHARGES / copper > _END_OF_DOME)
 
 
 def needs_pressure(rows: Transitions) -> np.ndarray:
@@ -128,7 +127,7 @@ def _above_the_record(rows: Transitions) -> np.ndarray:
 
 
 def _mistyped_oxygen(rows: Transitions) -> np.ndarray:
-    balanced, oxygen = rows.fractions @ _CHARGES.clip(0) / 2, share(rows.fractions, "O")
+    balanced, oxygen = rows.fractions @ USUAL_CHARGES.clip(0) / 2, share(rows.fractions, "O")
     unbalanced = (oxygen > 1.5 * balanced) | (oxygen < 0.6 * balanced)
     return (oxygen > 0.9) | (is_cuprate(rows.fractions) & unbalanced)
 
@@ -136,7 +135,7 @@ def _mistyped_oxygen(rows: Transitions) -> np.ndarray:
 def _doping_left_out(rows: Transitions) -> np.ndarray:
     """Plain cuprates written as their insulating parent, as in La2CuO4+z or YBa2Cu3O6+z."""
     copper = share(rows.fractions, "Cu")
-    holes = -rows.fractions @ _CHARGES / np.maximum(copper, 1e-9)
+    holes = -rows.fractions @ USUAL_CHARGES / np.maximum(copper, 1e-9)
     without_chains = share(rows.fractions, "Ba") < 0.1  # YBa2Cu3O6.5 is doped by its chains.
     undoped = (holes < -0.2) | ((np.abs(holes) < 0.005) & without_chains)
     return _is_plain_cuprate(rows.fractions) & undoped

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from lithoml.chemistry.composition import fraction_matrix
-from lithoml.chemistry.formula import FormulaError, parse_formula
+from lithoml.chemistry.formula import FLAGS
+from lithoml.datasets.known import plain_fractions
 from lithoml.tool.training import CompositionRows
 
 WELL_MADE = 0.75
@@ -35,18 +35,10 @@ class Transitions(CompositionRows):
         without: frozenset[str] = frozenset(),
     ) -> Transitions:
         """Keep the formulas that can be read, and need none of the assumptions in `without`."""
-        texts, amounts, values = [], [], []
-        for text, value in zip(formulas, tc, strict=True):
-            try:
-                formula = parse_formula(text)
-            except FormulaError:
-                continue
-            if (without | {"likely_misprint"}).isdisjoint(formula.flags):
-                texts.append(text.strip())
-                amounts.append(formula.amounts)
-                values.append(value)
-        arrays = fraction_matrix(amounts), np.array(texts, object), np.array(values, float)
-        return cls(*arrays, np.ones(len(texts), dtype=int))
+        texts = np.array([text.strip() for text in formulas], object)
+        fractions = plain_fractions(texts, FLAGS.keys() - without - {"likely_misprint"})
+        rows = cls(fractions, texts, np.fromiter(tc, float), np.ones(len(texts), dtype=int))
+        return rows[fractions.sum(axis=1) > 0]
 
     def superconductors(self) -> Transitions:
         """The compounds with a Tc above zero."""

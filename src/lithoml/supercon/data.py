@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from lithoml.datasets.known import read_public
+from lithoml.datasets.known import read_public, with_few_organics
 from lithoml.supercon.cleaning import (
     is_lone_spike,
     is_misreported,
@@ -78,10 +78,8 @@ def unlabeled() -> Transitions:
     Most organic crystals are left out, since they are easy and would swamp the rest. Some stay,
     or the only organics that the model saw would be superconductors.
     """
-    cod = read_public("cod_formulas")["matter"]
-    organic = cod.str.contains("C(?![a-z])") & cod.str.contains("[HD](?![a-z])")
-    insulators = read_public("band_gaps").query("output == 1")["composition"]
-    formulas = [*cod[~organic], *cod[organic].iloc[::_ONE_ORGANIC_IN], *insulators]
+    crystals = with_few_organics(read_public("cod_formulas")["matter"], _ONE_ORGANIC_IN)
+    formulas = [*crystals, *read_public("band_gaps").query("output == 1")["composition"]]
     return Transitions.parse(formulas, np.zeros(len(formulas)))
 
 

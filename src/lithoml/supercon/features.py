@@ -5,7 +5,7 @@ Saved models depend on these columns and their order.
 
 import numpy as np
 
-from lithoml.chemistry.charges import usual_charge
+from lithoml.chemistry.charges import USUAL_CHARGES, usual_charge
 from lithoml.chemistry.composition import FEATURE_NAMES, composition_features
 from lithoml.chemistry.elements import INDEX, SYMBOLS
 from lithoml.chemistry.formula import RARE_EARTHS
@@ -39,7 +39,6 @@ _IN_PNICTIDES = {
     "N": -3, "P": -3, "As": -3, "Sb": -3, "S": -2, "Se": -2, "Te": -2, "H": -1,
     "Fe": 2, "Ru": 2, "Co": 3, "Ni": 4, "Ce": 3, "Eu": 2, "Tl": 1,
 }  # fmt: skip
-_OXIDE_CHARGES = np.array([usual_charge(symbol) for symbol in SYMBOLS])
 _PNICTIDE_CHARGES = np.array([_IN_PNICTIDES.get(s, usual_charge(s)) for s in SYMBOLS])
 
 DOMAIN_COLUMNS = np.array([i for i, name in enumerate(FEATURE_NAMES) if name.startswith("mean_")])
@@ -63,7 +62,7 @@ def _ratio(top: np.ndarray, bottom: np.ndarray, applies: np.ndarray) -> np.ndarr
 def _cuprate_doping(fractions: np.ndarray) -> list[np.ndarray]:
     """Holes per copper by charge balance, and the proportions of the structure's layers."""
     cuprate = is_cuprate(fractions)
-    holes = -(fractions * _OXIDE_CHARGES).sum(axis=1)
+    holes = -(fractions * USUAL_CHARGES).sum(axis=1)
     copper, oxygen, praseodymium = (fractions[:, INDEX[s]] for s in ("Cu", "O", "Pr"))
     columns = [
         holes,

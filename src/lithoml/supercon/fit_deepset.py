@@ -6,9 +6,9 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
+from lithoml.chemistry.composition import moved
 from lithoml.learning.fit.networks import NetworkPlan, Stack, train
 from lithoml.learning.model.steps import (
-    BLOCK_ROWS,
     Dense,
     Members,
     Pipeline,
@@ -18,6 +18,7 @@ from lithoml.learning.model.steps import (
 )
 from lithoml.supercon.deepset import Sets, member_outputs
 from lithoml.supercon.options import SuperconSizes
+from lithoml.tool.materials import blocks_of
 
 _HUBER = 0.5  # in standard deviations: SuperCon's misprints should not pull hard
 _DECAY = 0.05
@@ -64,20 +65,12 @@ def fit_deepset(
 
 def distil(teacher: DeepSet, fractions: np.ndarray, settings: SuperconSizes, seed: int) -> DeepSet:
     """Fit one Deep Set to the mean of several, on their compounds and on variants of those."""
-    rng, rows = np.random.default_rng(seed), np.arange(len(fractions))
-    variants, held = fractions.copy(), fractions.nonzero()[1]
-    old, new = (
-        (rng.random(fractions.shape) * (fractions > 0)).argmax(axis=1),
-        rng.choice(held, len(rows)),
-    )
-    amount = variants[rows, old] * np.minimum(2 * rng.random(len(rows)), 1)
-    variants[rows, old] -= amount
-    variants[rows, new] += amount
-    both = np.vstack([fractions, variants])
-    starts = range(0, len(both), BLOCK_ROWS)
-    taught = np.vstack(
-        [member_outputs(*teacher, Sets.of(both[i : i + BLOCK_ROWS])) for i in starts]
-    )
+    rng = np.random.default_rng(seed)
+    old = (rng.random(fractions.shape) * (fractions > 0)).argmax(axis=1)
+    new = rng.choice(fractions.nonzero()[1], len(old))
+    shares = np.minimum(2 * rng.random(len(old)), 1)
+    both = np.vstack([fractions, moved(fractions, old, new, shares)])
+    taught = np.vstack([member_outputs(*teacher, Sets.of(block)) for block in blocks_of(both)])
     target = taught.clip(-10, None).mean(axis=1)
     return fit_deepset(Sets.of(both), np.arange(len(both)), target, settings, (seed, 2**20))
 

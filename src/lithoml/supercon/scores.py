@@ -1,11 +1,11 @@
 """The scores that training and validation report."""
 
 import numpy as np
-from sklearn.metrics import r2_score, roc_auc_score
+from sklearn.metrics import r2_score
 
 from lithoml.learning.intervals import rmse
-
-_BINS = 10
+from lithoml.learning.pu_scores import auc
+from lithoml.tool.training import calibration_error
 
 
 def tc_scores(measured: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
@@ -19,9 +19,5 @@ def tc_scores(measured: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
 
 
 def probability_scores(positive: np.ndarray, p: np.ndarray) -> dict[str, float]:
-    """How well probabilities rank, and their mean distance from the shares found, over ten bins."""
-    bins = np.minimum(p * _BINS, _BINS - 1).astype(int)
-    return {
-        "AUC": float(roc_auc_score(positive, p)),
-        "calibration error": float(abs(np.bincount(bins, p - positive)).sum() / len(p)),
-    }
+    """How well probabilities rank, and how near they are to the shares found."""
+    return {"AUC": auc(p, positive), "calibration error": calibration_error(p, positive)}

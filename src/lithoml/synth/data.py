@@ -12,6 +12,7 @@ from lithoml.datasets.known import (
     plain_fractions,
     read_entries,
     read_public,
+    with_few_organics,
 )
 from lithoml.io.tables import read_table
 from lithoml.synth.compounds import Compounds
@@ -38,8 +39,7 @@ def materials_project() -> Compounds:
 def literature() -> Compounds:
     """Made compounds from other lists. Few of their organic crystals are kept, as they abound."""
     formulas = pd.concat(read_public(name)[MADE_LISTS[name][1]] for name in LITERATURE_SETS)
-    organic = formulas.str.contains("C(?![a-z])") & formulas.str.contains("[HD](?![a-z])")
-    kept = [*formulas[~organic], *formulas[organic].iloc[::_ONE_ORGANIC_IN]]
+    kept = with_few_organics(formulas, _ONE_ORGANIC_IN)
     return Compounds.of(plain_fractions(kept), made=True).merged()
 
 

@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lithoml.chemistry.composition import moved
 from lithoml.chemistry.elements import SYMBOLS
 from lithoml.chemistry.keys import composition_keys
 from lithoml.chemistry.valences import Valences
 from lithoml.synth.anions import Anions
 from lithoml.synth.features import ELEMENTS
-from lithoml.synth.hosts import OXYGEN, is_ceramic, moved
+from lithoml.synth.hosts import OXYGEN, is_ceramic
 
 _UNBELIEVABLE_SHARE = 0.3
 """A stranger is absurd once it is this share of the commonest cation; a trace of it is not."""

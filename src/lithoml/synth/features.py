@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from lithoml.chemistry.charges import usual_charge
+from lithoml.chemistry.charges import USUAL_CHARGES
 from lithoml.chemistry.composition import composition_features, property_table
 from lithoml.chemistry.elements import INDEX, SYMBOLS, oxidation_states
 from lithoml.synth.anions import Anions, valence_limits
@@ -77,7 +77,7 @@ def _valences() -> np.ndarray:
     common = [oxidation_states(symbol) or (0,) for symbol in SYMBOLS]
     return np.column_stack(
         [
-            [usual_charge(symbol) for symbol in SYMBOLS],
+            USUAL_CHARGES,
             [min((q for q in states if q > 0), default=states[0]) for states in common],
             [(states[0], states[-1]) for states in common],
             valence_limits(),

@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from lithoml.chemistry.composition import moved
 from lithoml.chemistry.elements import SYMBOLS
 from lithoml.learning.model.file import Model
 from lithoml.learning.model.steps import logistic
 from lithoml.synth.anions import Anions, valence_limits
 from lithoml.synth.features import features
-from lithoml.synth.hosts import OXYGEN, ionic_likeness, is_ceramic, likest_pairs, moved
+from lithoml.synth.hosts import OXYGEN, ionic_likeness, is_ceramic, likest_pairs
 from lithoml.synth.pu_score import pu_score
 
 _MOST_DOPANTS = 3

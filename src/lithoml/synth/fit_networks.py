@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lithoml.learning.fit.networks import NetworkPlan, Stack, fit_networks, train
+from lithoml.chemistry.composition import moved
+from lithoml.learning.fit.networks import NetworkPlan, Stack, fit_mean_classifier, train
 from lithoml.learning.model.steps import Members, Pipeline, Scale, logistic
 from lithoml.learning.parallel import Run
 from lithoml.synth.anions import Anions
@@ -15,7 +16,6 @@ from lithoml.synth.cleaning import are_doubtful
 from lithoml.synth.compounds import Compounds
 from lithoml.synth.decoys import Decoys, decoys, draw
 from lithoml.synth.features import AMOUNT_COLUMNS, HULL_SCALE, features
-from lithoml.synth.hosts import moved
 from lithoml.synth.options import SynthSizes
 from lithoml.synth.smooth_features import smooth_features
 from lithoml.synth.solid_solutions import SolidSolutions
@@ -135,10 +135,15 @@ def fit_pu_networks(table: Compounds, run: Run[SynthSizes]) -> Pipeline:
         output="logistic",
         warm_up=_WARM_UP,
     )
-    scale = scaling(x, PU_AMOUNT_SPREAD)
-    balance = np.where(table.made, 1, table.made.sum() / (~table.made).sum())
-    members = fit_networks(scale(x), table.made[:, None], plan, run.seed, balance).members
-    return Pipeline(x.shape[1], (scale, Members(members, "mean")))
+    return fit_balanced(x, table.made, plan, run.seed, scaling(x, PU_AMOUNT_SPREAD))
+
+
+def fit_balanced(
+    x: np.ndarray, made: np.ndarray, plan: NetworkPlan, seed: int, scale: Scale
+) -> Pipeline:
+    """Fit networks for which the unlabeled rows weigh as much as the made ones."""
+    balance = np.where(made, 1, made.sum() / (~made).sum())
+    return fit_mean_classifier(x, made, plan, seed, scale, balance)
 
 
 def scaling(x: np.ndarray, amount_spread: float) -> Scale:

@@ -4,13 +4,13 @@ import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
 
 from lithoml.learning.fit.export import from_boosting
-from lithoml.learning.fit.networks import NetworkPlan, fit_networks
+from lithoml.learning.fit.networks import NetworkPlan
 from lithoml.learning.fit.pu import Bagging, fit_bags
 from lithoml.learning.model.file import Model
 from lithoml.learning.model.steps import Members, Pipeline, Scale, Select
 from lithoml.learning.parallel import Run
 from lithoml.synth.features import AMOUNT_COLUMNS
-from lithoml.synth.fit_networks import PU_AMOUNT_SPREAD
+from lithoml.synth.fit_networks import PU_AMOUNT_SPREAD, fit_balanced
 from lithoml.synth.options import SynthSizes
 from lithoml.synth.recipe import RECIPE
 from lithoml.synth.structure_data import Structures
@@ -55,7 +55,7 @@ def fit_structures(structures: Structures, run: Run[SynthSizes]) -> Model:
 
 
 def _fit_networks(x: np.ndarray, made: np.ndarray, settings: SynthSizes, seed: int) -> Pipeline:
-    recipe = NetworkPlan(
+    plan = NetworkPlan(
         (settings.width, settings.width // 2),
         settings.members,
         settings.epochs,
@@ -64,10 +64,9 @@ def _fit_networks(x: np.ndarray, made: np.ndarray, settings: SynthSizes, seed: i
         output="logistic",
         dropout=(0.2, 0.1),
     )
-    scale, balance = Scale.standardising(x), np.where(made, 1, made.sum() / (~made).sum())
+    scale = Scale.standardising(x)
     scale.spread[-AMOUNT_COLUMNS:] = scale.spread[-AMOUNT_COLUMNS:].clip(PU_AMOUNT_SPREAD)
-    members = fit_networks(scale(x), made[:, None], recipe, seed, balance).members
-    return Pipeline(x.shape[1], (scale, Members(members, "mean")))
+    return fit_balanced(x, made, plan, seed, scale)
 
 
 def _fit_possible(

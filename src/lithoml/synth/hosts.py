@@ -4,11 +4,10 @@ from functools import cache
 
 import numpy as np
 
-from lithoml.chemistry.charges import usual_charge
+from lithoml.chemistry.charges import USUAL_CHARGES, usual_charge
 from lithoml.chemistry.elements import INDEX, SYMBOLS, ionic_radius
 
 OXYGEN = INDEX["O"]
-CHARGES = np.array([usual_charge(symbol) for symbol in SYMBOLS])
 _NOT_IN_CERAMICS = [INDEX[s] for s in ("H", "C", "N", "F", "S", "Cl", "Se", "Br", "I", "Xe")]
 _MOST_CATIONS = 6
 _SIZE_MISMATCH, _PER_UNIT_OF_CHARGE = 0.17, 0.4
@@ -36,17 +35,6 @@ def ionic_likeness() -> np.ndarray:
     """Goldschmidt's rules: how readily each ion replaces another, by radius and charge."""
     size = np.log([abs(ionic_radius(symbol, usual_charge(symbol))) for symbol in SYMBOLS])
     likeness = np.exp(-(((size[:, None] - size) / _SIZE_MISMATCH) ** 2) / 2)
-    likeness *= _PER_UNIT_OF_CHARGE ** np.abs(CHARGES[:, None] - CHARGES)
+    likeness *= _PER_UNIT_OF_CHARGE ** np.abs(USUAL_CHARGES[:, None] - USUAL_CHARGES)
     np.fill_diagonal(likeness, 0)
     return np.nan_to_num(likeness)
-
-
-def moved(
-    fractions: np.ndarray, old: np.ndarray, new: np.ndarray, share: np.ndarray | float
-) -> np.ndarray:
-    """Give, in each row, this share of the `old` element's fraction to the `new` one."""
-    result, rows = fractions.copy(), np.arange(len(fractions))
-    amount = result[rows, old] * share
-    result[rows, old] -= amount
-    result[rows, new] += amount
-    return result

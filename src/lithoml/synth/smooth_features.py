@@ -8,7 +8,7 @@ from functools import cache
 
 import numpy as np
 
-from lithoml.chemistry.charges import usual_charge
+from lithoml.chemistry.charges import USUAL_CHARGES
 from lithoml.chemistry.composition import PROPERTIES, property_table
 from lithoml.chemistry.elements import INDEX, SYMBOLS, oxidation_states
 from lithoml.synth.anions import valence_limits
@@ -50,7 +50,7 @@ def _charge_table() -> np.ndarray:
         [
             np.where(lowest > 0, lowest, [states[0] for states in common]),
             [states[0] for states in common],
-            [abs(usual_charge(symbol)) for symbol in SYMBOLS],
+            abs(USUAL_CHARGES),
             highest,
         ]
     )

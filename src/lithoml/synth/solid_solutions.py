@@ -6,7 +6,8 @@ Which element replaces which is learned from the training compounds themselves.
 import numpy as np
 from scipy.sparse import csr_array
 
-from lithoml.chemistry.composition import property_table
+from lithoml.chemistry.charges import USUAL_CHARGES
+from lithoml.chemistry.composition import moved, property_table
 from lithoml.chemistry.element_sets import SETS
 from lithoml.chemistry.elements import INDEX, SYMBOLS
 from lithoml.chemistry.keys import composition_keys
@@ -15,7 +16,7 @@ from lithoml.synth.anions import Anions
 from lithoml.synth.compounds import Compounds
 from lithoml.synth.decoys import draw, frequencies
 from lithoml.synth.features import is_stoichiometric
-from lithoml.synth.hosts import CHARGES, ionic_likeness, likest_pairs, moved
+from lithoml.synth.hosts import ionic_likeness, likest_pairs
 
 METALS = np.isin(SYMBOLS, (*SETS["metals"], "Si", "Ge", "Sb", "Th", "U"))
 _MOBILE = [INDEX[symbol] for symbol in ("Li", "Na", "K", "Ag")]
@@ -45,7 +46,9 @@ class SolidSolutions:
         self._binaries = made[plain & (elements == 2)]
         exchange = _exchange_likeness(made[plain])
         self._in_compounds = exchange**2 * np.sqrt(frequency)
-        like_ions = ionic_likeness() * (np.outer(CHARGES, CHARGES) > 0)  # K is no stand-in for O.
+        like_ions = ionic_likeness() * (
+            np.outer(USUAL_CHARGES, USUAL_CHARGES) > 0
+        )  # K is no stand-in for O.
         self._in_salts = np.maximum(exchange**2, like_ions) * np.sqrt(frequency)
         likeness = np.maximum.reduce([exchange, exchange.T, like_ions])
         self._likeness = likeness * (likeness > _ALIKE)
@@ -100,7 +103,7 @@ class SolidSolutions:
         whole_series = np.isin(composition_keys(moved(hosts, old, new, 1.0)), self._known)
         share = rng.random(len(hosts))
         mixed = moved(hosts, old, new, np.where(whole_series, share, 0.5 * share**1.3))
-        return _balanced(mixed, (mixed - hosts) @ CHARGES * is_salt * ~whole_series, rng)
+        return _balanced(mixed, (mixed - hosts) @ USUAL_CHARGES * is_salt * ~whole_series, rng)
 
     def _between_binaries(self, tries: int, rng: np.random.Generator) -> np.ndarray:
         """Points on series such as GaN to InN: above all of salts, and of AB compounds."""

@@ -95,6 +95,12 @@ class FormulaRows(NamedTuple):
         return [] if usable.all() else [f"Left out, for want of {lacking}: {rows}."]
 
 
+def calibration_error(p: np.ndarray, positive: np.ndarray) -> float:
+    """Return the mean distance of probabilities from the shares found, over ten bins."""
+    tenth = np.minimum(p * 10, 9).astype(int)
+    return float(abs(np.bincount(tenth, p - positive)).sum() / len(p))
+
+
 def scores_table(scores: Mapping[str, object]) -> pd.DataFrame:
     """Return the figures of a training run, one to a row."""
     return pd.DataFrame(scores.items(), columns=["measure", "value"], dtype=object)

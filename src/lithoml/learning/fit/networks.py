@@ -10,7 +10,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from lithoml.learning.model.steps import ACTIVATIONS, Dense, Members, Pipeline, logistic
+from lithoml.learning.model.steps import ACTIVATIONS, Dense, Members, Pipeline, Scale, logistic
 
 Batch = TypeVar("Batch")
 _EPSILON = 1e-3  # added to the variance in batch normalisation
@@ -207,6 +207,20 @@ def train(
             for optimiser in optimisers:
                 optimiser.step(plan.rate_at(epoch, (step + 0.5) / len(dealt)))
         yield epoch
+
+
+def fit_mean_classifier(
+    x: np.ndarray,
+    label: np.ndarray,
+    plan: NetworkPlan,
+    seed: int,
+    scale: Scale | None = None,
+    weights: np.ndarray | None = None,
+) -> Pipeline:
+    """Train on unscaled inputs, and return what gives the members' mean probability."""
+    scale = scale or Scale.standardising(x)
+    members = fit_networks(scale(x), label[:, None], plan, seed, weights).members
+    return Pipeline(x.shape[1], (scale, Members(members, "mean")))
 
 
 def fit_networks(
