@@ -69,7 +69,10 @@ def test_only_measured_water_gives_a_pressure(inclusions):
     by_difference = inclusions(CO2_ppm=[300.0], **{"H2O (by diff.)": 3})
     assert "P_sat_kbar" not in predict_thermo(by_difference).table
     several = inclusions(CO2_ppm=[300.0], H2O_FTIR=2.0, H2O_SIMS=4.0)
-    assert "first that it has of 'H2O_FTIR'" in predict_thermo(several).doubts[0]
+    assert "from 'H2O_FTIR', or else 'H2O_SIMS'" in predict_thermo(several).doubts[0]
+    corrected = inclusions(CO2_ppm=[300.0], H2O=3.0, H2O_PEC=2.7)
+    assert "each row's was taken from 'H2O'." in predict_thermo(corrected).doubts[0]
+    assert pressures(corrected, h2o_column="H2O_PEC")[0] < pressures(corrected)[0]
     assert pressures(several, h2o_column="H2O_SIMS")[0] > pressures(several)[0]
 
 

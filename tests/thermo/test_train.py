@@ -149,15 +149,16 @@ def test_a_model_saved_in_format_1_answers_as_it_did(method, cpx, pair):
     np.testing.assert_allclose(found[expected.columns], expected, atol=0.11)
 
 
-def test_a_model_saved_in_recipe_2_answers_as_it_did(mixed):
-    expected = pd.read_csv(SAMPLES / "recipe_2_answers.csv")
+@pytest.mark.parametrize("recipe", [2, 3])
+def test_a_model_saved_in_a_later_recipe_answers_as_it_did(mixed, recipe):
+    expected = pd.read_csv(SAMPLES / f"recipe_{recipe}_answers.csv")
     options = {"within": "Population", "h2o": 3}
-    result = predict_thermo(mixed, model=SAMPLES / "recipe_2.lithoml", **options)
+    result = predict_thermo(mixed, model=SAMPLES / f"recipe_{recipe}.lithoml", **options)
     found = result.table.loc[expected.pop("row"), expected.columns]
     np.testing.assert_allclose(found.to_numpy(float), expected, atol=0.11)
     compared = predict_thermo(
         mixed.assign(Zone=["core", "rim"] * 57),
-        model=SAMPLES / "recipe_2.lithoml",
+        model=SAMPLES / f"recipe_{recipe}.lithoml",
         within="Population",
         compare="Zone",
     )

@@ -77,10 +77,8 @@ class SpotReader:
         reading.refuse_ambiguous(table, tags)
         if not tags:
             raise InputError(
-                f"{name_of(table)} has no analyses of minerals or glass. It needs columns of "
-                "oxides "
-                f"in wt%, such as {', '.join(PHASES['cpx'].needs)}; inspecting it shows how it is "
-                "read."
+                f"{name_of(table)} has no analyses of minerals or glass. It needs oxides in wt%, "
+                f"such as {', '.join(PHASES['cpx'].needs)}; inspecting it shows how it is read."
             )
         carbon, of_carbon = volatiles.carbon_in(table, self.co2)
         loss = table.analyte("LOI")
@@ -97,7 +95,8 @@ class SpotReader:
         water = volatiles.water_in(table, self.h2o_column, doubts)
         # The CO2 of a rock is in its carbonate, and a template fills what is not measured with 0.
         is_filler = (carbon == 0) & (spots.facts["phase"] != GLASS)
-        is_inclusion = spots.assemblage.has(MELT) & ~is_filler & (not volatiles.is_of_rocks(table))
+        is_bulk = is_rock | (volatiles.is_of_rocks(table) and not self.co2)
+        is_inclusion = spots.assemblage.has(MELT) & ~is_filler & ~is_bulk
         is_known = is_inclusion & water["is_measured"] & (water["H2O"] <= MAX_WATER)
         spots.facts["H2O"] = water["H2O"].where(is_known)
         spots.facts["CO2"] = np.where(is_known, carbon, np.nan)

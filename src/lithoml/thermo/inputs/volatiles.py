@@ -14,12 +14,13 @@ from lithoml.thermo.phases.naming import silica
 from lithoml.thermo.phases.records import MELT, PHASES
 
 _WATER = re.compile(r"(?i)(melt.)?water(.content)?\W*(wt\W*)?")  # but not "Water depth"
+_OTHER_WATER = re.compile(r"(?i)H[2₂]O[ _(]")
 _BY_DIFFERENCE = re.compile(r"(?i)diff|vbd|100\s*-")
 _CARBON = re.compile(r"(?i)(?<![a-z])CO[2₂]")
 _NO_CONCENTRATION = re.compile(r"(?i)dens|fluid|mol|diad|CO[2₂]\s*/|%.*bubble|bubble.*%")
 _WITH_BUBBLE = re.compile(r"(?i)tot|recon|restor|corr|\+|raman")
 _UNITS = {"ppm": re.compile(r"(?i)ppm|[uµμ]g/g"), "wt%": re.compile(r"(?i)wt|%")}
-_MOST_WT_CO2 = 5.0
+_MOST_WT_CO2 = 3.0
 """A column of CO2 that states no unit is in ppm if it goes above this."""
 _DEGASSED_WT = 1.0
 _EVOLVED = 57.0
@@ -57,17 +58,26 @@ def water_in(table: Table, asked: str | None, doubts: list[str]) -> pd.DataFrame
         found.loc[rows, "is_measured"] = bool(asked) or _is_measured(column)
         if not np.isnan(water).all():
             given.append(column)
-    if given and not (asked or _is_measured(given[0])):
-        doubts.append(
+    if given and not asked:
+        doubts += _on_water_columns(table, given)
+    return found
+
+
+def _on_water_columns(table: Table, given: list[Column]) -> list[str]:
+    """Say which water was used, if there was a choice."""
+    used = [repr(column.name) for column in given if _is_measured(column)]
+    if not used:
+        return [
             f"{given[0].name!r} is no measurement of the melt's water, so it was not used. If it "
             "is one, name it with `h2o_column=`."
-        )
-    elif len(names := [repr(column.name) for column in given if _is_measured(column)]) > 1:
-        doubts.append(
-            f"A row's water is the first that it has of {listing(names)}. Choose one column with "
-            "`h2o_column=`."
-        )
-    return found
+        ]
+    others = [c for c in table.columns if c.role is Role.NUMBER and _OTHER_WATER.match(c.name)]
+    if len(used) + len(others) == 1:
+        return []
+    return [
+        f"Of several columns of water, each row's was taken from {', or else '.join(used)}. Choose "
+        "one with `h2o_column=`."
+    ]
 
 
 def is_of_rocks(table: Table) -> bool:

@@ -162,6 +162,8 @@ def of_phases(
     """
     for diagram in _DIAGRAMS:
         some = analyses[analyses["phase"].isin(diagram.phases)]
+        if some.empty:
+            continue
         oxides = some[OXIDES].to_numpy()
         if diagram.name == "rhodes":
             oxides = np.hstack([oxides, answered.melts[some["row"]]])
