@@ -151,7 +151,7 @@ def test_known_compounds_leave_room_for_new_ones(monkeypatch):
     module = sys.modules[screen.__module__]
     monkeypatch.setattr(module, "lists_present", lambda: ["mp_made"])
     monkeypatch.setattr(
-        module, "listed_by", lambda keys: np.where(keys // 7 % 9, "COD", "").astype("O")
+        module, "listed_by", lambda keys, _: np.where(keys // 7 % 9, "COD", "").astype("O")
     )
     result = screen("{alkaline_earths}{transition_metals}O3", "perovskite", jobs=1)
     assert result.key_table["record"].value_counts()["made"] == 4

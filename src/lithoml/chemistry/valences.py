@@ -144,6 +144,8 @@ class Valences(NamedTuple):
         for kind in _KINDS_OF_ANION:
             as_anion[[INDEX[symbol] for symbol in kind]] = [*kind.values()]
             rows = np.flatnonzero(((abs(net) > _NEUTRAL) | rare) & (share(fractions, *kind) > 0))
+            if not len(rows):
+                continue
             anions = held[rows] & (as_anion[[INDEX[symbol] for symbol in ANIONS]] < 0)
             states = states_beside(anions, elements, ranges)
             tried, odd = _with_anions(amounts[rows], elements, as_anion[elements], states)
@@ -155,7 +157,7 @@ class Valences(NamedTuple):
             charges[rows], net[rows], rare[rows] = tried[better], left[better], odd[better]
         excess = (abs(net) - TOLERANCE - (amounts * (amounts < DOPANT)).sum(axis=1)).clip(0)
         balanced = excess < _NEUTRAL
-        is_salt = _is_salt(fractions, net)
+        is_salt = _is_salt(fractions, np.count_nonzero(amounts, axis=1), net)
         return cls(
             elements,
             charges.round(6) * (balanced & (is_salt | (abs(net) < TOLERANCE)))[:, None],
@@ -189,12 +191,12 @@ def _with_anions(
     )
 
 
-def _is_salt(fractions: np.ndarray, net: np.ndarray) -> np.ndarray:
+def _is_salt(fractions: np.ndarray, count: np.ndarray, net: np.ndarray) -> np.ndarray:
     """Which rows must balance: those whose atoms cannot make up a charge by bonds among their own.
 
     Boron, carbon and nitrogen do so in molecules. A d or f metal does so with its own
     kind when anions are few or soft, and lets soft anions pair up, as in pyrite. The oxygen of a
-    plain peroxide is paired too.
+    plain peroxide is paired too. `count` is each row's number of elements.
     """
     hard, soft = share(fractions, *_HARD_ANIONS), share(fractions, "S", "Se", "N", "H")
     s_block = share(fractions, *_S_BLOCK, "H")
@@ -205,6 +207,5 @@ def _is_salt(fractions: np.ndarray, net: np.ndarray) -> np.ndarray:
     metallic = (share(fractions, *_D_AND_F_BLOCKS) > 0) & np.where(
         net > 0, hard < _INTERSTITIAL, (hard == 0) & (s_block == 0)
     )
-    is_binary = np.count_nonzero(fractions, axis=1) == 2
-    peroxide = is_binary & (s_block + oxygen > 1 - _NEUTRAL) & (abs(net + oxygen) < _NEUTRAL)
-    return (hard + soft > 0) & (fractions.max(axis=1) < 1) & ~(molecular | metallic | peroxide)
+    peroxide = (count == 2) & (s_block + oxygen > 1 - _NEUTRAL) & (abs(net + oxygen) < _NEUTRAL)
+    return (hard + soft > 0) & (count > 1) & ~(molecular | metallic | peroxide)

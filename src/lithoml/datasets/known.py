@@ -154,9 +154,14 @@ def lists_present() -> list[str]:
     return [name for name in MADE_LISTS if local_dataset(name)]
 
 
-def listed_by(keys: np.ndarray) -> np.ndarray:
+def made_compounds() -> Listing | None:
+    """Return the compounds of the lists that are on this machine, if any is."""
+    return listing(_made_compounds, *lists_present())
+
+
+def listed_by(keys: np.ndarray, made: Listing | None = None) -> np.ndarray:
     """For each composition's key, the sources that list it as made; "" if none does."""
-    made = listing(_made_compounds, *lists_present())
+    made = made or made_compounds()
     bits = made.values("sources", keys, 0) if made else np.zeros(len(keys), dtype=int)
     row_of, distinct = pd.factorize(bits)
     texts = [", ".join(x for i, x in enumerate(_SOURCES) if each >> i & 1) for each in distinct]

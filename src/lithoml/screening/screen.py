@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lithoml.datasets.known import FETCH_EVIDENCE, listed_by, lists_present
+from lithoml.datasets.known import FETCH_EVIDENCE, Listing, listed_by, lists_present, made_compounds
 from lithoml.errors import InputError, OutputError
 from lithoml.io.materials import Inputs
 from lithoml.io.output import EXCEL_ROWS, TABLE_SUFFIXES, check_target, staged, write_csv
@@ -182,10 +182,11 @@ class _Job:
             seen.add(chunk.keys)
             yield chunk
         rest = islice(self.space.chunks(), len(journal or ()), None)
+        made = made_compounds()
         details = self.criteria, self.space.labels, self.output
         read = pool.stream(_read, ((chunk, pool.executor is not None) for chunk in rest))
         calls = (
-            (candidates, self._records(sure), journal is not None, seen.add(keys), *details)
+            (candidates, self._records(sure, made), journal is not None, seen.add(keys), *details)
             for keys, sure, candidates in read
         )
         for chunk, stored in pool.stream(_scored_and_packed, calls):
@@ -193,10 +194,10 @@ class _Job:
                 journal.append(stored)
             yield chunk
 
-    def _records(self, keys: np.ndarray) -> Arrays:
+    def _records(self, keys: np.ndarray, made: Listing | None) -> Arrays:
         """What is on record. The data sets need be on this machine alone."""
         order = np.argsort(keys)  # Sorted, they are found sooner.
-        found = {"known_from": listed_by(keys[order])}
+        found = {"known_from": listed_by(keys[order], made)}
         for judge in (each for each in self.criteria.judges if each.tool.measured):
             found |= judge.tool.records(keys[order], judge.model, None)
         back = np.empty_like(order)
@@ -233,7 +234,7 @@ def _write(target: Path, result: Result, all_rows: Journal | None) -> None:
         result.save(target)
     elif target.suffix.lower() == ".csv":
         with staged(target) as draft:
-            write_csv(draft, next(all_rows.chunks()).rows)
+            write_csv(draft, result.table.head(0).filter(regex="^(?!._(from|to)$)"))
             with draft.open("ab") as file:
                 file.writelines(all_rows.csv())
     else:

@@ -120,14 +120,16 @@ def verdicts(
     tc, pressed = known["Tc_known_K"], known["under_pressure"]
     is_recorded = (tc > 0) | np.isin(known["keys"], model.arrays["ambient_keys"])
     is_likely = p.round(4) > model.arrays["threshold"]
-    is_closed = is_valence_compound(batch.fractions)
+    is_unlike = plain_p < model.arrays["cut"]
+    is_closed = is_recorded | is_likely | ~is_unlike  # The others have their no already.
+    is_closed[is_closed] = is_valence_compound(batch.fractions[is_closed])
     grounds = [
         (known["is_own"] & (tc > 0), True, "your own measurement"),
         (known["is_own"], False, "your own measurement"),
         (pressed, None, ""),
         (is_recorded, True, "on record"),
         (is_likely, True, "like known superconductors"),
-        (plain_p < model.arrays["cut"], False, "unlike known superconductors"),
+        (is_unlike, False, "unlike known superconductors"),
         (is_closed, False, "closed shells"),
         (np.ones(len(p), dtype=bool), None, ""),
     ]

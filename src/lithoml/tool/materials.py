@@ -190,7 +190,7 @@ class MaterialsTool(Tool):
             order = np.argsort(-self.worth(table, plotted[0].name), kind="stable")
         key_rows = table if len(table) <= KEY_ROWS else table.iloc[order]
         flags = READING_FLAGS | dict(self.flags)
-        lacks_evidence = [] if lists_present() or not self.verdict else [NO_EVIDENCE]
+        lacks_evidence = [NO_EVIDENCE] if self.verdict and not lists_present() else []
         content: dict[str, Any] = {
             "shown": shown,
             "answer": [who(key_rows, key_rows[self.verdict], self.says)] if self.verdict else [],
