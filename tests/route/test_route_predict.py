@@ -46,6 +46,12 @@ def test_what_is_not_fired_gets_a_reason_and_nothing_else(textbook):
     assert not refused[["precursors", "reaction", "atmosphere"]].any(axis=None)
 
 
+def test_what_heat_destroys_is_never_fired():
+    fragile = ["PbN6", "NaN3", "Ag3N", "Cu2C2", "AgCNO", "Ag2O", "BaO2", "KNO3", "KMnO4"]
+    table = predict_route([*fragile, "Ta3N5", "AgAu", "CuO"]).table
+    assert table["reason"].str.contains("Heat").tolist() == [True] * 9 + [False] * 3
+
+
 def test_a_sealed_tube_gets_no_gas_and_a_warning(textbook):
     sealed = textbook[textbook["atmosphere"] == "sealed"]
     assert len(sealed) > 15 and sealed["hazards"].str.contains("pressure").all()
@@ -61,9 +67,9 @@ def test_a_target_without_oxygen_takes_none(textbook):
 @pytest.mark.parametrize(
     ("target", "hazard"),
     [
-        ("PbTiO3", "very toxic: Pb"),
-        ("KNbO3", "volatile when hot: K"),
-        ("ThSiO4", "radioactive: Th"),
+        ("PbTiO3", "Pb are very toxic"),
+        ("KNbO3", "volatile K"),
+        ("ThSiO4", "Th are radioactive"),
         ("Li3PS4", "air-sensitive"),
         ("LaPO4", "NH3"),
     ],
@@ -78,6 +84,10 @@ def test_one_target_gives_a_sheet_with_its_masses():
     assert masses == pytest.approx({"BaCO3": 8.4625, "TiO2": 3.4249}, abs=2e-3)
     sheet = " ".join(repr(result).split())
     assert all(x in sheet for x in ("BaCO3 + TiO2 →", "in air", "8.46", "starting point"))
+
+
+def test_a_gas_that_reacts_is_named():
+    assert "in flowing nitrogen" in predict_route("TiN").headline
 
 
 def test_the_masses_do_not_depend_on_the_size_of_the_formula():

@@ -13,7 +13,7 @@ from lithoml.io.output import staged
 from lithoml.version import __version__
 
 Arrays = dict[str, np.ndarray]
-_LAYOUT = 2  # Raise it when what is stored changes within a version.
+_LAYOUT = 3  # Raise it when what is stored changes within a version.
 
 
 def remembered(name: str, sources: object, compute: Callable[[], Arrays]) -> Arrays:

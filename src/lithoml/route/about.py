@@ -43,11 +43,13 @@ REFERENCES = ("kononova2019", "bartel2020")
 _WHERE = {
     "air": "in air",
     "oxygen": "in flowing oxygen",
-    "inert": "under argon or nitrogen",
+    "inert": "under inert gas",
     "reducing": "in a reducing gas",
     "sealed": "in an evacuated, sealed tube",
 }
-_STARTING_POINT = "A route is a starting point, drawn from text-mined papers"
+_IN_GAS = {"NH3": "in flowing ammonia", "N2": "in flowing nitrogen", "H2": "in dilute hydrogen"}
+_FURTHER = [each for each in COLUMNS if each.name in ("alternatives", "closest_recipes")]
+_STARTING_POINT = "A route is a starting point, drawn from text-mined papers."
 
 
 def describe(
@@ -66,13 +68,13 @@ def describe(
     if routed["hazards"].any():
         doubts.append("Read the column hazards, and the safety data sheets, before you start.")
     content = {
-        "answer": [f"There is a route for {len(routed):,} of {len(table):,}. {_STARTING_POINT}."],
+        "answer": [f"There is a route for {len(routed):,} of {len(table):,}. {_STARTING_POINT}"],
         "tables": {"Weighing": weighing},
         "summary": [f"The table Weighing is for {grams:g} g of each target, from dry powders."],
     }
     if len(table) == len(routed) == 1:
         content |= _sheet(table.iloc[0], weighing, grams)
-        doubts = [f"Hazards: {text}." for text in table["hazards"] if text]
+        doubts = [text for text in table["hazards"] if text]
     elif len(table) == len(refused) == 1:
         content["answer"] = [f"There is no route for {doubts.pop()}"]
     if not local_dataset("recipes_solid_state"):
@@ -81,17 +83,21 @@ def describe(
 
 
 def _sheet(row: pd.Series, weighing: pd.DataFrame, grams: float) -> dict[str, Any]:
-    rivals = f" Look for {row['rivals']} in the diffraction pattern." if row["rivals"] else ""
-    closest = row["closest_recipes"].partition("; ")[0]
-    masses = {"Precursor": weighing["precursor"], f"Grams for {grams:g} g": weighing["mass_g"]}
+    taken = row["reaction"].partition("→")[0].split()
+    where = next((x for gas, x in _IN_GAS.items() if gas in taken), _WHERE[row["atmosphere"]])
+    rivals = f", and look for {row['rivals']} in the diffraction pattern" if row["rivals"] else ""
+    masses = weighing["mass_g"].map("{:.4f}".format)
     return {
         "answer": [
             f"{row['reaction']}.",
             f"Fire at {row['T_C']:.0f} °C (90% interval {row['T_low']:.0f}-{row['T_high']:.0f}) "
-            f"{_WHERE[row['atmosphere']]}.{rivals}",
-            f"{_STARTING_POINT}; the closest is {closest}." if closest else f"{_STARTING_POINT}.",
+            f"{where}{rivals}.",
+            _STARTING_POINT,
         ],
-        "key_table": pd.DataFrame(masses).astype(str),
+        "summary": [f"{x.words}: {row[x.name]}." for x in _FURTHER if row[x.name]],
+        "key_table": pd.DataFrame(
+            {"Precursor": weighing["precursor"], f"Grams for {grams:g} g": masses}
+        ),
         "figures": [],
     }
 

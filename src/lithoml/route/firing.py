@@ -21,7 +21,11 @@ _HYDROXYL = 0.05  # The share of hydrogen that survives firing, as in an apatite
 _BEYOND_HYDROGEN = ("Ti", "Zr", "Nb", "Ta")  # Only a metal reduces their oxides by much.
 _BOIL_FROM_OXIDES = ("Hg", "Tl", "Os")
 _SOFT = ("P", "As", "Sb", "S", "Se", "Te")
-_BOIL = (*_SOFT, *SETS["alkali_metals"], "Mg", "Ca", "Sr", "Ba", "Zn", "Cd", "Eu", "Yb")
+_S_BLOCK = (*SETS["alkali_metals"], "Mg", "Ca", "Sr", "Ba")
+_AZIDE = 0.65  # No nitride has so large a share of nitrogen.
+_NOBLE = ("Ag", "Au", "Hg")  # Their oxides, nitrides and carbides all fall apart.
+_SOFT_METALS = ("Cu", "Tl", "Pb", "Bi")  # Their nitrides and carbides do.
+_BOIL = (*_SOFT, *_S_BLOCK, "Zn", "Cd", "Eu", "Yb")
 
 
 class Firing(NamedTuple):
@@ -57,16 +61,27 @@ def refusals(fractions: np.ndarray, charges: np.ndarray) -> np.ndarray:
     """Say why each row is not made by firing; "" for one that may be."""
     limits = np.array([_FALLS_APART.get(symbol, np.inf) for symbol in SYMBOLS])
     hydrogen, oxygen = share(fractions, "H"), share(fractions, "O")
-    nonmetals = share(fractions, *SETS["nonmetals"], *SETS["noble_gases"])
+    is_molecular = _only(fractions, *SETS["nonmetals"], *SETS["noble_gases"])
+    fragile = [
+        (oxygen > 0) & (charges >= limits).any(axis=1),
+        share(fractions, "N") > _AZIDE,
+        _only(fractions, *_NOBLE, "C", "N", "O") & ~_only(fractions, *_NOBLE),
+        _only(fractions, *_SOFT_METALS, "C", "N") & (share(fractions, "C", "N") > 0),
+        _only(fractions, *_S_BLOCK, "O") & (oxygen > 0) & ~charges.any(axis=1),  # peroxides
+    ]
     reasons = {
         "It is an element, which is bought rather than made.": fractions.max(axis=1) == 1,
-        "It is a molecular compound, which is not made by firing.": nonmetals > 1 - 1e-6,
+        "It is a molecular compound, which is not made by firing.": is_molecular,
         "Hybrids, hydrates, hydroxides and hydrides do not survive firing.": (hydrogen > 0)
         & ((hydrogen > _HYDROXYL) | (oxygen == 0) | (share(fractions, "C", "N") > 0)),
-        "Heat destroys this kind of salt, and may do so violently.": (oxygen > 0)
-        & (charges >= limits).any(axis=1),
+        "Heat decomposes this kind of compound, in some cases violently.": np.any(fragile, axis=0),
     }
     return np.select([*reasons.values()], [*reasons], "").astype(object)
+
+
+def _only(fractions: np.ndarray, *symbols: str) -> np.ndarray:
+    """Which rows hold no other element."""
+    return share(fractions, *symbols) > 1 - 1e-6
 
 
 def charges_of(fractions: np.ndarray) -> np.ndarray:

@@ -6,9 +6,9 @@ from lithoml.chemistry.element_sets import SETS, elements_in
 from lithoml.route.reactions import PEROXIDES, Reaction, atoms, solids
 
 _OF_ELEMENTS = {
-    "very toxic": elements_in("Be, As, Cd, Hg, Tl, Pb, Os"),
-    "toxic": elements_in("F, V, Cr, Co, Ni, Se, Sb, Te, Ba"),
-    "radioactive": elements_in("radioactive"),
+    "Compounds of {} are very toxic.": elements_in("Be, As, Cd, Hg, Tl, Pb, Os"),
+    "Compounds of {} are toxic.": elements_in("F, V, Cr, Co, Ni, Se, Sb, Te, Ba"),
+    "Compounds of {} are radioactive.": elements_in("radioactive"),
 }
 _VOLATILE = elements_in("alkali_metals, Pb, Bi, Cd, Hg, Tl, Os, Ru, Re, As, Se, Te")
 _REACTIVE = elements_in("alkali_metals, Ca, Sr, Ba, rare_earths, actinides, P")
@@ -22,17 +22,21 @@ def hazards(elements: Collection[str], reaction: Reaction, sealed: bool, celsius
     """Return the hazards of one route, the worst first."""
     sensitive = [name for name in solids(reaction) if _is_air_sensitive(name)]
     listed = {
-        **{kind: [x for x in elements if x in some] for kind, some in _OF_ELEMENTS.items()},
-        "strong oxidiser": [name for name in reaction if name in PEROXIDES],
-        "air-sensitive (use a glove box)": sensitive,
-        "volatile when hot": [x for x in elements if x in _VOLATILE and not sealed],
-        "gases (use a fume hood)": [words for gas, words in _OF_GASES.items() if gas in reaction],
+        **{words: [x for x in elements if x in some] for words, some in _OF_ELEMENTS.items()},
+        "Keep {} away from anything that burns.": [name for name in reaction if name in PEROXIDES],
+        "Handle air-sensitive {} in a glove box.": sensitive,
+        "Cover the crucible against volatile {}.": [
+            x for x in elements if x in _VOLATILE and not sealed
+        ],
+        "Use a fume hood for the {}.": [
+            words for gas, words in _OF_GASES.items() if gas in reaction
+        ],
     }
-    lines = [f"{kind}: {', '.join(names)}" for kind, names in listed.items() if names]
+    lines = [words.format(", ".join(names)) for words, names in listed.items() if names]
     if sealed:
         tube = "sealed tube" if celsius <= _SILICA_C else "sealed metal tube (silica would soften)"
-        lines.append(f"pressure in the {tube}: heat slowly, behind a shield")
-    return "; ".join(lines)
+        lines.append(f"The {tube} will be under pressure: heat slowly, behind a shield.")
+    return " ".join(lines)
 
 
 def _is_air_sensitive(name: str) -> bool:

@@ -7,6 +7,9 @@ from lithoml.chemistry.formula import REMARKS
 from lithoml.datasets.derived import Arrays
 from lithoml.datasets.known import indexed, listed_by, listing, plain_fractions, read_public
 from lithoml.learning.model.file import Model
+from lithoml.route.reactions import FUGITIVE
+
+_SYMBOL = "[A-Z][a-z]?"
 
 
 def recipe_records(keys: np.ndarray, _model: Model, fractions: np.ndarray | None) -> Arrays:
@@ -19,8 +22,13 @@ def recipe_records(keys: np.ndarray, _model: Model, fractions: np.ndarray | None
 
 
 def _published_recipes(name: str) -> Arrays:
-    """Of a composition's recipes, the one with the most typical temperature is shown."""
+    """Of a composition's recipes, the one with the most typical temperature is shown.
+
+    Those with a foreign element among their precursors are of a whole series, or misread.
+    """
     table = read_public(name).reset_index(drop=True)
+    brought = table["precursors"].str.join(" ").str.findall(_SYMBOL).map(set)
+    table = table[brought - table["formula"].str.findall(_SYMBOL).map(FUGITIVE.union) == set()]
     typical = table.groupby("formula")["T_C"].transform("median")
     table = table.loc[(table["T_C"] - typical).abs().sort_values(kind="stable").index]
     firings = table["T_C"].map(", {:.0f} °C".format, na_action="ignore").fillna("")
