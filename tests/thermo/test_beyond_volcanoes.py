@@ -53,7 +53,7 @@ def test_another_volcanos_melts_hardly_move_a_crystal(cases):
 
     foreign = answer("augite", "arc_melts")
     assert foreign["T_low"] < answer("augite", "tholeiite")["T_C"] < foreign["T_high"]
-    assert abs(answer("hornblende", "tholeiite")["depth_km"] - answer("hornblende")["depth_km"]) < 5
+    assert abs(answer("hornblende", "tholeiite")["depth_km"] - answer("hornblende")["depth_km"]) < 3
 
 
 def test_a_glass_that_is_listed_twice_counts_once(mixed):

@@ -142,3 +142,11 @@ def test_the_bound_water_of_a_rock_is_not_the_magmas(cpx, liquid):
         assert "H2O_used" not in result.table
         assert any("'H2O+' is no measurement" in note for note in result.notes)
     assert table([liquid | {"H2O": 2.5}])["H2O_used"].tolist() == [2.5]
+
+
+def test_melts_of_the_same_magmas_are_trusted_but_their_interval_allows_for_the_choice(
+    cpx, liquid, pair
+):
+    paired, matched = table([pair]), table([cpx], melts=pd.DataFrame([liquid]), own_melts=True)
+    assert matched["T_C"].equals(paired["T_C"])
+    assert matched["T_high"][0] > paired["T_high"][0] + 5

@@ -201,7 +201,7 @@ class Answerer:
         assert self.melts is not None
         melts = self.melts
         equilibrium = self.equilibrium(mode)
-        is_tempered = not self.own_melts and "trust" in equilibrium.fitted.arrays
+        is_tempered = not melts.sample[0] and "trust" in equilibrium.fitted.arrays
         alone = pd.DataFrame(index=range(len(rows)))
         for each in self.model.modes(self.method):
             if each.phases == mode.subjects and (is_tempered or "DiHd" in mode.tests):
@@ -219,7 +219,8 @@ class Answerer:
         matched = pooled.index.to_numpy()
         if is_tempered:
             terms = found.trust_terms[matched]
-            pooled = with_trust(pooled, alone.loc[matched], terms, mode, equilibrium.fitted.arrays)
+            arrays = equilibrium.fitted.arrays
+            pooled = with_trust(pooled, alone.loc[matched], terms, mode, arrays, self.own_melts)
         pooled["best_melt"] = melts.names[by_crystal["melt_row"].first()]
         self._write(sheet, rows[matched], pooled, crystals.take(matched), mode)
         each_crystal = found.crystals.assign(nearest_melt=melts.names[found.crystals["nearest"]])

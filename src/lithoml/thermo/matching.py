@@ -164,21 +164,24 @@ def with_trust(
     terms: np.ndarray,
     mode: Mode,
     arrays: Mapping[str, np.ndarray],
+    are_own: bool,
 ) -> pd.DataFrame:
-    """Temper estimates from melts that may be another magma's.
+    """Temper estimates from melts that were chosen from those of many samples.
 
-    What the crystal gives `alone` moves by the trust, and its interval stretches that way. For
-    any other target, the interval widens by a factor such as `foreign_T`.
+    If they `are_own`, those of the same magmas, the interval widens by a factor such as `own_T`.
+    If not, what the crystal gives `alone` moves by the trust, and its interval stretches that way;
+    that of any other target widens by a factor such as `foreign_T`.
     """
     tempered = paired.copy()
     for target in mode.targets:
         value = paired[[target.column]].to_numpy()
-        if target.column in alone:
+        if target.column in alone and not are_own:
             start = alone[target.columns].to_numpy()
             move = logistic(terms @ arrays["trust"])[:, None] * (value - start[:, :1])
             ends = start + np.hstack([move, move.clip(max=0), move.clip(0)])
         else:
             half = paired[target.columns[2:]].to_numpy() - value
-            ends = value + arrays[f"foreign_{target.name}"] * half * [0, -1, 1]
+            factor = arrays[f"{'own' if are_own else 'foreign'}_{target.name}"]
+            ends = value + factor * half * [0, -1, 1]
         tempered[target.columns] = ends.clip(0)
     return tempered

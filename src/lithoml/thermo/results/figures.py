@@ -49,8 +49,8 @@ def of_estimates(findings: Findings) -> list[Figure]:
         figures.reverse()
     for name, target in (("temperature", TEMPERATURE), ("water", WATER)):
         figures += _boxes(name, own[own["mode"] != SATURATION], target.columns, key, findings)
-    if findings.contrasts is not None:
-        figures += _contrasts(clearest_first(findings.contrasts).head(_MOST_SETS))
+    if findings.contrasts is not None and len(findings.contrasts):
+        figures += _contrasts(clearest_first(findings.contrasts))
     return figures
 
 
@@ -159,7 +159,9 @@ def _draw(marks: Points, crust: Crust, canvas: Canvas) -> None:
 
 
 def _contrasts(table: pd.DataFrame) -> Iterator[Figure]:
-    pairs = table["first"] + " − " + table["second"] + "\n" + table["mode"].map(_mode_label)
+    """Draw the contrasts of the leading mode."""
+    table = table[table["mode"] == table["mode"].iloc[0]].head(_MOST_SETS)
+    pairs = table["first"] + "\n− " + table["second"]
     for name, target in (("contrasts", PRESSURE), ("contrasts_temperature", TEMPERATURE)):
         delta, *bounds = table.filter(like=f"delta_{target.name}").to_numpy(float).T
         x = Axis("", f"{target.words}, first less second ({target.unit})", delta, np.array(bounds))
@@ -169,7 +171,8 @@ def _contrasts(table: pd.DataFrame) -> Iterator[Figure]:
         marks = Points(
             x, y, None, None, flagged, y.values, rows, table_rows=np.full(len(table), -1)
         )
-        caption = "Differences between the groups' medians. A bar that excludes zero is a real one."
+        words = MODE_OF[table["mode"].iloc[0]].words
+        caption = f"Differences of medians, from {words}. A bar that excludes zero is resolved."
         if len(rows):
             yield Figure(
                 name, caption, partial(_draw_contrasts, marks), (6.5, 1.3 + 0.4 * len(rows))

@@ -17,12 +17,12 @@ from lithoml.thermo.training.experiments import Experiments, TrainingData
 from lithoml.thermo.training.fit import FitSettings, fit_thermobarometer
 from lithoml.thermo.training.holdout import FOLDS
 
-_WEIGHTS = {"own": 1, "one other": 4, "many others": 4}
+_WEIGHTS = {"own": 1, "one other": 12, "many others": 12}
 """Whose melts are on offer in each trial, and how much its error counts. A loss among foreign
-melts weighs more than a gain among the crystal's own."""
+melts weighs far more than a gain among the crystal's own."""
 _PENALTY = 1e-4
 _TERMS = [f"term {number}" for number in range(TRUST_TERMS)]
-_FEWEST_FOREIGN = 15
+_FEWEST_MATCHED = 15
 _UNTESTED_WIDENING = 2.0
 
 
@@ -42,12 +42,15 @@ def fit_pair(data: TrainingData, method: str, mode: Mode, settings: FitSettings)
         pieces += _trials(held, tests, *models)
     trials = pd.concat(pieces, ignore_index=True)
     arrays = {**fitted.arrays, "trust": _trust(trials)}
+    is_own = trials["offer"] == "own"
     for name in (target.name for target in mode.targets):
-        foreign = trials[f"matched {name}"][trials["offer"] != "own"].dropna().abs()
-        arrays[f"foreign_{name}"] = np.array([_UNTESTED_WIDENING])
-        if len(foreign) >= _FEWEST_FOREIGN:
-            usual = conformal_quantile(trials[f"paired {name}"].abs().to_numpy())
-            arrays[f"foreign_{name}"][0] = max(conformal_quantile(foreign.to_numpy()) / usual, 1)
+        usual = conformal_quantile(trials[f"paired {name}"].abs().to_numpy())
+        for whose, rows in {"own": is_own, "foreign": ~is_own}.items():
+            errors = trials[f"matched {name}"][rows].dropna().abs().to_numpy()
+            factor = _UNTESTED_WIDENING
+            if len(errors) >= _FEWEST_MATCHED:
+                factor = max(conformal_quantile(errors) / usual, 1)
+            arrays[f"{whose}_{name}"] = np.array([factor])
     return ModelShare(fitted.parts, arrays)
 
 
