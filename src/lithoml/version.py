@@ -1,3 +1,3 @@
 """The version, which the package and its modules share."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"

@@ -64,6 +64,12 @@ def test_what_only_looks_like_chemistry_stays_a_number_and_a_correction_is_offer
     assert not table.phases and not table.confirmed and "`read_as='" in table.doubts[0]
 
 
+def test_an_oxide_under_an_unknown_name_leaves_the_reading_unconfirmed():
+    names = ["SiO2", "TiO2", "Al2O3", "FeO", "MgO", "CaO", "Натрий", "K2O"]
+    rocks = pd.DataFrame([[55.2, 1.1, 16.4, 7.9, 5.5, 7.5, 3.6 + x, 1.6] for x in (0, 0.1, 0.2)])
+    assert "'Натрий' would complete" in read_table(rocks.set_axis(names, axis=1)).doubts[0]
+
+
 def test_an_unconfirmed_reading_is_the_first_caveat_and_scores_are_no_limits():
     result = regress(CASES / "zscored.csv", "Depth_km", group="Site", models="linear", jobs=1)
     assert result.caveats[0].startswith("The reading is not confirmed") and result.card["r2"] > 0.4

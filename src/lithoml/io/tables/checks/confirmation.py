@@ -33,6 +33,8 @@ _STRAY_SHARE = 0.005
 """Every large compilation has this share of bad rows or cells, which is no fault of the reading."""
 _POOR, _FAR_OFF, _NO_ANALYSIS = 5.0, 10.0, 30.0
 """wt% beyond the usual totals: a wet analysis, more than water explains, and something else."""
+_LEAST_GAIN = 0.5
+"""wt%. Totals scatter by about this much."""
 _AGREEMENT, _DISAGREEMENT = 1.25, 3.0
 """Ratios between two measures of one element."""
 _NEVER_SCARCE = {"Si", "Al", "Fe", "Mg", "Ca", "Ti"}
@@ -114,6 +116,17 @@ class _Block:
                 ratio = typical(self.amounts[first] * factor / other)
                 yield first, second, max(ratio, 1 / ratio)
 
+    def _completing(self) -> Iterator[Column]:
+        """Yield the plain numbers that stand among the oxides, and bring their total nearer 100."""
+        lack = 100 - typical(self.totals.values) if self.totals else 0
+        columns = self.table.columns
+        for left, column, right in zip(columns, columns[1:], columns[2:], strict=False):
+            is_among = left in self.amounts and right in self.amounts and right.unit == "wt%"
+            if is_among and column.role is Role.NUMBER and not column.evidence:
+                amount = typical(self.table.numbers(column.name).values)
+                if abs(lack - amount) < lack - _LEAST_GAIN:
+                    yield column
+
     def _rows_of_one_number(self) -> Mask:
         numbers = np.array([detected(measured) for measured in self.read.values()])
         highest = np.fmax.reduce(numbers)
@@ -138,6 +151,8 @@ class _Block:
                 yield doubt(f"{total}, so a column may be missing or in another unit", "read_as=")
             else:
                 odd |= self.totals.outside(_NO_ANALYSIS)
+        for column in self._completing():
+            yield doubt(f"the unread column {column.name!r} would complete the totals", "read_as=")
         for first, second, ratio in self._twins():
             if ratio > _DISAGREEMENT:
                 yield doubt(
