@@ -3,8 +3,7 @@
 import io
 import re
 import zipfile
-from itertools import pairwise
-from xml.etree.ElementTree import fromstring
+from itertools import chain, pairwise
 
 from lithoml.io.tables.files import limits
 from lithoml.io.tables.wording import column_number
@@ -14,12 +13,12 @@ _SMALL_SHEET = 500_000
 _ROW_GAP, _COLUMN_GAP, _MOST_STRAYS = 1000, 100, 100
 
 
-def without_strays(data: bytes, archive: zipfile.ZipFile) -> tuple[bytes, dict[str, list[str]]]:
+def without_strays(data: bytes, archive: zipfile.ZipFile) -> tuple[bytes, list[str]]:
     """Return the workbook without the few cells that lie far from all others, and their names."""
     sheets = [name for name in archive.namelist() if re.fullmatch(r"xl/worksheets/.+\.xml", name)]
     strays = {name: found for name in sheets if (found := _strays(archive, name))}
     if not strays:
-        return data, {}
+        return data, []
     copy = io.BytesIO()
     with zipfile.ZipFile(copy, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as written:
         for name in archive.namelist():
@@ -28,7 +27,7 @@ def without_strays(data: bytes, archive: zipfile.ZipFile) -> tuple[bytes, dict[s
                 cells = "|".join(strays[name]).encode()
                 content = re.sub(rb'(?s)<c r="(?:%b)"[^>/]*>.*?</c>' % cells, b"", content)
             written.writestr(name, content)
-    return copy.getvalue(), {_sheet_name(archive, name): found for name, found in strays.items()}
+    return copy.getvalue(), list(chain(*strays.values()))
 
 
 def _strays(archive: zipfile.ZipFile, member: str) -> list[str]:
@@ -55,10 +54,3 @@ def _strays(archive: zipfile.ZipFile, member: str) -> list[str]:
 
 def _before_gap(places: list[int], gap: int) -> int:
     return next((a for a, b in pairwise(places) if b - a > gap), places[-1] if places else 0)
-
-
-def _sheet_name(archive: zipfile.ZipFile, member: str) -> str:
-    links = fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-    ids = {link.get("Id") for link in links if link.get("Target", "").endswith(member[3:])}
-    sheets = fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
-    return next((sheet.get("name", "") for sheet in sheets if ids & set(sheet.attrib.values())), "")

@@ -5,7 +5,6 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
-from xml.etree.ElementTree import ParseError
 
 from python_calamine import (
     CalamineError,
@@ -28,15 +27,7 @@ from lithoml.io.tables.wording import listing
 
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
-_DAMAGE = (
-    CalamineError,
-    zipfile.BadZipFile,
-    zlib.error,
-    EOFError,
-    RuntimeError,
-    KeyError,
-    ParseError,
-)
+_DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, KeyError)
 _PROTECTED = "The workbook is protected by a password. Save a copy without one."
 
 
@@ -49,15 +40,15 @@ def workbook_grids(data: bytes, sheet: str | None) -> Iterator[Grid]:
     if data.startswith(_OLE) and _ENCRYPTED in data:
         raise InputError(_PROTECTED)
     try:
-        strays: dict[str, list[str]] = {}
+        strays: list[str] = []
         if data.startswith(_ZIP):
             data, strays = without_strays(data, _checked_archive(data))
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         for name in _sheet_names(book, sheet):
             grid = _grid(book, name)
-            if name in strays:
-                what = f"Left out the stray cell{'s' * (len(strays[name]) > 1)} "
-                grid.guesses = [Guess(what + listing(strays[name]), "far from the table", "")]
+            if strays:
+                what = f"Left out the workbook's stray cells ({listing(strays)})"
+                grid.guesses = [Guess(what, "they are far from any table", "")]
             yield grid
     except PasswordError as error:
         raise InputError(_PROTECTED) from error

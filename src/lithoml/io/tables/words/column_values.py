@@ -26,10 +26,6 @@ class ColumnValues:
     ppm_per_unit: Floats | None = None
     """For cells that name their own unit; NaN for the others."""
 
-    def __getitem__(self, rows: Mask) -> "ColumnValues":
-        scale = None if self.ppm_per_unit is None else self.ppm_per_unit[rows]
-        return ColumnValues(self.numbers[rows], self.kinds[rows], scale)
-
     @property
     def is_value(self) -> Mask:
         """Where there is a number or a censored value."""
