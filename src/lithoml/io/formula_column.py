@@ -9,7 +9,7 @@ import pandas as pd
 from lithoml.chemistry.formula import FormulaError, is_formula, parse_formula
 from lithoml.errors import InputError
 from lithoml.io.tables import Column, ReadOptions, Source, Table, open_text, read_table
-from lithoml.io.tables.wording import listing
+from lithoml.wording import listing
 
 _SAMPLE_CELLS = 200
 # La0,7Sr0,3MnO3, (Mg,Fe)O and "Fe1-xS, x = 0.1"; but MgB2,39 is a row with a Tc.

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 import pandas as pd
 
-from lithoml.io.tables.wording import shortened
 from lithoml.report.cells import cell_text
 from lithoml.report.columns import Column, plain_column
 from lithoml.report.display import display
 from lithoml.report.figure import Figure
 from lithoml.report.flags import Remark, count_flags, split_flags
+from lithoml.wording import shortened
 
 if TYPE_CHECKING:
     from lithoml.learning.model.file import Model

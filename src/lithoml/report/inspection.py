@@ -20,9 +20,9 @@ from lithoml.io.tables import (
     read_table,
     unreadable_cells,
 )
-from lithoml.io.tables.wording import column_letters, counted
 from lithoml.report import columns as labels
 from lithoml.report.result import Result
+from lithoml.wording import column_letters, counted
 
 EXAMPLE = Path(__file__).with_name("inspection_example.csv")
 

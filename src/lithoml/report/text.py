@@ -9,9 +9,9 @@ from itertools import count
 import numpy as np
 import pandas as pd
 
-from lithoml.io.tables.wording import counted, shortened
 from lithoml.report.display import has_ranges, is_numbers
 from lithoml.report.findings import Findings
+from lithoml.wording import counted, shortened
 
 WIDTH = 100
 MOST_LINES = 25

@@ -15,8 +15,8 @@ from lithoml.io.material_ids import material_id
 from lithoml.io.materials import Input, Inputs, read_materials, runs_of
 from lithoml.io.read_options import ReadOptions
 from lithoml.io.structure import Structure
-from lithoml.io.tables.wording import listing
 from lithoml.screening.candidates import Candidates, from_entries, from_template
+from lithoml.wording import listing
 
 MAX_SIZE = 100_000_000
 CHUNK_ROWS = 8192

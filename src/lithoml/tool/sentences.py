@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from lithoml.io.tables.wording import shortened
 from lithoml.report.columns import interval_of, reduced
 from lithoml.report.display import ranged
+from lithoml.wording import shortened
 
 _NAMED = 2
 

@@ -10,11 +10,11 @@ from lithoml.io.tables.guesses import Guess
 from lithoml.io.tables.notes import unreadable_cells
 from lithoml.io.tables.sheets import Source, read_table, with_labels
 from lithoml.io.tables.table import Table
-from lithoml.io.tables.wording import column_letters, counted, listing, shortened
 from lithoml.io.tables.words.identifiers import id_rank, names_formulas
 from lithoml.io.tables.words.meanings import Column, Role
 from lithoml.io.tables.words.species import species_named
 from lithoml.io.tables.words.vocabulary import fold, split_words
+from lithoml.wording import column_letters, counted, listing, shortened
 
 __all__ = [
     "DEFAULT_READING",

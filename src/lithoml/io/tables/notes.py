@@ -13,9 +13,9 @@ from lithoml.io.tables.columns.look_alikes import NO_CHEMISTRY
 from lithoml.io.tables.files.grid import column_text
 from lithoml.io.tables.guesses import Guess, Weight
 from lithoml.io.tables.table import Table
-from lithoml.io.tables.wording import counted, listing, shortened
 from lithoml.io.tables.words.cell_values import Kind, marker_key
 from lithoml.io.tables.words.vocabulary import PHASES
+from lithoml.wording import counted, listing, shortened
 
 
 @dataclass(frozen=True)

@@ -24,11 +24,11 @@ from lithoml.io.tables.layout.orientation import TurnedGrid
 from lithoml.io.tables.notes import guesses_of, reading_notes
 from lithoml.io.tables.rows.sample_rows import HEADING, NOTE, RESTATED, STATISTIC, find_other_rows
 from lithoml.io.tables.table import Layout, Skipped, Table
-from lithoml.io.tables.wording import positions as name_positions
-from lithoml.io.tables.wording import shortened
 from lithoml.io.tables.words.cell_values import is_number
 from lithoml.io.tables.words.column_values import Mask
 from lithoml.io.tables.words.meanings import Role
+from lithoml.wording import positions as name_positions
+from lithoml.wording import shortened
 
 _ABOVE = "above the header"
 _ANOTHER_TABLE = 3

@@ -21,8 +21,8 @@ from lithoml.io.tables.layout.long_tables import PivotedGrid, find_long_layout
 from lithoml.io.tables.layout.orientation import has_samples_in_columns
 from lithoml.io.tables.reader import read_grid
 from lithoml.io.tables.table import Table
-from lithoml.io.tables.wording import counted, listing
 from lithoml.io.tables.words.meanings import Role
+from lithoml.wording import counted, listing
 
 Source: TypeAlias = str | Path | pd.DataFrame
 Fits = Callable[[Table], bool]

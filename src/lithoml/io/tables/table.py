@@ -19,10 +19,10 @@ from lithoml.io.tables.columns.measured import Measured
 from lithoml.io.tables.files.grid import Cells, column_text
 from lithoml.io.tables.guesses import Guess, Weight
 from lithoml.io.tables.labels import as_labels, carried_down
-from lithoml.io.tables.wording import column_letters, positions
 from lithoml.io.tables.words.cell_values import Kind
 from lithoml.io.tables.words.meanings import Column, Role
 from lithoml.io.tables.words.species import species_named
+from lithoml.wording import column_letters, positions
 
 
 @dataclass(frozen=True)

@@ -20,10 +20,10 @@ from lithoml.io.tables.columns.units import WEAK_EVIDENCE
 from lithoml.io.tables.guesses import Guess, doubt
 from lithoml.io.tables.rows.summary_rows import named_as_statistics
 from lithoml.io.tables.table import Table
-from lithoml.io.tables.wording import listing
 from lithoml.io.tables.words.column_values import Floats, Mask, typical
 from lithoml.io.tables.words.meanings import Column, Role
 from lithoml.io.tables.words.species import ELEMENTS
+from lithoml.wording import listing
 
 _UNKNOWN_AMOUNT = re.compile(r"(?i)[^\W_]{1,12}[ _(\[]+(?:pp[mb]|wt\.? ?%)[)\]]?")
 _ROWS_TESTED = 2000

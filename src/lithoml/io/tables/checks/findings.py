@@ -10,9 +10,9 @@ from lithoml.io.tables.checks.swaps import swapped_columns
 from lithoml.io.tables.checks.totals import HIGHEST_TOTAL, LOWEST_TOTAL, Totals, detected, totals_of
 from lithoml.io.tables.columns.analysis import Analysis
 from lithoml.io.tables.table import Table
-from lithoml.io.tables.wording import counted, listing
 from lithoml.io.tables.words.column_values import Mask, typical
 from lithoml.io.tables.words.meanings import Role
+from lithoml.wording import counted, listing
 
 _UNIT_SLIP = 300
 """A ratio this large between two reports of one thing is a wrong unit, not a poor analysis."""

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from lithoml.chemistry.oxides import element_of
 from lithoml.io.tables.columns.chemistry import is_whole_analysis, row_sums
 from lithoml.io.tables.columns.fields import Field, analytes_of
-from lithoml.io.tables.wording import shortened
 from lithoml.io.tables.words.column_values import typical
 from lithoml.io.tables.words.meanings import Role
 from lithoml.io.tables.words.quantities import NOT_BY_WEIGHT, quantity_named
 from lithoml.io.tables.words.species import ELEMENTS, usual_oxide
 from lithoml.io.tables.words.vocabulary import fold, phase_named, says_oxide, split_unit
+from lithoml.wording import shortened
 
 _IN_MOLES = re.compile(r"(?!.*\bwt).*\bmol(?:e|ar)?\.? ?(?:%|per|frac|prop).*", re.IGNORECASE)
 _LEAST_BLOCK = 3

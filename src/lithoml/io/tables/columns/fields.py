@@ -11,12 +11,12 @@ import pandas as pd
 from lithoml.errors import InputError, suggestion
 from lithoml.io.tables.files.grid import Cells, column_text, is_filled
 from lithoml.io.tables.layout.labels import Label
-from lithoml.io.tables.wording import listing
 from lithoml.io.tables.words.column_values import ColumnValues, Mask, read_values, typical
 from lithoml.io.tables.words.headers import Header
 from lithoml.io.tables.words.identifiers import may_be_labels
 from lithoml.io.tables.words.meanings import Column, Role
 from lithoml.io.tables.words.vocabulary import fold
+from lithoml.wording import listing
 
 _CHANGES_AS_NUMBER = re.compile(r"\d+\.\d+0|\d+[Ee]\d+")
 

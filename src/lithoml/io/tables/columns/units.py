@@ -13,11 +13,11 @@ from lithoml.io.tables.columns.abundances import enrichment
 from lithoml.io.tables.columns.chemistry import row_sums, sums_to
 from lithoml.io.tables.columns.fields import Field, analytes_of
 from lithoml.io.tables.files.grid import column_text
-from lithoml.io.tables.wording import shortened
 from lithoml.io.tables.words.meanings import Role
 from lithoml.io.tables.words.quantities import NOT_BY_WEIGHT, names_other_quantity
 from lithoml.io.tables.words.species import ELEMENTS
 from lithoml.io.tables.words.vocabulary import fold, split_unit, split_words, unit_named
+from lithoml.wording import shortened
 
 _ROCK_FORMING = {"Si", "Al", "Fe", "Mg", "Ca", "Na", "K"}
 _MAY_BE_PERCENT = _ROCK_FORMING | {"Ti", "Mn", "P", "S", "C", "O", "F", "Cl"}

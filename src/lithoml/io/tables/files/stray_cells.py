@@ -6,7 +6,7 @@ import zipfile
 from itertools import chain, pairwise
 
 from lithoml.io.tables.files import limits
-from lithoml.io.tables.wording import column_number
+from lithoml.wording import column_number
 
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,9})"[^>/]*>')
 _SMALL_SHEET = 500_000

@@ -23,7 +23,7 @@ from lithoml.io.tables.files.grid import Grid, to_cell
 from lithoml.io.tables.files.spans import cover
 from lithoml.io.tables.files.stray_cells import without_strays
 from lithoml.io.tables.guesses import Guess
-from lithoml.io.tables.wording import listing
+from lithoml.wording import listing
 
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")

@@ -12,12 +12,12 @@ from lithoml.io.tables.files.grid import Grid, TextRows, column_text
 from lithoml.io.tables.files.limits import check_shape
 from lithoml.io.tables.guesses import Guess, doubt
 from lithoml.io.tables.layout.header_row import count_analytes, numeric_columns
-from lithoml.io.tables.wording import counted, listing
 from lithoml.io.tables.words.cell_values import is_number, is_value
 from lithoml.io.tables.words.headers import names_analyte, read_header
 from lithoml.io.tables.words.identifiers import id_rank, names_codes
 from lithoml.io.tables.words.quantities import names_other_quantity
 from lithoml.io.tables.words.vocabulary import fold, split_unit, split_words, unit_named
+from lithoml.wording import counted, listing
 
 _VALUE_WORD = re.compile(
     r"(?:result|measured?|data|chem|assay|reported)?(?:values?|val|results?)|conc|concentration"
