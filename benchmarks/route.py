@@ -1,12 +1,10 @@
 """Routes on the split of Kim, Jung and Schrier (2024), trained on its own part; and their speed."""
 
 import json
-import subprocess
-import sys
-import time
 
 import numpy as np
 import pandas as pd
+from measure import best_cpu_seconds, run_measured
 
 import lithoml
 from lithoml.chemistry.keys import composition_keys
@@ -47,14 +45,10 @@ def published_split():
 
 
 def speed():
-    command = [sys.executable, "-m", "lithoml", "route", "BaTiO3"]
-    subprocess.run(command, check=True, capture_output=True)  # It indexes the data sets once.
-    start = time.perf_counter()
-    subprocess.run(command, check=True, capture_output=True)
-    print(f"One formula, as a command: {time.perf_counter() - start:.2f} s")
-    start = time.perf_counter()
-    count = len(lithoml.predict_route(SPACE).table)
-    print(f"{count:,} formulas: {time.perf_counter() - start:.1f} s")
+    """CPU time. The first run indexes the data sets, so the best of three counts."""
+    seconds = min(run_measured("-m", "lithoml", "route", "BaTiO3").cpu for _ in range(3))
+    print(f"One formula, as a command: {seconds:.2f} s")
+    print(f"10,000 formulas: {best_cpu_seconds(lambda: lithoml.predict_route(SPACE), 1):.1f} s")
 
 
 if __name__ == "__main__":
