@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
@@ -11,6 +11,7 @@ import numpy as np
 from gemmi import cif
 
 from lithoml.chemistry import symmetry
+from lithoml.chemistry.composition import fraction_matrix
 from lithoml.chemistry.crystal import Crystal, CrystalError, lattice_from
 from lithoml.chemistry.formula import FormulaError, parse_formula
 from lithoml.chemistry.sites import clashes, fill_cell
@@ -19,6 +20,7 @@ from lithoml.io.poscar import poscar_crystal
 from lithoml.io.structure import Structure, built, is_poscar
 
 MAX_BYTES = 100 * 2**20
+_FORMULA_TOLERANCE = 0.04  # in an atomic fraction
 _OPERATIONS = ("_space_group_symop_operation_xyz", "_symmetry_equiv_pos_as_xyz")
 _MAGNETIC_OPERATIONS = (
     "_space_group_symop_magn_operation_xyz",
@@ -29,6 +31,7 @@ _SYMBOL = ("_space_group_name_H-M_alt", "_symmetry_space_group_name_H-M")
 _NUMBER = ("_space_group_IT_number", "_symmetry_Int_Tables_number")
 _STATEMENT = re.compile(r"(?im)^;(?s:.*?)^;|^[ \t]*(loop_(?:\s+_\S+|\s+#.*)*|_\S+)")
 _NEEDED = re.compile(r"(?i)_cell_(?:length|angle)_|_atom_site_fract|_xyz\b|_name_H-M")
+_CRYSTAL = re.compile("(?i)_cell_length|_atom_site_fract")
 _UNQUOTED = re.compile(r"(?im)^([ \t]*_\S*(?:H-M(?:_alt)?|Hall|formula_sum)[ \t]+)(-?\w[^#\n]*\w)")
 _TRIPLET = re.compile(r"(?im)^[-+xyz\d/. \t]+(?:,[-+xyz\d/. \t]+){2}$")
 _CELL = ("length_a", "length_b", "length_c", "angle_alpha", "angle_beta", "angle_gamma")
@@ -63,11 +66,15 @@ def read_cif(path: str | Path, name: str | None = None) -> list[Structure]:
             raise ValueError(f"it is not a file of at most {MAX_BYTES >> 20} MB")
         text = _plain(path.read_text(encoding="utf-8-sig", errors="replace"))
     except (OSError, ValueError) as error:
-        return [Structure(name, flags=("bad_cif",), fault=str(error))]
+        return [_unread(name, str(error))]
     if is_poscar(Path(name).name):
         return [built(name, lambda: poscar_crystal(text))]
-    structures = [_structure(name, piece) for piece in _blocks(text) if _has_structure(piece)]
-    return structures or [Structure(name, flags=("bad_cif",), fault="it describes no crystal")]
+    structures = [_structure(name, piece) for piece in _blocks(text) if _CRYSTAL.search(piece)]
+    return structures or [_unread(name, "it describes no crystal")]
+
+
+def _unread(name: str, fault: str) -> Structure:
+    return Structure(name, flags=("bad_cif",), fault=fault)
 
 
 def _plain(text: str) -> str:
@@ -82,11 +89,7 @@ def _blocks(text: str) -> list[str]:
     starts = [mark.start() for mark in marks if not mark[0].startswith(";")]
     if not starts:
         return [f"data_unnamed\n{text}"]
-    return [text[start:stop] for start, stop in zip(starts, [*starts[1:], None], strict=True)]
-
-
-def _has_structure(text: str) -> bool:
-    return re.search("(?i)_cell_length|_atom_site_fract", text) is not None
+    return [text[start:stop] for start, stop in pairwise([*starts, len(text)])]
 
 
 def _parse(text: str) -> cif.Block:
@@ -113,26 +116,28 @@ def _structure(name: str, text: str) -> Structure:
     try:
         block = _parse(text)
     except (RuntimeError, ValueError) as error:
-        fault = re.sub(r"^\w+:(\d+)\S*", r"line \1 of the block:", str(error))
-        return Structure(name, flags=("bad_cif",), fault=fault)
-    formula = " ".join(_text(block, "_chemical_formula_sum").split())
+        return _unread(name, re.sub(r"^\w+:(\d+)\S*", r"line \1 of the block:", str(error)))
     try:
-        crystal, flags = _crystal(block, formula)
+        crystal, flags = _crystal(block)
     except CrystalError as error:
         return Structure(name, block.name, flags=(error.code,), fault=str(error))
     return Structure(name, block.name, crystal, flags)
 
 
-def _text(block: cif.Block, *tags: str) -> str:
+def _texts(block: cif.Block, tags: Iterable[str]) -> Iterator[str]:
     values = (cif.as_string(value) for tag in tags for value in block.find_values(tag) if value)
-    return next(filter(None, values), "")
+    return filter(None, values)
 
 
-def _crystal(block: cif.Block, formula: str) -> tuple[Crystal, tuple[str, ...]]:
+def _text(block: cif.Block, *tags: str) -> str:
+    return next(_texts(block, tags), "")
+
+
+def _crystal(block: cif.Block) -> tuple[Crystal, tuple[str, ...]]:
     """Build the crystal under each symmetry that the block may mean; keep the most consistent."""
     stated: dict[str, float] = {}
     with suppress(FormulaError):
-        stated = parse_formula(formula).amounts
+        stated = parse_formula(" ".join(_text(block, "_chemical_formula_sum").split())).amounts
     lattice = _lattice(block)
     atoms, unplaced = read_atoms(block, stated)
     density = number(_text(block, "_exptl_crystal_density_diffrn"))
@@ -163,7 +168,7 @@ def _lattice(block: cif.Block) -> np.ndarray:
 def _symmetries(block: cif.Block, lattice: np.ndarray) -> Iterator[tuple[np.ndarray, bool]]:
     """Yield sets of operations, the most trustworthy first, and whether the set is a mere guess."""
     triplets = _triplets(block, _OPERATIONS) or _triplets(block, _MAGNETIC_OPERATIONS)
-    listed = symmetry.listed_operations(tuple(filter(None, triplets)))
+    listed = symmetry.listed_operations(triplets)
     if len(listed) > 1:
         yield listed, False
     name = _text(block, *_SYMBOL) or _text(block, *_NUMBER)
@@ -186,14 +191,10 @@ def _symmetries(block: cif.Block, lattice: np.ndarray) -> Iterator[tuple[np.ndar
 
 def _triplets(block: cif.Block, tags: tuple[str, ...]) -> tuple[str, ...]:
     """A magnetic operation has a fourth part, time reversal, which moves no atom."""
-    listed = (cif.as_string(value) for tag in tags for value in block.find_values(tag) if value)
-    return tuple(",".join(operation.split(",")[:3]) for operation in listed)
+    return tuple(",".join(operation.split(",")[:3]) for operation in _texts(block, tags))
 
 
 def _differs(found: dict[str, float], stated: dict[str, float]) -> bool:
     """Compare atomic fractions, apart from hydrogen, which is often stated but not located."""
     heavy = [{e: n for e, n in amounts.items() if e != "H"} for amounts in (found, stated)]
-    if not all(heavy):
-        return False
-    ours, theirs = ({e: n / sum(amounts.values()) for e, n in amounts.items()} for amounts in heavy)
-    return any(abs(ours.get(e, 0) - theirs.get(e, 0)) > 0.04 for e in ours | theirs)
+    return all(heavy) and np.ptp(fraction_matrix(heavy), axis=0).max() > _FORMULA_TOLERANCE

@@ -151,7 +151,7 @@ class Materials:
             faults = len(self.faults)
             if isinstance(entry, Structure):
                 text, reading = self._of_structure(len(self), entry)
-            elif entry[:4].lstrip()[:2].lower() in ("mp", "mv") and material_id(entry):
+            elif material_id(entry):
                 self.ids[len(self)], text, reading = entry.strip(), "", _UNKNOWN_ID
             else:
                 text, reading = entry, self._reading(entry, (rare_earths or {}).get(row, "Ce"))

@@ -11,7 +11,7 @@ from lithoml.options import (
     Option,
     column,
 )
-from lithoml.tool.declaration import Declaration, Task
+from lithoml.tool.declaration import Declaration, Subcommand
 
 NETWORK = Option(
     "network",
@@ -47,6 +47,6 @@ DECLARATION = Declaration(
     (NETWORK,),
     PROPOSAL,
     [option.name for option in PROPOSAL],
-    Task("Train on formulas, and a column that says which are perovskites.", TRAIN),
-    Task("Score the perovskite models on held-out data.", VALIDATE),
+    Subcommand("Train on formulas, and a column that says which are perovskites.", TRAIN),
+    Subcommand("Score the perovskite models on held-out data.", VALIDATE),
 )

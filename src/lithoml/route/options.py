@@ -1,7 +1,7 @@
 """The options of the route commands."""
 
 from lithoml.options import SEED, Option
-from lithoml.tool.declaration import Declaration, Task
+from lithoml.tool.declaration import Declaration, Subcommand
 
 GRAMS = Option(
     "grams",
@@ -17,6 +17,6 @@ DECLARATION = Declaration(
     "lithoml.route",
     "What do I weigh out, and how do I fire it?",
     (GRAMS,),
-    train=Task("Rebuild the model of routes from the published recipes.", (SEED,)),
-    validate=Task("Score the routes on chemical systems and papers held out.", (SEED,)),
+    train=Subcommand("Rebuild the model of routes from the published recipes.", (SEED,)),
+    validate=Subcommand("Score the routes on chemical systems and papers held out.", (SEED,)),
 )

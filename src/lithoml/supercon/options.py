@@ -14,7 +14,7 @@ from lithoml.options import (
     count,
     switch,
 )
-from lithoml.tool.declaration import Declaration, Task
+from lithoml.tool.declaration import Declaration, Subcommand
 
 FOLDS = 5
 METHODS = {"ensemble": "Trees and Deep Sets blended", "deepset": "Deep Sets (Pereti et al.)"}
@@ -84,11 +84,11 @@ DECLARATION = Declaration(
     (METHOD, PRIOR),
     (MINERALS,),
     ("minerals",),
-    Task(
+    Subcommand(
         "Train on formulas and their Tc in K, with 0 for one that does not superconduct.",
         TRAIN,
         (PUBLISHED, *SIZES),
         _settings,
     ),
-    Task("Score the superconductor models on held-out data.", (SEED, JOBS)),
+    Subcommand("Score the superconductor models on held-out data.", (SEED, JOBS)),
 )

@@ -13,7 +13,7 @@ from lithoml.options import (
     column,
     count,
 )
-from lithoml.tool.declaration import Declaration, Task
+from lithoml.tool.declaration import Declaration, Subcommand
 
 TRAIN = (
     *(DATA, ADD_DATA, COLUMN),
@@ -49,11 +49,13 @@ DEFAULT_SETTINGS = SynthSizes()
 DECLARATION = Declaration(
     "lithoml.synth",
     "Can it be made?",
-    train=Task(
+    train=Subcommand(
         'Train on formulas, and a column "made" with 1 for each compound that has been made.',
         TRAIN,
         SIZES,
         SynthSizes,
     ),
-    validate=Task("Score the synthesizability model on held-out data.", (STRUCTURES, SEED, JOBS)),
+    validate=Subcommand(
+        "Score the synthesizability model on held-out data.", (STRUCTURES, SEED, JOBS)
+    ),
 )

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Task:
+class Subcommand:
     """A tool's `train` or `validate`: its help, and the options of its function.
 
     `sizes` are further options of the command, which `settings` takes out of those given and
@@ -45,7 +45,7 @@ class Declaration:
         Those of its command alone.
     inputs_in : sequence of str
         The options that can stand in for an input.
-    train, validate : Task, optional
+    train, validate : Subcommand, optional
         Its further commands.
     """
 
@@ -54,8 +54,8 @@ class Declaration:
     options: Sequence[Option] = ()
     own_options: Sequence[Option] = ()
     inputs_in: Sequence[str] = ()
-    train: Task | None = None
-    validate: Task | None = None
+    train: Subcommand | None = None
+    validate: Subcommand | None = None
 
     @property
     def name(self) -> str:

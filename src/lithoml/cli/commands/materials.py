@@ -22,7 +22,7 @@ from lithoml.cli.reading import reading_options
 from lithoml.options import COLUMN, DATA, MODEL, STEP, Option
 from lithoml.screening import options
 from lithoml.screening.tools import DECLARATIONS
-from lithoml.tool.declaration import Declaration, Task
+from lithoml.tool.declaration import Declaration, Subcommand
 
 if TYPE_CHECKING:
     from lithoml.report.result import Result
@@ -59,7 +59,7 @@ def add_commands(tool: Declaration) -> None:
         validate.command(tool.name, help=tool.validate.help)(_task(tool, "validate", tool.validate))
 
 
-def _task(tool: Declaration, verb: str, task: Task) -> Command:
+def _task(tool: Declaration, verb: str, task: Subcommand) -> Command:
     @with_options(*task.options, *(size.but(advanced=True) for size in task.sizes))
     @presents_result
     def run(**given: Any) -> Result:
