@@ -25,6 +25,7 @@ _ALONE = 120
 _CARD_ROWS = 10
 _NAMED_POINTS = 20_000
 _PIXELS_AN_INCH = 105
+_RANGE = re.compile(r"\([\d.]+-[\d.]+%?\)")
 _NUMBER = re.compile(r"((?<![\w(.,-])\d(?:[\d,.]*\d)?(?:%|(?![\w.-]*\w))(?![^()]*\)))")
 
 
@@ -119,4 +120,5 @@ def _embedded(figures: Sequence[Figure]) -> list[dict[str, Any]]:
 def _numbers_in_bold(text: str) -> Markup:
     """Stress the numbers of a sentence, but not those in brackets, names or formulas."""
     pieces = enumerate(_NUMBER.split(text))
-    return Markup().join(Markup("<b>%s</b>") % x if place % 2 else x for place, x in pieces)
+    html = Markup().join(Markup("<b>%s</b>") % x if place % 2 else x for place, x in pieces)
+    return Markup(_RANGE.sub(r'<span class="range">\g<0></span>', html))

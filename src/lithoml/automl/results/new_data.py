@@ -24,6 +24,7 @@ from lithoml.chemistry.oxides import unit_factor
 from lithoml.errors import InputError
 from lithoml.io.tables import Column, Table, counted, listing
 from lithoml.io.tables.labels import label_key
+from lithoml.learning import pu_scores
 from lithoml.learning.intervals import coverage, rmse
 from lithoml.learning.model.file import Model
 from lithoml.learning.strata import Estimate
@@ -204,7 +205,7 @@ def _positives(
     if count in (0, len(score)):
         return [], {}, []
     called = (score > card["threshold"]).to_numpy()
-    auc = (score.rank()[positive].mean() - (count + 1) / 2) / (len(score) - count)
+    auc = pu_scores.auc(score.to_numpy(float), positive)
     scores = {"tpr": called[positive].mean(), "u_plus": called[~positive].mean(), "auc": auc}
     line = (
         f"On this table's {counted(count, 'positive row')}, TPR is {scores['tpr']:.3f} while "
