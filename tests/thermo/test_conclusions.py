@@ -166,3 +166,9 @@ def test_two_stray_spots_get_no_row_or_figure_but_a_few_inclusions_do(mixed, cry
     result = predict_thermo(pd.concat([*[crystals] * 10, strays, inclusions]))
     assert set(result.key_table["From"]) == {"clinopyroxene", "glass", "H2O and CO2 (a minimum)"}
     assert not any("amp" in figure.name for figure in result.figures)
+
+
+def test_a_small_table_is_shown_row_by_row_and_its_unanswered_rows_are_named(mixed):
+    result = predict_thermo(mixed.iloc[[0, 1, 2, 3, 4, 5, 6, 50]])
+    assert result.key_table is None
+    assert f"No estimate for “{mixed['Sample'][50]}”" in result.caveats[0]

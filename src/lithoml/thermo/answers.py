@@ -299,7 +299,7 @@ class Answerer:
 
         words = phase.replace("_", " ").replace("other", "a mixed spot or an unknown mineral")
         if modes := with_it(self.modes):
-            return f"An estimate from {words} needs {modes[-1].words} together."
+            return f"The method needs {modes[-1].words} together."
         if with_it(mode for mode in MODES.values() if "gt" not in mode.phases):
             return f"The chosen method, model or phases leave out {words}."
         return f"No method gives an estimate from {words}."

@@ -19,6 +19,7 @@ from lithoml.thermo.results.tables import pressure_text
 from lithoml.thermo.targets import TARGETS, TEMPERATURE, WATER
 from lithoml.tool.base import Answers
 
+_NAMED_ROWS = 3
 _NOTABLE_SHARE = 0.02
 """Rows without an estimate, or glasses that could be melts, are a doubt from this share."""
 
@@ -149,7 +150,11 @@ def doubts(findings: Findings, singles: Answers) -> Iterator[str]:
         )
         is_idle = is_told or not reason or reason.startswith("No method") or findings.points.empty
         if count > _NOTABLE_SHARE * reasons.total() and not is_idle:
-            yield f"No estimate for {count:,} of {reasons.total():,} analyses. {reason}"
+            which = f"{count:,} of {reasons.total():,} analyses"
+            if count <= _NAMED_ROWS and not findings.by:
+                names = findings.rows.labels["name"][singles.columns["reason"] == reason]
+                which = ", ".join(f"“{shortened(name, 24)}”" for name in names)
+            yield f"No estimate for {which}. {reason}"
     flags = singles.flags
     water = findings.own[findings.own["mode"] != SATURATION]["H2O_used"]
     if (water == 0).any():

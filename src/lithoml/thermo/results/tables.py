@@ -12,7 +12,7 @@ from lithoml.thermo.results.contrasts import clearest_first
 from lithoml.thermo.results.findings import MODE_OF, Findings, medians
 from lithoml.thermo.targets import P_AND_T, PRESSURE, TEMPERATURE, WATER
 
-FEW_ROWS = 6
+FEW_ROWS = 12
 """A table of so many analyses is shown row by row, and not as medians."""
 
 
@@ -20,7 +20,9 @@ def shown(findings: Findings, output: pd.DataFrame) -> list[str]:
     """Return the columns that matter most: a row's name, and then its answer."""
     columns = findings.columns
     names = [output.columns[place] for place in findings.rows.shown]
-    kinds = [name for name in ("phase", "mode") if len(set(columns[name]) - {""}) > 1]
+    kinds = ["phase"] if len(findings.phases_found) > 1 else []
+    if any(len(mode.phases) > 1 for mode in findings.modes):
+        kinds.append("mode")
     numbers = [*SATURATION_COLUMNS, "depth_sat_km", *P_AND_T, "depth_km", "H2O_wt"]
     return [*names, *(x for x in numbers if x in columns), *kinds, "reason", "flags"]
 
