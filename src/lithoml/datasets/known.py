@@ -114,9 +114,15 @@ class Listing:
     @cached_property
     def fractions(self) -> np.ndarray:
         """The fraction matrix, with zeros for each composition's rows but its first."""
-        matrix = np.zeros((len(self.stored["keys"]), len(SYMBOLS)), np.float32, order="F")
-        matrix[self.stored["rows"], self.stored["elements"]] = self.stored["shares"]
-        return matrix
+        return self.shares_of(np.arange(len(SYMBOLS)))
+
+    def shares_of(self, elements: np.ndarray) -> np.ndarray:
+        """Some columns of `fractions`, without building the others."""
+        column = np.full(len(SYMBOLS), len(elements))  # The others go to a spare one.
+        column[elements] = np.arange(len(elements))
+        matrix = np.zeros((len(self.stored["keys"]), len(elements) + 1), np.float32, order="F")
+        matrix[self.stored["rows"], column[self.stored["elements"]]] = self.stored["shares"]
+        return matrix[:, :-1]
 
 
 def indexed(

@@ -31,7 +31,7 @@ def rival_phases(readings: Sequence[Formula]) -> np.ndarray:
 def _mixture(phases: Listing, target: np.ndarray) -> list[str]:
     """Lower the energy by the simplex method, starting from the pure elements."""
     elements = np.flatnonzero(target)
-    within = phases.fractions[:, elements]
+    within = phases.shares_of(elements)
     rows = np.flatnonzero(within.sum(axis=1) > 1 - _TINY)
     rows = rows[abs(within[rows] - target[elements]).max(axis=1) > _TINY]
     shares = np.vstack([np.eye(len(elements)), within[rows]]).T

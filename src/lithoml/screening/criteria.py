@@ -9,7 +9,6 @@ from lithoml.chemistry.element_sets import elements_in
 from lithoml.errors import InputError
 from lithoml.options import one_of
 from lithoml.report.columns import Column
-from lithoml.report.conditions import typed_value
 from lithoml.screening.about import MERIT
 from lithoml.screening.judges import Judge
 from lithoml.tool.materials import MaterialsTool
@@ -111,6 +110,8 @@ def read_bounds(judges: Sequence[Judge], given: Iterable[str], option: str) -> d
     bounds: dict[str, float] = {}
     tighter = max if option == "minimum" else min
     for typed, _, text in (each.rpartition("=") for each in given):
+        from lithoml.report.conditions import typed_value  # It loads the slow table reader.
+
         column = choose_column(judges, typed, option)
         try:
             value = typed_value(text, column)

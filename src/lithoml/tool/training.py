@@ -1,17 +1,23 @@
 """A user's own training data, which means the same in every tool."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
 from lithoml.chemistry.keys import composition_keys
 from lithoml.errors import InputError
-from lithoml.io.tables import ReadOptions, Source, Table, listing
+from lithoml.io.read_options import ReadOptions
+from lithoml.wording import listing
+
+if TYPE_CHECKING:  # The table reader is slow to load, and predictions import this module.
+    from lithoml.io.tables import Source, Table
 
 _YES = re.compile(r"(?i)1([.,]0*)?|true|y(es)?|made|p|positive|perovskite")
 _NO = re.compile(r"(?i)0([.,]0*)?|-1|false|no?|u|unlabell?ed|non-?perovskite")
