@@ -136,8 +136,8 @@ def _boxes(
     )
     marks = _marks(across, _axis(points, columns), points, findings)
     caption = (
-        f"{marks.y.label}. Boxes span the middle half of the estimates, with their median. Bars "
-        f"show the {marks.bounds_are} of one estimate. {_OPEN}"
+        f"{marks.y.label}. Bars show the {marks.bounds_are} of one estimate. Any box spans the "
+        f"middle half of a group, with its median. {_OPEN}"
     )
     size = (min(3.6 + 0.45 * len(largest), 8), 4.2)
     return [Figure(name, caption, partial(_draw, marks, findings.crust), size)]

@@ -114,9 +114,10 @@ class Findings:
         """The points that sum the run up: no stray mode, and where it can be helped, no row that
         is out of domain or lacks the label to be averaged by."""
         points = self.points
-        if self.by:  # Of a sample's augites and its pigeonites, say, the commoner.
+        if self.by:  # Of a sample's augites and its pigeonites, say, the commoner; and no strays.
             most = points.groupby(["method", "mode", "name", "group"])["spots"].transform("max")
-            points = _where(points, points["spots"] == most)
+            fewest = min(_STRAY_SPOTS, _STRAY_SHARE * most.max())
+            points = _where(points, (points["spots"] == most) & (most >= fewest))
         for aside in ("unlabelled", "outside"):
             is_all = points.groupby(["method", "mode"])[aside].transform("all")
             points = _where(points, points[aside] == is_all)
