@@ -11,7 +11,7 @@ from lithoml.io.read_options import DEFAULT_READING
 from lithoml.learning.parallel import Run
 from lithoml.supercon import data, validate
 from lithoml.supercon.compounds import Transitions
-from lithoml.supercon.estimate import Batch, temperatures
+from lithoml.supercon.estimate import CompositionBatch, temperatures
 from lithoml.supercon.fit import fit_temperature
 from lithoml.supercon.options import SuperconSizes
 from lithoml.supercon.own_data import read_measurements
@@ -71,7 +71,7 @@ def test_shuffled_labels_score_at_chance_and_still_get_honest_intervals():
     table["Tc"] = np.random.default_rng(0).permutation(table["Tc"])
     model, held_out = fit_temperature(as_compounds(table), Run(SMALL, jobs=1))
     assert np.corrcoef(held_out, table["Tc"])[0, 1] < 0.2
-    answer = temperatures(model, Batch(new.fractions), "ensemble")
+    answer = temperatures(model, CompositionBatch(new.fractions), "ensemble")
     assert np.mean((answer["Tc_low"] <= new.tc) & (new.tc <= answer["Tc_high"])) > 0.8
 
 

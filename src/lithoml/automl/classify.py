@@ -18,12 +18,13 @@ from lithoml.automl.results.supervised import Evaluation
 from lithoml.automl.settings import Grid, Settings
 from lithoml.errors import InputError
 from lithoml.io.output import beside_input
-from lithoml.io.tables import DEFAULT_READING, ReadOptions, Source, listing
+from lithoml.io.tables import DEFAULT_READING, ReadOptions, Source
 from lithoml.learning.intervals import conformal_quantile
 from lithoml.learning.parallel import on_cluster
 from lithoml.options import PLOT, Listed, Plots, takes
 from lithoml.progress import Progress, silent
 from lithoml.report.result import Result
+from lithoml.wording import listing
 
 SMALLEST_CLASS = 5
 SURE_CANDIDATE = 1 / 3

@@ -23,7 +23,7 @@ from lithoml.automl.results import answers, narrative, plots
 from lithoml.automl.settings import Settings, split_names
 from lithoml.errors import InputError
 from lithoml.io.output import beside_input
-from lithoml.io.tables import DEFAULT_READING, ReadOptions, Source, counted, listing, read_table
+from lithoml.io.tables import DEFAULT_READING, ReadOptions, Source, read_table
 from lithoml.options import PLOT, Listed, Plots, takes
 from lithoml.progress import Progress, silent
 from lithoml.report.columns import Column, oxide_text
@@ -31,6 +31,7 @@ from lithoml.report.flags import Remark, join_flags
 from lithoml.report.result import Figure, Result
 from lithoml.report.style import Canvas
 from lithoml.version import __version__
+from lithoml.wording import counted, listing
 
 FEWEST_ROWS = 4
 KEPT_VARIANCE = 0.9

@@ -13,9 +13,17 @@ from lithoml.automl.settings import Settings
 from lithoml.chemistry.oxides import TOTAL_IRON
 from lithoml.errors import InputError
 from lithoml.io.formula_column import formula_columns
-from lithoml.io.tables import DEFAULT_READING, Column, ReadOptions, Role, Source, Table, read_table
+from lithoml.io.tables import (
+    DEFAULT_READING,
+    InputColumn,
+    ReadOptions,
+    Role,
+    Source,
+    Table,
+    read_table,
+)
 
-_TARGETS: dict[str, Callable[[Table, Column], TargetColumn]] = {
+_TARGETS: dict[str, Callable[[Table, InputColumn], TargetColumn]] = {
     "classify": targets.class_target,
     "regress": targets.number_target,
     "pu": targets.pu_target,
@@ -69,7 +77,7 @@ def describe_columns(
 
 
 def uses_of_columns(
-    table: Table, tool: str, target: Column | None = None, group: str | None = None
+    table: Table, tool: str, target: InputColumn | None = None, group: str | None = None
 ) -> pd.DataFrame:
     """Describe the columns of a table that has been read."""
     answers = _target(tool, table, target) if target else None
@@ -107,7 +115,7 @@ def uses_of_columns(
     return pd.DataFrame(rows)
 
 
-def _target(tool: str, table: Table, column: Column) -> TargetColumn:
+def _target(tool: str, table: Table, column: InputColumn) -> TargetColumn:
     """Read the target. One whose classes have yet to be chosen is taken as a single class."""
     try:
         return _TARGETS[tool](table, column)
@@ -115,7 +123,7 @@ def _target(tool: str, table: Table, column: Column) -> TargetColumn:
         return TargetColumn(column, np.zeros(len(table)), ["any"])
 
 
-def _could_be_target(tool: str, table: Table, column: Column) -> bool:
+def _could_be_target(tool: str, table: Table, column: InputColumn) -> bool:
     if column.role not in _TARGET_ROLES.get(tool, ()):
         return False
     try:

@@ -28,15 +28,7 @@ from lithoml.automl.results import answers, new_data
 from lithoml.automl.results.figures import drawn_by
 from lithoml.errors import InputError
 from lithoml.io.output import beside_input
-from lithoml.io.tables import (
-    DEFAULT_READING,
-    Column,
-    ReadOptions,
-    Source,
-    Table,
-    listing,
-    read_table,
-)
+from lithoml.io.tables import DEFAULT_READING, InputColumn, ReadOptions, Source, Table, read_table
 from lithoml.learning.model.file import Model
 from lithoml.learning.model.steps import squared_distances
 from lithoml.options import PLOT, Plots, takes
@@ -44,6 +36,7 @@ from lithoml.progress import Progress, silent
 from lithoml.report.references import cite
 from lithoml.report.result import Figure, Result
 from lithoml.tool.recipe import model_files
+from lithoml.wording import listing
 
 MOST_MISSING_IMPORTANCE = 0.1
 _LIKE_NUMBERS = 100  # half way, as a ratio, from wt% to ppm
@@ -187,7 +180,7 @@ def model_values(
     return table, values, notes
 
 
-def _target_in(table: Table, name: str) -> Column | None:
+def _target_in(table: Table, name: str) -> InputColumn | None:
     try:
         return column_meant(table, name)
     except InputError:

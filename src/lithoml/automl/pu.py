@@ -18,7 +18,7 @@ from lithoml.automl.results import answers, lineage, narrative, plots
 from lithoml.automl.results.packing import packed
 from lithoml.automl.settings import Settings
 from lithoml.errors import InputError
-from lithoml.io.tables import DEFAULT_READING, ReadOptions, Source, counted, listing, shortened
+from lithoml.io.tables import DEFAULT_READING, ReadOptions, Source
 from lithoml.learning.fit.pu import Bagging, cross_validate_bags, fit_bags
 from lithoml.learning.model.steps import Pipeline
 from lithoml.learning.parallel import on_cluster
@@ -30,6 +30,7 @@ from lithoml.report.references import cite
 from lithoml.report.result import Figure, Result
 from lithoml.report.style import GREY, Canvas
 from lithoml.version import __version__
+from lithoml.wording import counted, listing, shortened
 
 ENOUGH_POSITIVES = 20
 _BAGS = {"trees": 100, "boosting": 10}

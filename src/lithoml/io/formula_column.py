@@ -8,7 +8,7 @@ import pandas as pd
 
 from lithoml.chemistry.formula import FormulaError, is_formula, parse_formula
 from lithoml.errors import InputError
-from lithoml.io.tables import Column, ReadOptions, Source, Table, open_text, read_table
+from lithoml.io.tables import InputColumn, ReadOptions, Source, Table, open_text, read_table
 from lithoml.wording import listing
 
 _SAMPLE_CELLS = 200
@@ -101,7 +101,7 @@ def _sample(cells: list[str]) -> list[str]:
     return filled[:: len(filled) // _SAMPLE_CELLS + 1]
 
 
-def _is_headed(column: Column, pattern: str) -> bool:
+def _is_headed(column: InputColumn, pattern: str) -> bool:
     return bool(re.fullmatch(pattern, " ".join(re.findall(r"[^\W_]+", column.name.casefold()))))
 
 

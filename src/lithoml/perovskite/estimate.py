@@ -5,6 +5,7 @@ import pandas as pd
 
 from lithoml.chemistry.elements import INDEX, SYMBOLS
 from lithoml.chemistry.valences import TOLERANCE
+from lithoml.datasets.derived import Arrays
 from lithoml.io.materials import Materials
 from lithoml.learning.model.file import Model
 from lithoml.perovskite import about
@@ -14,7 +15,7 @@ from lithoml.perovskite.ions import IONS, MOLECULES
 from lithoml.perovskite.recipe import MEAN_FEATURES, RECIPE
 from lithoml.progress import Progress
 from lithoml.tool.base import Answers
-from lithoml.tool.materials import Arrays, MaterialsTool, Wanted, wants
+from lithoml.tool.materials import MaterialsTool, Wanted, wants
 
 _OF_COMPOSITIONS = ("p_perovskite", "t", "tau", "A_charge", "B_charge")
 _SMALL_B = 0.38  # rB/rX; an octahedron's hole is 0.414

@@ -7,7 +7,7 @@ import pandas as pd
 from lithoml.chemistry.oxides import usual_unit
 from lithoml.io.tables import (
     DEFAULT_READING,
-    Column,
+    InputColumn,
     ReadOptions,
     Role,
     Source,
@@ -16,13 +16,12 @@ from lithoml.io.tables import (
     clean_table,
     converted_headers,
     folded_iron,
-    listing,
     read_table,
     unreadable_cells,
 )
-from lithoml.report import columns as labels
+from lithoml.report.columns import Column, oxide_text
 from lithoml.report.result import Result
-from lithoml.wording import column_letters, counted
+from lithoml.wording import column_letters, counted, listing
 
 EXAMPLE = Path(__file__).with_name("inspection_example.csv")
 
@@ -79,7 +78,7 @@ def describe_table(table: Table) -> Result:
         tables={title: detail for title, detail in details.items() if len(detail)},
         inputs=[table.path] if table.path else [],
         columns=[
-            labels.Column(name, labels.oxide_text(name), usual_unit(name))
+            Column(name, oxide_text(name), usual_unit(name))
             for name in dict.fromkeys(n for block in table.analyses.values() for n in block.names)
             if name in clean
         ],
@@ -114,7 +113,7 @@ def _shown(table: Table, clean: pd.DataFrame) -> list[str]:
     return ["sample", *clean.columns[1 + texts :][:_SHOWN_ANALYTES]]
 
 
-def describe_column(table: Table, column: Column) -> dict[str, str]:
+def describe_column(table: Table, column: InputColumn) -> dict[str, str]:
     """Say in words how one column was read."""
     return {
         "column": column.name,
@@ -125,7 +124,7 @@ def describe_column(table: Table, column: Column) -> dict[str, str]:
     }
 
 
-def _contents(table: Table, column: Column) -> str:
+def _contents(table: Table, column: InputColumn) -> str:
     if not column.is_numeric:
         filled = sum(map(bool, table.text(column.name)))
         return counted(filled, "text") if filled else "nothing"
@@ -140,7 +139,7 @@ def _contents(table: Table, column: Column) -> str:
     return ", ".join(counts) or "nothing"
 
 
-def _meaning(column: Column) -> str:
+def _meaning(column: InputColumn) -> str:
     if column.role is Role.ANALYTE:
         return (
             f"{column.analyte}, block {column.block + 1}" if column.block else str(column.analyte)

@@ -5,6 +5,7 @@ import pandas as pd
 
 from lithoml.chemistry.elements import SYMBOLS
 from lithoml.chemistry.formula import written
+from lithoml.datasets.derived import Arrays
 from lithoml.datasets.rivals import rival_phases
 from lithoml.io.materials import Materials
 from lithoml.learning.model.file import Model
@@ -18,7 +19,7 @@ from lithoml.route.reactions import equation, solids
 from lithoml.route.recipe import RECIPE
 from lithoml.synth.estimate import estimate as estimate_synth
 from lithoml.tool.base import Answers
-from lithoml.tool.materials import Arrays, MaterialsTool, Wanted, wants
+from lithoml.tool.materials import MaterialsTool, Wanted, wants
 
 _SCREENED = ("precursors", "T_C", "T_low", "T_high", "atmosphere", "hazards")
 _HOPELESS = 0.15  # Real doped oxides that are written without their vacancies score above this.

@@ -10,12 +10,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from lithoml.datasets.derived import Arrays
 from lithoml.errors import InputError, ModelFileError
 from lithoml.learning.model.file import Model, load_model, made_by
 from lithoml.screening import about
 from lithoml.screening.tools import DECLARATIONS
 from lithoml.tool.base import Answers
-from lithoml.tool.materials import READING_FLAGS, Arrays, MaterialsTool, Wanted
+from lithoml.tool.materials import READING_FLAGS, MaterialsTool, Wanted
 
 _LEARNERS = ("regress", "classify")
 

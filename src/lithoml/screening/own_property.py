@@ -7,9 +7,10 @@ import numpy as np
 from lithoml.automl.card import RECIPE
 from lithoml.automl.predict import answer_formulas
 from lithoml.automl.results import answers
+from lithoml.datasets.derived import Arrays
 from lithoml.learning.model.file import Model
 from lithoml.report.columns import Column
-from lithoml.tool.materials import Arrays, MaterialsTool, Wanted
+from lithoml.tool.materials import MaterialsTool, Wanted
 
 _DECIMALS = 6
 

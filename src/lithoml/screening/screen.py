@@ -18,6 +18,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lithoml.datasets.derived import Arrays
 from lithoml.datasets.known import FETCH_EVIDENCE, Listing, listed_by, lists_present, made_compounds
 from lithoml.errors import InputError, OutputError
 from lithoml.io.materials import Inputs
@@ -40,7 +41,6 @@ from lithoml.screening.space import Chunk, Space
 from lithoml.screening.stages import Scored, score_chunk
 from lithoml.screening.tally import Tally
 from lithoml.screening.tools import SCREENED
-from lithoml.tool.materials import Arrays
 from lithoml.tool.recipe import ModelSource, model_files, model_name
 
 EXAMPLE = "{alkaline_earths|lanthanides except Pm}{transition_metals}2{Si|Ge|P|As}2"

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lithoml.datasets.derived import Arrays
 from lithoml.errors import InputError
 from lithoml.learning.model.file import Model
 from lithoml.learning.model.steps import Pipeline, logistic
@@ -19,13 +20,13 @@ from lithoml.supercon.families import (
 from lithoml.supercon.features import DOMAIN_COLUMNS, tree_features
 from lithoml.supercon.known import tc_records
 from lithoml.supercon.recipe import RECIPE
-from lithoml.tool.materials import Arrays, MaterialsTool, Wanted, wants
+from lithoml.tool.materials import MaterialsTool, Wanted, wants
 
 Parts = Mapping[str, Pipeline]
 
 
 @dataclass(frozen=True, eq=False)
-class Batch:
+class CompositionBatch:
     """Compositions, with the models' inputs worked out when first needed."""
 
     fractions: np.ndarray
@@ -54,7 +55,7 @@ class RootTc(NamedTuple):
     members: np.ndarray
 
 
-def root_tc(model: Model, batch: Batch, method: str) -> RootTc:
+def root_tc(model: Model, batch: CompositionBatch, method: str) -> RootTc:
     """Ask the regressors of a method, and blend their answers."""
     members = batch.deep_sets(model.parts, "tc" if method == "deepset" else "tc_blend").clip(0)
     if method == "deepset":
@@ -74,7 +75,7 @@ def root_tc(model: Model, batch: Batch, method: str) -> RootTc:
     return RootTc(centre, np.column_stack([np.ones(len(centre)), centre, *disagreements]), members)
 
 
-def temperatures(model: Model, batch: Batch, method: str) -> Arrays:
+def temperatures(model: Model, batch: CompositionBatch, method: str) -> Arrays:
     """Tc given that the compound superconducts, with its 90% interval."""
     centre, predictors, members = root_tc(model, batch, method)
     expected_error = predictors @ model.arrays[f"{method}_error_weights"]
@@ -92,7 +93,7 @@ def log_odds(p: np.ndarray, floor: float = 1e-9) -> np.ndarray:
     return np.log((p + floor) / (1 - p + floor))
 
 
-def classifier_scores(parts: Parts, batch: Batch) -> np.ndarray:
+def classifier_scores(parts: Parts, batch: CompositionBatch) -> np.ndarray:
     """The uncalibrated log-odds of the forest, the boosted trees and the Deep Sets."""
     return np.column_stack(
         [
@@ -103,7 +104,7 @@ def classifier_scores(parts: Parts, batch: Batch) -> np.ndarray:
     )
 
 
-def probability(model: Model, batch: Batch, method: str) -> np.ndarray:
+def probability(model: Model, batch: CompositionBatch, method: str) -> np.ndarray:
     """The calibrated probability of superconducting, or for "deepset" the share of the vote."""
     if method == "deepset":
         return (batch.deep_sets(model.parts, "p") > 0).mean(axis=1)
@@ -111,7 +112,7 @@ def probability(model: Model, batch: Batch, method: str) -> np.ndarray:
 
 
 def verdicts(
-    model: Model, batch: Batch, p: np.ndarray, plain_p: np.ndarray, known: Arrays
+    model: Model, batch: CompositionBatch, p: np.ndarray, plain_p: np.ndarray, known: Arrays
 ) -> Arrays:
     """Say yes or no by a measurement, or else by the probability; or nothing.
 
@@ -144,7 +145,7 @@ def verdicts(
     }
 
 
-def domain_flags(model: Model, batch: Batch) -> Arrays:
+def domain_flags(model: Model, batch: CompositionBatch) -> Arrays:
     """Which rows are unlike all the training data, and which only unlike its superconductors."""
     position = batch.features[:, DOMAIN_COLUMNS]
 
@@ -174,7 +175,7 @@ def estimate(
     """
     if prior is not None and method == "deepset":
         raise InputError("`prior=` needs `method='ensemble'`, since the Deep Sets only vote.")
-    batch, found = Batch(fractions), {}
+    batch, found = CompositionBatch(fractions), {}
     if wants(wanted, "p_superconductor", "superconductor", "Tc_expected_K", "out_of_domain"):
         plain_p = p = probability(model, batch, "ensemble")
         if method == "deepset":

@@ -23,7 +23,7 @@ from lithoml.learning.parallel import Run
 from lithoml.learning.splits import group_folds, train_test_rows
 from lithoml.supercon.cleaning import is_past_the_dome
 from lithoml.supercon.compounds import Transitions
-from lithoml.supercon.estimate import Batch, Parts, classifier_scores, root_tc
+from lithoml.supercon.estimate import CompositionBatch, Parts, classifier_scores, root_tc
 from lithoml.supercon.families import is_polyhydride
 from lithoml.supercon.features import DOMAIN_COLUMNS
 from lithoml.supercon.fit_deepset import distil, fit_deepset, side_by_side
@@ -141,7 +141,7 @@ class _CrossFit:
         settings = run.settings
         groups = chemical_systems(self._fractions) if by_system else np.arange(len(target))
         self.fold = group_folds(groups, FOLDS, run.seed)
-        batch, label = Batch(self._fractions), "Tc" if half == "tc" else "Classifier"
+        batch, label = CompositionBatch(self._fractions), "Tc" if half == "tc" else "Classifier"
         # No row is in fold number FOLDS, so the last of these is all the rows.
         kept = [
             np.repeat(np.arange(len(target)), copies * (self.fold != fold))
@@ -171,11 +171,11 @@ class _CrossFit:
         parts |= {"phi": phi, "rho": rho, "blend_phi": phi, "blend_rho": rho}
         return {f"{self._half}_{name}": part for name, part in parts.items()}
 
-    def held_out(self) -> Iterator[tuple[Parts, Batch]]:
+    def held_out(self) -> Iterator[tuple[Parts, CompositionBatch]]:
         """Each fold's compounds, with the parts that were fitted without them."""
         for fold in range(FOLDS):
             parts = self._parts(fold, slice(fold, None, FOLDS))
-            yield parts, Batch(self._fractions[self.fold == fold])
+            yield parts, CompositionBatch(self._fractions[self.fold == fold])
 
     def in_row_order(self, by_fold: list[np.ndarray]) -> np.ndarray:
         """Put answers that follow `held_out` back in the order of the compounds."""

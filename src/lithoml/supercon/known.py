@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from lithoml.datasets.derived import Arrays
 from lithoml.datasets.known import Listing, indexed, listing
 from lithoml.learning.model.file import Model
 from lithoml.report.columns import reduced
 from lithoml.supercon.data import SUPERCON_SETS, supercon_measurements
-from lithoml.tool.materials import Arrays
 
 _NUMBERS = ("Tc_known_K", "Tc_known_min", "Tc_known_max", "n_measured")
 

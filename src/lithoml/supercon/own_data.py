@@ -5,10 +5,11 @@ import re
 import numpy as np
 
 from lithoml.errors import InputError
-from lithoml.io.tables import ReadOptions, Source, Table, listing
+from lithoml.io.tables import ReadOptions, Source, Table
 from lithoml.supercon.compounds import Transitions
 from lithoml.supercon.features import ELEMENTS
 from lithoml.tool.training import read_formula_rows
+from lithoml.wording import listing
 
 MAX_TC_K = 1000
 _TC_HEADER = re.compile(

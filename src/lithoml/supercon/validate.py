@@ -17,7 +17,7 @@ from lithoml.report.result import Result
 from lithoml.supercon import data
 from lithoml.supercon.about import REFERENCES
 from lithoml.supercon.compounds import Transitions
-from lithoml.supercon.estimate import Batch, probability, temperatures, verdicts
+from lithoml.supercon.estimate import CompositionBatch, probability, temperatures, verdicts
 from lithoml.supercon.figures import parity_figure
 from lithoml.supercon.fit import fit_classifier, fit_temperature
 from lithoml.supercon.options import DEFAULT_SETTINGS, FOLDS, METHODS, SuperconSizes
@@ -118,14 +118,14 @@ def _repeated_splits(
         model, test = fit_temperature(benchmark[~held_out], run)[0], benchmark[held_out]
         scores.append(_score_temperatures(model, test))
         measured.append(test.tc)
-        predicted.append(temperatures(model, Batch(test.fractions), "ensemble")["Tc_K"])
+        predicted.append(temperatures(model, CompositionBatch(test.fractions), "ensemble")["Tc_K"])
     means = {key: float(np.mean([split[key] for split in scores])) for key in scores[0]}
     return means, np.concatenate(measured), np.concatenate(predicted)
 
 
 def _score_temperatures(model: Model, test: Transitions) -> Scores:
     scores: Scores = {}
-    batch = Batch(test.fractions)
+    batch = CompositionBatch(test.fractions)
     subsets = {"coverage": test.tc > 0, _UNDER: test.tc < LOW_TC_K, _OVER: test.tc >= LOW_TC_K}
     for method in METHODS:
         answer = temperatures(model, batch, method)
@@ -139,7 +139,7 @@ def _score_temperatures(model: Model, test: Transitions) -> Scores:
 
 def _verdict_shares(model: Model, rows: Transitions) -> Scores:
     """The verdicts on compounds of which nothing is on record."""
-    batch, nothing = Batch(rows.fractions), np.zeros(len(rows), dtype=bool)
+    batch, nothing = CompositionBatch(rows.fractions), np.zeros(len(rows), dtype=bool)
     p = probability(model, batch, "ensemble")
     known = dict.fromkeys(("keys", "Tc_known_K", "under_pressure", "is_own"), nothing)
     verdict = verdicts(model, batch, p, p, known)["superconductor"]
@@ -165,7 +165,7 @@ def _score_hosono(test: Transitions, run: Run[SuperconSizes]) -> Scores:
     classifier, positive = fit_classifier(training, run)[0], test.tc > 0
     scores: Scores = {}
     for method in METHODS:
-        p = probability(classifier, Batch(test.fractions), method)
+        p = probability(classifier, CompositionBatch(test.fractions), method)
         called = p > classifier.arrays["threshold"]
         scores[method, "found"] = int(called[positive].sum())
         scores[method, "false positives"] = int(called[~positive].sum())

@@ -3,11 +3,11 @@
 import numpy as np
 
 from lithoml.chemistry.keys import composition_keys
+from lithoml.datasets.derived import Arrays
 from lithoml.datasets.download import fetch_dataset
 from lithoml.datasets.known import listed_by
 from lithoml.datasets.materials_project import entry_listings, hull_energies
 from lithoml.learning.model.file import Model
-from lithoml.tool.materials import Arrays
 
 
 def is_recorded_as_made(fractions: np.ndarray) -> np.ndarray:

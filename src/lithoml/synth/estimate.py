@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from lithoml.chemistry.valences import Valences
+from lithoml.datasets.derived import Arrays
 from lithoml.datasets.rivals import rival_phases
 from lithoml.io.materials import Materials
 from lithoml.learning.model.file import Model
@@ -18,7 +19,7 @@ from lithoml.synth.pu_score import pu_score
 from lithoml.synth.recipe import RECIPE
 from lithoml.synth.smooth_features import smooth_features
 from lithoml.tool.base import Answers
-from lithoml.tool.materials import Arrays, MaterialsTool, Wanted, blocks_of, wants
+from lithoml.tool.materials import MaterialsTool, Wanted, blocks_of, wants
 
 
 def estimate(

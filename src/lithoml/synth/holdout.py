@@ -28,18 +28,18 @@ TEST_FOLD = 1  # The recipe was chosen on fold 0.
 TPR = 0.91
 U_PLUS_AT_TPR = f"U+ at TPR {TPR}"
 
-Scores = dict[str, np.ndarray]
+RowScores = dict[str, np.ndarray]
 
 
 class HeldOutSystems(NamedTuple):
     """What a model says of held-out compounds, of the literature's ceramics, and of their swaps."""
 
     model: Model
-    made: Scores
-    unlabeled: Scores
-    swaps: Scores
-    ceramics: Scores
-    ceramic_swaps: Scores
+    made: RowScores
+    unlabeled: RowScores
+    swaps: RowScores
+    ceramics: RowScores
+    ceramic_swaps: RowScores
 
     def figure(self) -> Figure:
         sets = {"made": self.made, "unlabeled": self.unlabeled, "element swaps": self.swaps}

@@ -3,10 +3,11 @@
 import re
 
 from lithoml.errors import InputError
-from lithoml.io.tables import ReadOptions, Source, listing
+from lithoml.io.tables import ReadOptions, Source
 from lithoml.synth.compounds import Compounds
 from lithoml.synth.features import is_supported
 from lithoml.tool.training import FormulaRows, read_formula_rows
+from lithoml.wording import listing
 
 _LABEL_HEADER = re.compile(r"(?i)(is[ _])?(made|synthesi[sz]ed|synt|label|positive|pu[ _]label)\??")
 

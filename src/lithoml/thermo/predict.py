@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from lithoml.errors import InputError
-from lithoml.io.tables import DEFAULT_READING, ReadOptions, Source, listing
+from lithoml.io.tables import DEFAULT_READING, ReadOptions, Source
 from lithoml.options import PLOT, Listed, Plots, takes
 from lithoml.progress import Progress, silent
 from lithoml.report.result import Result
@@ -26,7 +26,7 @@ from lithoml.thermo.modes import Mode, chosen_modes
 from lithoml.thermo.phases.records import MELT, PHASES
 from lithoml.thermo.results import diagrams, figures, minerals, narrative, tables
 from lithoml.thermo.results.contrasts import contrasts
-from lithoml.thermo.results.findings import Findings
+from lithoml.thermo.results.findings import ThermoFindings
 from lithoml.thermo.results.paragraph import citations, methods_paragraph
 from lithoml.thermo.results.rows import (
     RowLabels,
@@ -36,6 +36,7 @@ from lithoml.thermo.results.rows import (
     picked_groups,
 )
 from lithoml.tool.recipe import ModelSource, model_files
+from lithoml.wording import listing
 
 EXAMPLE = Path(__file__).with_name("synthetic_example.csv")
 
@@ -167,7 +168,9 @@ def predict_thermo(
         answered = answerer.answer(spots, sample)
     beside = {other: answerer.beside(other, tuple(phases), spots, sample) for other in others}
     crust = replace(Crust.parse(density), gravity=gravity)
-    findings = Findings(answerer, answered, beside, rows, crust, keys, bool(group), within, phases)
+    findings = ThermoFindings(
+        answerer, answered, beside, rows, crust, keys, bool(group), within, phases
+    )
     if compare:
         groups = picked_groups(rows.labels["compared"], [*picked, *compare_only])
         findings.contrasts = contrasts(answerer, spots, rows.labels, answered, groups)

@@ -11,6 +11,7 @@ import pandas as pd
 from lithoml.chemistry.elements import INDEX
 from lithoml.chemistry.formula import REMARKS
 from lithoml.chemistry.keys import composition_keys
+from lithoml.datasets.derived import Arrays
 from lithoml.datasets.known import FETCH_EVIDENCE, listed_by, lists_present
 from lithoml.datasets.materials_project import look_up_ids
 from lithoml.io import materials as reader
@@ -42,7 +43,6 @@ MOST_COMPARED = 50_000
 """Longer inputs are not searched for the nearest compounds on record."""
 KEY_ROWS = 10
 
-Arrays = dict[str, np.ndarray]
 Wanted = Collection[str] | None
 """The columns and flags that the caller needs, so that a tool may spare the rest; None for all."""
 

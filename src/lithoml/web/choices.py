@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from lithoml.web import typed
 from lithoml.web.forms import Form
 from lithoml.web.reading import sheets_of
-from lithoml.web.spec import CHECKLISTS, Field
+from lithoml.web.spec import CHECKLISTS, FormField
 
 _MOST_CLASSES = 300
 
@@ -21,7 +21,7 @@ class Choice:
     ticked: bool = False
 
 
-def choices(form: Form, field: Field) -> list[Choice]:
+def choices(form: Form, field: FormField) -> list[Choice]:
     """Return the entries of a menu or a checklist."""
     found = _offered(form, field)
     if field.widget in CHECKLISTS:
@@ -34,7 +34,7 @@ def choices(form: Form, field: Field) -> list[Choice]:
     return found + [Choice(x, x, "" if field.choices else "Not found now") for x in sorted(absent)]
 
 
-def default_text(field: Field) -> str:
+def default_text(field: FormField) -> str:
     """Return what a field means when it is left alone; empty if nothing."""
     default = field.option.default if field.option else None
     if type(default) in (int, float):
@@ -42,7 +42,7 @@ def default_text(field: Field) -> str:
     return default if isinstance(default, str) else ""
 
 
-def _offered(form: Form, field: Field) -> list[Choice]:
+def _offered(form: Form, field: FormField) -> list[Choice]:
     if field.choices:
         usual = (field.option and field.option.many and field.option.default) or field.choices
         return [Choice(name, words, default=name in usual) for name, words in field.choices.items()]

@@ -12,11 +12,11 @@ from lithoml.options import Option
 from lithoml.progress import Progress
 from lithoml.report.result import Result
 from lithoml.web import typed
-from lithoml.web.spec import CHECKLISTS, UPLOADS, Field, Tool
+from lithoml.web.spec import CHECKLISTS, UPLOADS, FormField, FormSpec
 from lithoml.web.store import FormValues, StoredRun
 
 
-def given(field: Field, values: FormValues) -> list[str]:
+def given(field: FormField, values: FormValues) -> list[str]:
     """Return what a field that is no checklist holds, as its option takes it."""
     if field.widget == "meanings":
         return [f"{column}={x}" for column, x in typed.meanings(values, field.name).items()]
@@ -25,7 +25,7 @@ def given(field: Field, values: FormValues) -> list[str]:
     return [value for value in values.get(field.name, []) if value.strip()]
 
 
-def command_line(tool: Tool, values: FormValues, uploads: Mapping[str, str]) -> list[str]:
+def command_line(tool: FormSpec, values: FormValues, uploads: Mapping[str, str]) -> list[str]:
     """Return the arguments that a form asks for, all checked. Files are the known `uploads`."""
     inputs, switches, is_example = list[str](), list[str](), bool(values.get("example"))
     for field in tool.fields:
@@ -62,7 +62,7 @@ def _switches(option: Option, held: list[str]) -> list[str]:
     return [f"{option.switch}={text}" for text in texts]
 
 
-def _ticks(field: Field, option: Option, values: FormValues) -> list[str]:
+def _ticks(field: FormField, option: Option, values: FormValues) -> list[str]:
     """Say most briefly what a checklist has ticked."""
     added, removed = typed.changes(values, field.name)
     ticked = values.get(field.name, [])
@@ -98,7 +98,7 @@ def shell_line(command: list[str], run: StoredRun) -> str:
     return join(["lithoml", *filter(None, words)])
 
 
-def settings_in_words(tool: Tool, run: StoredRun) -> str:
+def settings_in_words(tool: FormSpec, run: StoredRun) -> str:
     """List the choices of a run that are not the defaults, by their fields' labels."""
     fields, chosen = {x.option.switch: x for x in tool.fields if x.option}, dict[str, list[str]]()
     for argument in run.commands[0]:

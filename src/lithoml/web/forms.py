@@ -8,8 +8,8 @@ from lithoml.errors import InputError, LithomlError
 from lithoml.io.read_options import READING
 from lithoml.thermo.options import of_the_melts
 from lithoml.web import commands, typed
-from lithoml.web.reading import Reading, read, sheets_of
-from lithoml.web.spec import COLUMN_MENUS, UPLOADS, Field, Step, Tool
+from lithoml.web.reading import FormReading, read, sheets_of
+from lithoml.web.spec import COLUMN_MENUS, UPLOADS, FormField, FormSpec, FormStep
 from lithoml.web.store import FormValues, Store
 from lithoml.web.wording import Message, worded
 
@@ -21,7 +21,7 @@ _CORRECTIONS = {option.name for option in READING}
 class Form:
     """A tool's form. `errors` holds a message for each field at fault."""
 
-    tool: Tool
+    tool: FormSpec
     values: FormValues
     store: Store
     errors: dict[str, Message] = field(default_factory=dict)
@@ -68,10 +68,10 @@ class Form:
         own = self.tables if which == "table" or self.value("melts_sheet") else []
         return next(iter((self._paths("melts") if which == "melts" else []) + own), None)
 
-    def reading(self, which: str = "table") -> Reading:
+    def reading(self, which: str = "table") -> FormReading:
         """Read the "table" or the "melts" as the tool will."""
         if (path := self.source(which)) is None:
-            return Reading()
+            return FormReading()
         corrections = []
         for each in self.tool.fields:
             name = each.name.removeprefix(_PREFIXES[which])
@@ -84,14 +84,14 @@ class Form:
         models = self._paths("model", suffix="") if self.tool.reads != "formulas" else []
         return read(path, kind, tuple(corrections), *models[:1])
 
-    def corrects(self, each: Field) -> str:
+    def corrects(self, each: FormField) -> str:
         """Return the table whose reading a field corrects, if any."""
         for which, prefix in _PREFIXES.items():
             if each.name.startswith(prefix) and each.name.removeprefix(prefix) in _CORRECTIONS:
                 return which
         return ""
 
-    def rereads(self, each: Field) -> bool:
+    def rereads(self, each: FormField) -> bool:
         """Say whether a change to a field changes what the rest of the form shows."""
         shapes = each.widget in ("target", "group", "columns") or each.name in (
             "column",
@@ -133,7 +133,7 @@ class Form:
         return worded(self.tool, self.store.named(text, self.uploads))
 
     @property
-    def steps(self) -> list[Step]:
+    def steps(self) -> list[FormStep]:
         """The steps that apply: a reading is checked only where there is a table, or must be."""
         needs_table = self.tool.field_of("file") is not None
 

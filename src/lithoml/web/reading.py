@@ -24,7 +24,7 @@ Corrections = tuple[tuple[str, Any], ...]
 
 
 @dataclass(eq=False)
-class Reading:
+class FormReading:
     """A table, a fault, or both: a table that can be shown may still be of no use to the tool."""
 
     table: Table | None = None
@@ -72,12 +72,12 @@ class Reading:
 @lru_cache(maxsize=4)
 def read(
     path: Path, kind: str, corrections: Corrections = (), model: Path | None = None
-) -> Reading:
+) -> FormReading:
     """Read a "table", "crystals", "melts", "formulas", or a table "for a model".
 
     A correction that fails still leaves a table to look at, where one can be had without it.
     """
-    reading = Reading()
+    reading = FormReading()
     try:
         _fill(reading, path, kind, ReadOptions(**dict(corrections)), model)
     except LithomlError as error:
@@ -91,7 +91,7 @@ def read(
 
 
 def _fill(
-    reading: Reading, path: Path, kind: str, options: ReadOptions, model: Path | None
+    reading: FormReading, path: Path, kind: str, options: ReadOptions, model: Path | None
 ) -> None:
     name, _, detail = kind.partition(":")
     if name == "crystals":

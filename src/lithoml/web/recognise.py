@@ -7,13 +7,14 @@ from typing import NamedTuple
 from lithoml.automl.card import RECIPE
 from lithoml.automl.data.features import COMPOSITION
 from lithoml.errors import LithomlError
-from lithoml.io.tables import Table, counted
+from lithoml.io.tables import Table
 from lithoml.learning.model.file import load_model
 from lithoml.thermo.estimate import ThermoModel
 from lithoml.thermo.inputs.reading import phases_in
 from lithoml.thermo.phases.records import MELT, PHASES
 from lithoml.web.reading import read
 from lithoml.web.tools import TOOLS
+from lithoml.wording import counted
 
 
 class Recognised(NamedTuple):

@@ -13,7 +13,6 @@ from typing import Any
 import pandas as pd
 
 from lithoml.io.output import staged
-from lithoml.io.tables import counted
 from lithoml.progress import Progress
 from lithoml.report.cells import cell_text, is_numeric
 from lithoml.report.display import display
@@ -22,6 +21,7 @@ from lithoml.report.flags import Remark
 from lithoml.report.html import page_content, text_grid
 from lithoml.report.result import Result
 from lithoml.web.store import NotFoundError, read_json, write_json
+from lithoml.wording import counted
 
 DOWNLOADS = {
     "table.xlsx": "Excel",

@@ -18,7 +18,7 @@ COLUMN_MENUS = ("column", "columns", "target", "group")
 
 
 @dataclass(frozen=True)
-class Field:
+class FormField:
     """An option, or an input of the command if it has none.
 
     Stored runs hold their values under these names. The widgets are those of `fields.html`.
@@ -39,7 +39,7 @@ class Field:
         """Whether its files are saved models."""
         return self.name == "model"
 
-    def of(self, option: Option) -> "Field":
+    def of(self, option: Option) -> "FormField":
         """Take from an option all that the field does not say itself."""
         given = option.choices
         choices = given if isinstance(given, Mapping) else {x: x.capitalize() for x in given}
@@ -63,24 +63,26 @@ def _widget(option: Option, has_choices: bool) -> str:
 
 
 @dataclass(frozen=True)
-class Step:
+class FormStep:
     """One screen of a form. The `more` fields are folded away until wanted.
 
     A step that `checks` the "table" or the "melts" is there only when they are.
     """
 
     title: str
-    fields: tuple[Field, ...]
-    more: tuple[Field, ...] = ()
+    fields: tuple[FormField, ...]
+    more: tuple[FormField, ...] = ()
     checks: str = ""
 
 
-def step(title: str, *fields: Field | str, more: tuple[Field | str, ...] = (), **rest: Any) -> Step:
+def step(
+    title: str, *fields: FormField | str, more: tuple[FormField | str, ...] = (), **rest: Any
+) -> FormStep:
     """Make a step. A name stands for the field that its option gives."""
     main, folded = (
-        tuple(Field(x) if isinstance(x, str) else x for x in xs) for xs in (fields, more)
+        tuple(FormField(x) if isinstance(x, str) else x for x in xs) for xs in (fields, more)
     )
-    return Step(title, main, folded, **rest)
+    return FormStep(title, main, folded, **rest)
 
 
 def command_named(words: tuple[str, ...] | list[str]) -> click.Command:
@@ -99,7 +101,7 @@ def options_of(words: tuple[str, ...]) -> dict[str, Option]:
 
 
 @dataclass
-class Tool:
+class FormSpec:
     """A form, and the command that it runs.
 
     Every option that no step places, and that is not `without` a field for the reason given there,
@@ -110,7 +112,7 @@ class Tool:
     title: str
     blurb: str
     command: tuple[str, ...]
-    steps: tuple[Step, ...]
+    steps: tuple[FormStep, ...]
     without: Mapping[str, str] = field(default_factory=dict)
     reads: str = "table"
     needs_one_of: tuple[str, ...] = ()
@@ -122,7 +124,7 @@ class Tool:
         options = options_of(self.command)
         by_either = {option.name: option for option in options.values()} | options
 
-        def filled(fields: tuple[Field, ...]) -> tuple[Field, ...]:
+        def filled(fields: tuple[FormField, ...]) -> tuple[FormField, ...]:
             return tuple(x.of(by_either[x.name]) if x.name in by_either else x for x in fields)
 
         self.steps = tuple(
@@ -130,7 +132,7 @@ class Tool:
         )
         rest = filled(
             tuple(
-                Field(name)
+                FormField(name)
                 for name, option in options.items()
                 if not (self.field_of(option.name) or self.reason_to_lack(option))
             )
@@ -139,7 +141,7 @@ class Tool:
         self.steps = tuple(replace(x, more=x.more + rest) if x is last else x for x in self.steps)
 
     @property
-    def fields(self) -> list[Field]:
+    def fields(self) -> list[FormField]:
         """Every field, in order."""
         return [each for step in self.steps for each in (*step.fields, *step.more)]
 
@@ -147,7 +149,7 @@ class Tool:
         """Return why an option has no field; "reading" in `without` stands for all the reader's."""
         return self.without.get("reading" if option in READING else option.name, "")
 
-    def field_of(self, option: str | None) -> Field | None:
+    def field_of(self, option: str | None) -> FormField | None:
         """Return the field that sets an option, or the input of that name."""
         for each in self.fields:
             if option in (each.option.name if each.option else each.name, *each.covers):

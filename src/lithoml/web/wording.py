@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from lithoml.errors import reword
-from lithoml.web.spec import CHECKLISTS, UPLOADS, Tool
+from lithoml.web.spec import CHECKLISTS, UPLOADS, FormSpec
 from lithoml.web.tools import TOOLS
 
 
@@ -25,7 +25,7 @@ class Message:
     datasets: list[str] = field(default_factory=list)
 
 
-def worded(tool: Tool | None, text: str) -> Message:
+def worded(tool: FormSpec | None, text: str) -> Message:
     """Word a message or a note for one tool's form."""
     message = Message()
 

@@ -14,7 +14,7 @@ from lithoml.errors import InputError
 from lithoml.io.formula_column import formula_columns
 from lithoml.io.formula_table import FormulaTable
 from lithoml.io.materials import Materials
-from lithoml.io.tables import Column, Measured, Table, fold
+from lithoml.io.tables import InputColumn, Measured, Table, fold
 
 ANALYTE, NUMBER, COMPOSITION = "analyte", "number", "composition"
 _LARGEST = 1e30
@@ -93,7 +93,7 @@ def analyte_mask(features: Sequence[Feature]) -> np.ndarray:
     return np.array([feature.kind == ANALYTE for feature in features])
 
 
-def find(table: Table, typed: str) -> Column | None:
+def find(table: Table, typed: str) -> InputColumn | None:
     """Return the column of that name, or None."""
     try:
         return table.column(typed)
@@ -101,7 +101,7 @@ def find(table: Table, typed: str) -> Column | None:
         return None
 
 
-def column_meant(table: Table, typed: str) -> Column:
+def column_meant(table: Table, typed: str) -> InputColumn:
     """Find a column by its header or by what it measures: "SiO2" finds "SIO2(WT%)"."""
     meant = [c for c in table.columns if c.unit and (c.analyte or "").lower() == typed.lower()]
     return meant[0] if len(meant) == 1 and not find(table, typed) else table.column(typed)

@@ -14,8 +14,9 @@ from lithoml.automl.data.replicates import find_replicates
 from lithoml.automl.data.targets import TargetColumn, label_codes, labels_of
 from lithoml.automl.settings import Settings, split_names
 from lithoml.errors import InputError
-from lithoml.io.tables import Column, Role, Table, counted
+from lithoml.io.tables import InputColumn, Role, Table
 from lithoml.learning.strata import content_codes
+from lithoml.wording import counted
 
 FEWEST_GROUPS = 3
 _KM_PER_DEGREE = 111.2
@@ -150,7 +151,7 @@ def _sample_names(
     return names, ""
 
 
-def could_group(table: Table, column: Column) -> bool:
+def could_group(table: Table, column: InputColumn) -> bool:
     """Whether a column's values are labels that several rows share."""
     if column.role not in (Role.ID, Role.TEXT, Role.NUMBER):
         return False
@@ -225,7 +226,7 @@ def _asked_links(table: Table, settings: Settings) -> dict[str, np.ndarray]:
     return links
 
 
-def _codes(table: Table, column: Column) -> np.ndarray:
+def _codes(table: Table, column: InputColumn) -> np.ndarray:
     return label_codes(labels_of(table, column, as_groups=True))
 
 

@@ -15,8 +15,9 @@ from lithoml.automl.data.selection import Selection, require_features, select_fe
 from lithoml.automl.data.targets import TargetColumn
 from lithoml.automl.settings import Settings
 from lithoml.errors import InputError
-from lithoml.io.tables import Table, counted, listing
+from lithoml.io.tables import Table
 from lithoml.learning.strata import content_codes
+from lithoml.wording import counted, listing
 
 FEWEST_ROWS = 10
 

@@ -22,15 +22,8 @@ from lithoml.automl.settings import Settings, split_names
 from lithoml.chemistry.oxides import TOTAL_IRON, element_of
 from lithoml.errors import InputError
 from lithoml.io.formula_column import formula_columns
-from lithoml.io.tables import (
-    Column,
-    Role,
-    Table,
-    listing,
-    names_formulas,
-    species_named,
-    split_words,
-)
+from lithoml.io.tables import InputColumn, Role, Table, names_formulas, species_named, split_words
+from lithoml.wording import listing
 
 MOST_FEATURES = 1000
 _FEWEST_ANALYTES = 3
@@ -130,11 +123,11 @@ def require_features(selection: Selection) -> None:
         )
 
 
-def _named(table: Table, typed: Iterable[str]) -> list[Column]:
+def _named(table: Table, typed: Iterable[str]) -> list[InputColumn]:
     return [column for meant in _meanings(table, typed) for column in meant]
 
 
-def _meanings(table: Table, typed: Iterable[str]) -> Iterator[list[Column]]:
+def _meanings(table: Table, typed: Iterable[str]) -> Iterator[list[InputColumn]]:
     """The columns meant by each name. An analyte such as FeOt stands for all that it is made of."""
     for name in split_names(typed, (column.name for column in table.columns)):
         phase = table.phases[0] if len(table.phases) == 1 else None
@@ -144,10 +137,10 @@ def _meanings(table: Table, typed: Iterable[str]) -> Iterator[list[Column]]:
         yield [c for c in forms if c.analyte == name] or forms or [column_meant(table, name)]
 
 
-def _excluded(table: Table, settings: Settings) -> list[Column]:
+def _excluded(table: Table, settings: Settings) -> list[InputColumn]:
     """A column goes with all that would bring it back: FeO takes FeOt, and so all the iron."""
 
-    def measure(column: Column) -> object:
+    def measure(column: InputColumn) -> object:
         is_iron = _element(column) == "Fe"
         return ("Fe" if is_iron else column.analyte), column.phase, column.block
 
@@ -157,11 +150,11 @@ def _excluded(table: Table, settings: Settings) -> list[Column]:
     return [*named, *(column for column in others if measure(column) in gone)]
 
 
-def _element(column: Column) -> str:
+def _element(column: InputColumn) -> str:
     return element_of(column.analyte or "")
 
 
-def _check_asked(table: Table, asked: list[Column], reserved: dict[str, str]) -> str | None:
+def _check_asked(table: Table, asked: list[InputColumn], reserved: dict[str, str]) -> str | None:
     """Refuse what cannot be a feature, and return the column of formulas if there is one."""
     formula = None
     for column in asked:
@@ -200,7 +193,7 @@ def _left_out_by_default(
 def _add_columns(
     selection: Selection,
     table: Table,
-    of_column: list[tuple[Column, Feature]],
+    of_column: list[tuple[InputColumn, Feature]],
     target: TargetColumn | None,
     asked: bool,
 ) -> None:
@@ -225,7 +218,7 @@ def _add_columns(
     ]
 
 
-def _feature_of(table: Table, column: Column, is_named: bool = False) -> Feature:
+def _feature_of(table: Table, column: InputColumn, is_named: bool = False) -> Feature:
     """Iron counts once, as FeOt, unless FeO or Fe2O3 is named in a table that has other iron."""
     if column.role is not Role.ANALYTE or not column.analyte:
         return Feature(isotope_name(column.name) or column.name, NUMBER, column.name)

@@ -10,17 +10,9 @@ import pandas as pd
 from lithoml.automl.data.features import column_meant, substituted
 from lithoml.automl.settings import split_names
 from lithoml.errors import InputError, suggestion
-from lithoml.io.tables import (
-    Column,
-    ReadOptions,
-    Source,
-    Table,
-    counted,
-    listing,
-    read_table,
-    with_labels,
-)
+from lithoml.io.tables import InputColumn, ReadOptions, Source, Table, read_table, with_labels
 from lithoml.io.tables.labels import as_labels, label_key
+from lithoml.wording import counted, listing
 
 MOST_CLASSES = 100
 _NO_CLASS = re.compile(r"unknowns?", re.IGNORECASE)
@@ -34,7 +26,7 @@ _UNLABELED = frozenset(
 class TargetColumn:
     """`values` are numbers, or positions in `classes`; NaN where a row's answer is not known."""
 
-    column: Column
+    column: InputColumn
     values: np.ndarray
     classes: Sequence[str] = ()
     notes: Sequence[str] = ()
@@ -44,7 +36,9 @@ class TargetColumn:
         return ~np.isnan(self.values)
 
 
-def read_with_target(source: Source, target: str, reading: ReadOptions) -> tuple[Table, Column]:
+def read_with_target(
+    source: Source, target: str, reading: ReadOptions
+) -> tuple[Table, InputColumn]:
     """Read the sheet that holds the target, and find that column."""
 
     def fits(table: Table) -> bool:
@@ -57,14 +51,16 @@ def read_with_target(source: Source, target: str, reading: ReadOptions) -> tuple
     return table, column_meant(table, target)
 
 
-def read_with_classes(source: Source, target: str, reading: ReadOptions) -> tuple[Table, Column]:
+def read_with_classes(
+    source: Source, target: str, reading: ReadOptions
+) -> tuple[Table, InputColumn]:
     """As `read_with_target`, but classes that look like decimals are kept as they are written."""
     table, column = read_with_target(source, target, reading)
     table = with_classes(table, column, source, reading)
     return table, table.column(column.name)
 
 
-def with_classes(table: Table, column: Column, source: Source, reading: ReadOptions) -> Table:
+def with_classes(table: Table, column: InputColumn, source: Source, reading: ReadOptions) -> Table:
     """Read the table again if need be, so that the labels 1.1 and 1.10 of a column stay apart."""
     values = table.numbers(column.name).values if column.is_numeric else np.empty(0)
     if (values % 1 > 0).any() and not _is_measured(len(np.unique(values)), len(table)):
@@ -76,7 +72,7 @@ def _is_measured(distinct: int, rows: int) -> bool:
     return distinct > max(10, rows / 5)
 
 
-def labels_of(table: Table, column: Column, *, as_groups: bool = False) -> pd.Series:
+def labels_of(table: Table, column: InputColumn, *, as_groups: bool = False) -> pd.Series:
     """Return a column's labels. A group's name may hold for the blanks under it, but no class."""
     labels = table.labels(column.name) if as_groups else as_labels(table.text(column.name))
     return pd.Series(labels, dtype=object)
@@ -87,7 +83,7 @@ def label_codes(labels: pd.Series) -> np.ndarray:
     return pd.factorize(labels.mask(labels == ""))[0]
 
 
-def class_target(table: Table, column: Column, chosen: Sequence[str] = ()) -> TargetColumn:
+def class_target(table: Table, column: InputColumn, chosen: Sequence[str] = ()) -> TargetColumn:
     """Read classes. A blank, "unknown", or a class that is not among the `chosen`, is not known."""
     labels = labels_of(table, column)
     found = sorted(set(labels) - {""})
@@ -128,7 +124,7 @@ def without_placeholders(labels: list[str]) -> list[str]:
     return classes if len(classes) >= 2 else labels
 
 
-def number_target(table: Table, column: Column) -> TargetColumn:
+def number_target(table: Table, column: InputColumn) -> TargetColumn:
     """Read numbers, in the file's own unit. A limit stands in for a censored value."""
     measured = table.numbers(column.name)
     values = np.where(np.isnan(measured.values), np.nan, substituted(measured))
@@ -146,7 +142,7 @@ def number_target(table: Table, column: Column) -> TargetColumn:
     return TargetColumn(column, values, notes=[note] if limits else [])
 
 
-def pu_target(table: Table, column: Column, chosen: Sequence[str] = ()) -> TargetColumn:
+def pu_target(table: Table, column: InputColumn, chosen: Sequence[str] = ()) -> TargetColumn:
     """Read which rows are positive. Every other row, blank or not, is unlabeled."""
     labels = labels_of(table, column)
     found = sorted(set(labels))
@@ -170,7 +166,7 @@ def pu_target(table: Table, column: Column, chosen: Sequence[str] = ()) -> Targe
     return TargetColumn(column, positive.astype(float), ("unlabeled", "positive"), [note])
 
 
-def _chosen(typed: Sequence[str], found: Sequence[str], column: Column) -> list[str]:
+def _chosen(typed: Sequence[str], found: Sequence[str], column: InputColumn) -> list[str]:
     spelled = {label_key(label): label for label in found}
     labels = []
     for name in split_names(typed, found):

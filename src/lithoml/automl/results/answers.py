@@ -14,11 +14,12 @@ from lithoml.automl.models.similarity import similarity
 from lithoml.automl.models.typicality import evidence, typicality
 from lithoml.io import materials
 from lithoml.io.output import beside_input
-from lithoml.io.tables import Table, listing
+from lithoml.io.tables import Table
 from lithoml.io.tables.words.vocabulary import split_unit, split_words
 from lithoml.learning.model.file import Model
 from lithoml.report.columns import Column, plain_column
 from lithoml.report.flags import Remark, join_flags
+from lithoml.wording import listing
 
 FLAGS = {
     "no_values": "None of the features has a value, so there is no answer. Check the row.",

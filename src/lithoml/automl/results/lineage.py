@@ -15,11 +15,11 @@ from lithoml.automl.results import plots
 from lithoml.automl.results.answers import rows_of
 from lithoml.automl.settings import split_names
 from lithoml.errors import InputError
-from lithoml.io.tables import counted, listing
 from lithoml.progress import Progress
 from lithoml.report.columns import Column
 from lithoml.report.flags import join_flags
 from lithoml.report.result import Figure, Result
+from lithoml.wording import counted, listing
 
 MOST_PAIRS = 200_000
 FLAGS = {"no_parent": "No row of the parents' table matches this one. Check the shared columns."}

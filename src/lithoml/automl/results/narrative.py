@@ -14,9 +14,9 @@ from lithoml.automl.models.typicality import NEIGHBOURS
 from lithoml.automl.models.validation import Validation
 from lithoml.automl.results.answers import ROWS_INSIDE
 from lithoml.automl.settings import Settings
-from lithoml.io.tables import counted, listing
 from lithoml.report.references import cite
 from lithoml.version import __version__
+from lithoml.wording import counted, listing
 
 SCORE_NAMES = {
     "macro_f1": "Macro F-score",

@@ -22,15 +22,16 @@ from lithoml.automl.results.answers import (
 from lithoml.automl.results.figures import agreement_figure, confusion_figure
 from lithoml.chemistry.oxides import unit_factor
 from lithoml.errors import InputError
-from lithoml.io.tables import Column, Table, counted, listing
+from lithoml.io.tables import InputColumn, Table
 from lithoml.io.tables.labels import label_key
 from lithoml.learning import pu_scores
 from lithoml.learning.intervals import coverage, rmse
 from lithoml.learning.model.file import Model
 from lithoml.learning.strata import Estimate
-from lithoml.report.columns import Column as ResultColumn
+from lithoml.report.columns import Column
 from lithoml.report.display import ranged
 from lithoml.report.figure import Figure
+from lithoml.wording import counted, listing
 
 OwnScore = tuple[list[str], dict[str, float], list[Figure]]
 
@@ -93,7 +94,7 @@ def _most_similar(model: Model, asked: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(found, asked.index)
 
 
-def overview(answers: pd.DataFrame, noun: str, predicted: ResultColumn) -> list[str]:
+def overview(answers: pd.DataFrame, noun: str, predicted: Column) -> list[str]:
     """Say in a sentence or two what these rows or groups were given."""
     values = answers["prediction"].dropna()
     of_all = counted(len(answers), noun)
@@ -116,7 +117,7 @@ def overview(answers: pd.DataFrame, noun: str, predicted: ResultColumn) -> list[
     return [*lines, f"Another {', and '.join(told)}."] if told else lines
 
 
-def own_score(model: Model, table: Table, column: Column, answers: pd.DataFrame) -> OwnScore:
+def own_score(model: Model, table: Table, column: InputColumn, answers: pd.DataFrame) -> OwnScore:
     """Score the answers against the table's own target; nothing if that says too little."""
     scoring = {"classify": _classes, "regress": _numbers, "pu": _positives}[model.tool]
     try:
@@ -126,7 +127,7 @@ def own_score(model: Model, table: Table, column: Column, answers: pd.DataFrame)
 
 
 def _classes(
-    card: Mapping[str, Any], table: Table, column: Column, answers: pd.DataFrame
+    card: Mapping[str, Any], table: Table, column: InputColumn, answers: pd.DataFrame
 ) -> OwnScore:
     labels, predicted = targets.labels_of(table, column), answers["prediction"]
     spelled = {label_key(name): name for name in card["classes"]}
@@ -163,7 +164,7 @@ def _classes(
 
 
 def _numbers(
-    card: Mapping[str, Any], table: Table, column: Column, answers: pd.DataFrame
+    card: Mapping[str, Any], table: Table, column: InputColumn, answers: pd.DataFrame
 ) -> OwnScore:
     truth = targets.number_target(table, column).values
     if column.unit and card.get("target_unit"):
@@ -197,7 +198,7 @@ def _numbers(
 
 
 def _positives(
-    card: Mapping[str, Any], table: Table, column: Column, answers: pd.DataFrame
+    card: Mapping[str, Any], table: Table, column: InputColumn, answers: pd.DataFrame
 ) -> OwnScore:
     known = answers["score"].notna().to_numpy()
     positive = targets.pu_target(table, column, card.get("positive", ())).values[known] == 1

@@ -9,9 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_hex, to_rgb
 
 from lithoml.automl.results.tree_rules import Branch, opened_splits
-from lithoml.io.tables import counted
 from lithoml.report.columns import oxide_text
 from lithoml.report.style import GREY, PALETTE, Canvas, short
+from lithoml.wording import counted
 
 
 def draw_tree(canvas: Canvas, root: Branch, classes: Sequence[str], unit: str) -> None:

@@ -11,15 +11,14 @@ from lithoml.io.tables.notes import unreadable_cells
 from lithoml.io.tables.sheets import Source, read_table, with_labels
 from lithoml.io.tables.table import Table
 from lithoml.io.tables.words.identifiers import id_rank, names_formulas
-from lithoml.io.tables.words.meanings import Column, Role
+from lithoml.io.tables.words.meanings import InputColumn, Role
 from lithoml.io.tables.words.species import species_named
 from lithoml.io.tables.words.vocabulary import fold, split_words
-from lithoml.wording import column_letters, counted, listing, shortened
 
 __all__ = [
     "DEFAULT_READING",
-    "Column",
     "Guess",
+    "InputColumn",
     "Measured",
     "ReadOptions",
     "Role",
@@ -27,18 +26,14 @@ __all__ = [
     "Table",
     "check_table",
     "clean_table",
-    "column_letters",
     "converted_headers",
-    "counted",
     "fold",
     "folded_iron",
     "id_rank",
-    "listing",
     "names_formulas",
     "open_text",
     "read_table",
     "sheet_names",
-    "shortened",
     "species_named",
     "split_words",
     "unreadable_cells",

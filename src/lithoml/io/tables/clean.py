@@ -12,7 +12,7 @@ from lithoml.io.tables.columns.measured import Measured
 from lithoml.io.tables.files.grid import Cells
 from lithoml.io.tables.table import Table
 from lithoml.io.tables.words.headers import read_header
-from lithoml.io.tables.words.meanings import Column, Role
+from lithoml.io.tables.words.meanings import InputColumn, Role
 
 _SIGNIFICANT_DIGITS = 12
 
@@ -63,7 +63,7 @@ def _analytes(table: Table) -> Iterator[tuple[str, str, Analysis]]:
         yield from ((name + suffix, name, analysis) for name in _clean_names(analysis))
 
 
-def _merged(table: Table) -> Iterator[Column]:
+def _merged(table: Table) -> Iterator[InputColumn]:
     for analysis in table.analyses.values():
         repeated = {column.analyte for column in analysis.repeats}
         for column in analysis.columns:
@@ -91,7 +91,7 @@ def _clean_names(analysis: Analysis) -> list[str]:
     return majors + [name for name in names if name not in {*majors, *in_total}]
 
 
-def _free_name(column: Column, taken: set[str]) -> str:
+def _free_name(column: InputColumn, taken: set[str]) -> str:
     """Cations called Si, or a second Cu, must not pass for an analyte in the output."""
     name = column.name
     header = read_header(name)

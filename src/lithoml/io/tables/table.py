@@ -20,7 +20,7 @@ from lithoml.io.tables.files.grid import Cells, column_text
 from lithoml.io.tables.guesses import Guess, Weight
 from lithoml.io.tables.labels import as_labels, carried_down
 from lithoml.io.tables.words.cell_values import Kind
-from lithoml.io.tables.words.meanings import Column, Role
+from lithoml.io.tables.words.meanings import InputColumn, Role
 from lithoml.io.tables.words.species import species_named
 from lithoml.wording import column_letters, positions
 
@@ -71,7 +71,7 @@ class Table:
         keep_negatives: bool = False,
         given: pd.DataFrame | None = None,
     ) -> None:
-        self.columns: tuple[Column, ...] = tuple(field.column for field in fields)
+        self.columns: tuple[InputColumn, ...] = tuple(field.column for field in fields)
         self.source_rows = source_rows
         self.layout = layout
         self.path = layout.path
@@ -121,7 +121,7 @@ class Table:
         return self._field(name).holds_labels
 
     @property
-    def id_column(self) -> Column | None:
+    def id_column(self) -> InputColumn | None:
         return next((column for column in self.columns if column.role is Role.ID), None)
 
     @cached_property
@@ -136,7 +136,7 @@ class Table:
         """Headers such as "Na20", which are read as plain numbers, and what each resembles."""
         return {column.name: column.resembles for column in self.columns if column.resembles}
 
-    def column(self, name: str) -> Column:
+    def column(self, name: str) -> InputColumn:
         """Find a column as a user types it, or raise InputError with a suggestion."""
         field = self._fields.get(name)
         return field.column if field else find_column(self.columns, name)
@@ -212,7 +212,7 @@ class Table:
     def analyses(self) -> Mapping[tuple[str | None, int], Analysis]:
         """Each block of analytes by its phase and number."""
         members = defaultdict(list)
-        totals: dict[tuple[str | None, int], Column] = {}
+        totals: dict[tuple[str | None, int], InputColumn] = {}
         latest = None
         for column in self.columns:
             if column.role is Role.ANALYTE:

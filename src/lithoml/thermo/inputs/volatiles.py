@@ -7,11 +7,12 @@ import pandas as pd
 
 from lithoml.chemistry.oxides import unit_factor
 from lithoml.errors import InputError
-from lithoml.io.tables import Column, Role, Table, listing
+from lithoml.io.tables import InputColumn, Role, Table
 from lithoml.thermo.assemblage import MAX_WATER
 from lithoml.thermo.inputs.reading import amounts, name_of
 from lithoml.thermo.phases.naming import silica
 from lithoml.thermo.phases.records import MELT, PHASES
+from lithoml.wording import listing
 
 _WATER = re.compile(r"(?i)(melt.)?water(.content)?\W*(wt\W*)?")  # but not "Water depth"
 _OTHER_WATER = re.compile(r"(?i)H[2₂]O[ _(]")
@@ -63,7 +64,7 @@ def water_in(table: Table, asked: str | None, doubts: list[str]) -> pd.DataFrame
     return found
 
 
-def _on_water_columns(table: Table, given: list[Column]) -> list[str]:
+def _on_water_columns(table: Table, given: list[InputColumn]) -> list[str]:
     """Say which water was used, if there was a choice."""
     used = [repr(column.name) for column in given if _is_measured(column)]
     if not used:
@@ -85,12 +86,12 @@ def is_of_rocks(table: Table) -> bool:
     return any(column.analyte in ("LOI", "H2O+", "H2O-") for column in table.columns)
 
 
-def _is_water(column: Column) -> bool:
+def _is_water(column: InputColumn) -> bool:
     is_oxide = column.role is Role.ANALYTE and column.analyte in ("H2O", "H2O+")
     return (is_oxide and column.phase in (None, MELT)) or bool(_WATER.fullmatch(column.name))
 
 
-def _is_measured(column: Column) -> bool:
+def _is_measured(column: InputColumn) -> bool:
     is_bound = column.analyte == "H2O+" and column.phase is None
     return not is_bound and not _BY_DIFFERENCE.search(" ".join((column.name, *column.aliases)))
 
@@ -139,7 +140,7 @@ def carbon_in(table: Table, asked: str | None) -> tuple[np.ndarray, list[str]]:
     return values[column] * unit_factor(unit, "ppm"), doubts
 
 
-def _is_carbon(column: Column) -> bool:
+def _is_carbon(column: InputColumn) -> bool:
     is_named = column.analyte == "CO2" or bool(_CARBON.search(column.name))
     is_amount = column.role in (Role.ANALYTE, Role.NUMBER) and column.phase in (None, MELT)
     return is_named and is_amount and not _NO_CONCENTRATION.search(column.name)

@@ -14,7 +14,7 @@ import pandas as pd
 from lithoml.chemistry.minerals import FORMULAS, Cations, cation_sum, cations, ratio, zeroed
 
 _CHARGES = {"Si": 4, "Ti": 4, "Al": 3, "Cr": 3, "Na": 1, "K": 1, "P": 5}  # the others are divalent
-Described = tuple[np.ndarray, Cations]
+NamedFormulae = tuple[np.ndarray, Cations]
 """The minerals' names, and their end members in mol% or their sites."""
 
 
@@ -76,7 +76,7 @@ def _first(default: str, **tests: np.ndarray) -> np.ndarray:
     return np.select(list(tests.values()), [name.replace("_", "-") for name in tests], default)
 
 
-def _pyroxene(c: Cations) -> Described:
+def _pyroxene(c: Cations) -> NamedFormulae:
     members = _percent(Wo=c["Ca"], En=c["Mg"], Fs=c["Fe"] + c["Mn"])
     sodic = ratio(2 * c["Na"], 2 * c["Na"] + c["Ca"] + c["Mg"] + c["Fe2"])
     is_aluminous = c["Al"] + np.minimum(c["Si"], 2) - 2 > c["Fe3"]
@@ -96,7 +96,7 @@ def _pyroxene(c: Cations) -> Described:
     return name, members
 
 
-def _amphibole(c: Cations) -> Described:
+def _amphibole(c: Cations) -> NamedFormulae:
     """Name the calcic amphiboles; the others are given only their group."""
     on_t = np.clip(8 - c["Si"], 0, c["Al"])
     small = sum(c[element] for element in ("Si", "Ti", "Al", "Cr", "Fe", "Mn", "Mg"))
@@ -125,7 +125,7 @@ def _amphibole(c: Cations) -> Described:
     return name, sites | {"XMg": magnesian}
 
 
-def _feldspar(c: Cations) -> Described:
+def _feldspar(c: Cations) -> NamedFormulae:
     """An analysis cannot tell sanidine from orthoclase or microcline."""
     members = _percent(An=c["Ca"], Ab=c["Na"], Or=c["K"])
     series = np.array(["albite", "oligoclase", "andesine", "labradorite", "bytownite", "anorthite"])
@@ -134,12 +134,12 @@ def _feldspar(c: Cations) -> Described:
     return np.where(members["Or"] > np.maximum(members["An"], 10), alkali, plagioclase), members
 
 
-def _olivine(c: Cations) -> Described:
+def _olivine(c: Cations) -> NamedFormulae:
     members = _percent(Fo=c["Mg"], Fa=c["Fe"])
     return _largest(members, "forsterite fayalite"), members
 
 
-def _garnet(c: Cations) -> Described:
+def _garnet(c: Cations) -> NamedFormulae:
     ferric = ratio(c["Fe3"], c["Fe3"] + c["Al"] + c["Cr"])
     andradite = np.minimum(c["Ca"], 3 * ferric)
     members = _percent(
@@ -148,18 +148,18 @@ def _garnet(c: Cations) -> Described:
     return _largest(members, "pyrope almandine spessartine grossular andradite"), members
 
 
-def _spinel(c: Cations) -> Described:
+def _spinel(c: Cations) -> NamedFormulae:
     members = _percent(Spl=c["Al"], Chr=c["Cr"], Mag=c["Fe3"], Usp=2 * c["Ti"])
     name = _largest(members, "spinel chromite magnetite ulvöspinel")
     return np.where((name == "spinel") & (c["Fe2"] > c["Mg"]), "hercynite", name), members
 
 
-def _ilmenite(c: Cations) -> Described:
+def _ilmenite(c: Cations) -> NamedFormulae:
     members = _percent(Ilm=c["Ti"], Hem=c["Fe3"] / 2)
     return _largest(members, "ilmenite hematite"), members
 
 
-_DESCRIBE: dict[str, Callable[[Cations], Described]] = {
+_DESCRIBE: dict[str, Callable[[Cations], NamedFormulae]] = {
     "pyroxene": _pyroxene,
     "amphibole": _amphibole,
     "feldspar": _feldspar,

@@ -19,7 +19,7 @@ from lithoml.thermo.methods import METHODS
 from lithoml.thermo.methods.saturation import MOST_KBAR, SATURATION
 from lithoml.thermo.results import narrative
 from lithoml.thermo.results.contrasts import clearest_first
-from lithoml.thermo.results.findings import DEPTHS, MODE_OF, Findings
+from lithoml.thermo.results.findings import DEPTHS, MODE_OF, ThermoFindings
 from lithoml.thermo.results.validation import validation_figure
 from lithoml.thermo.targets import PRESSURE, TEMPERATURE, WATER
 
@@ -32,7 +32,7 @@ _COLUMNS: dict[str, Column] = {column.name: column for column in COLUMNS}
 _OPEN = "Open symbols are flagged rows."
 
 
-def of_estimates(findings: Findings) -> list[Figure]:
+def of_estimates(findings: ThermoFindings) -> list[Figure]:
     """Return the figures of the estimates, the one that carries the answer first."""
     points = findings.gist
     if not findings.by:  # Single spots are drawn even if out of domain.
@@ -54,7 +54,7 @@ def of_estimates(findings: Findings) -> list[Figure]:
     return figures
 
 
-def of_validation(findings: Findings) -> Iterator[Figure]:
+def of_validation(findings: ThermoFindings) -> Iterator[Figure]:
     """Yield how each mode that was used fares on held-out experiments."""
     answerer = findings.answerer
     for mode in findings.modes:
@@ -75,7 +75,7 @@ def _axis(points: pd.DataFrame, columns: list[str]) -> Axis:
     return Axis(column.name, column.label, values, np.array(bounds), column.downward)
 
 
-def _marks(x: Axis, y: Axis, points: pd.DataFrame, findings: Findings) -> Points:
+def _marks(x: Axis, y: Axis, points: pd.DataFrame, findings: ThermoFindings) -> Points:
     """Colour is the group, and shape the mode; or, with no groups, colour is the mode."""
     source = Axis("source", "From", points["source"].to_numpy(object))
     colour = findings.rows.colours(points.index.to_numpy())
@@ -92,7 +92,7 @@ def _marks(x: Axis, y: Axis, points: pd.DataFrame, findings: Findings) -> Points
     )
 
 
-def _pressure_temperature(points: pd.DataFrame, findings: Findings) -> list[Figure]:
+def _pressure_temperature(points: pd.DataFrame, findings: ThermoFindings) -> list[Figure]:
     marks = _marks(
         _axis(points, TEMPERATURE.columns), _axis(points, PRESSURE.columns), points, findings
     )
@@ -120,7 +120,7 @@ def _pressure_temperature(points: pd.DataFrame, findings: Findings) -> list[Figu
 
 
 def _boxes(
-    name: str, points: pd.DataFrame, columns: list[str], key: str, findings: Findings
+    name: str, points: pd.DataFrame, columns: list[str], key: str, findings: ThermoFindings
 ) -> list[Figure]:
     """Draw one quantity for each mode and each value of a `key`, side by side."""
     points = points.dropna(subset=columns[0])

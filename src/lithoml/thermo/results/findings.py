@@ -29,7 +29,7 @@ _STRAY_SPOTS = 5
 
 
 @dataclass
-class Findings:
+class ThermoFindings:
     """The answers of one method, and those of others `beside` it.
 
     `by` are the columns that were averaged by, and `is_grouped` says that the user asked for the

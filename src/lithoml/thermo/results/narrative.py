@@ -6,7 +6,6 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from lithoml.io.tables import counted, shortened
 from lithoml.report.display import ranged
 from lithoml.thermo.answers import OF_THE_MANTLE
 from lithoml.thermo.card import Entry
@@ -14,17 +13,18 @@ from lithoml.thermo.methods import METHODS
 from lithoml.thermo.methods.saturation import SATURATION
 from lithoml.thermo.phases.records import GLASS, PHASES
 from lithoml.thermo.results.contrasts import clearest_first
-from lithoml.thermo.results.findings import MODE_OF, Findings, medians
+from lithoml.thermo.results.findings import MODE_OF, ThermoFindings, medians
 from lithoml.thermo.results.tables import pressure_text
 from lithoml.thermo.targets import TARGETS, TEMPERATURE, WATER
 from lithoml.tool.base import Answers
+from lithoml.wording import counted, shortened
 
 _NAMED_ROWS = 3
 _NOTABLE_SHARE = 0.02
 """Rows without an estimate, or glasses that could be melts, are a doubt from this share."""
 
 
-def answer(findings: Findings) -> list[str]:
+def answer(findings: ThermoFindings) -> list[str]:
     """Say what was found, in at most three sentences."""
     points = findings.gist
     if points.empty:
@@ -114,7 +114,7 @@ def _on_pair(pair: pd.Series, names_mode: bool) -> str:
     return f"{start}“{more}” and “{less}” cannot be told apart: {how} by {size}."
 
 
-def ranges(findings: Findings) -> str:
+def ranges(findings: ThermoFindings) -> str:
     """Say what the ranges of this result are."""
     published = [name for name in findings.methods if METHODS[name].for_mantle]
     if not published:
@@ -124,7 +124,7 @@ def ranges(findings: Findings) -> str:
     return f"Ranges are 90% intervals; for {' and '.join(published)}, the published errors."
 
 
-def doubts(findings: Findings, singles: Answers) -> Iterator[str]:
+def doubts(findings: ThermoFindings, singles: Answers) -> Iterator[str]:
     """Say what could make the answer wrong or short, worst first."""
     answerer = findings.answerer
     reasons = Counter(singles.columns["reason"])
@@ -167,7 +167,7 @@ def doubts(findings: Findings, singles: Answers) -> Iterator[str]:
         yield f"{cause}, so temperatures span wet and dry magmas. Giving `h2o=` narrows them."
 
 
-def details(findings: Findings) -> Iterator[str]:
+def details(findings: ThermoFindings) -> Iterator[str]:
     """Say all else that was found, a sentence or two at a time."""
     columns = findings.columns
     counts = columns["phase"].replace("", "empty").value_counts()
@@ -193,6 +193,6 @@ def details(findings: Findings) -> Iterator[str]:
         )
 
 
-def _entries(findings: Findings) -> Iterator[Entry]:
+def _entries(findings: ThermoFindings) -> Iterator[Entry]:
     entries = findings.answerer.model.card["methods"]
     return (entries[f"{findings.answerer.method}/{mode.name}"] for mode in findings.modes)

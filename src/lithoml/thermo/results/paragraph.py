@@ -10,7 +10,7 @@ from lithoml.thermo.matching import BEST_MELTS
 from lithoml.thermo.methods import METHODS
 from lithoml.thermo.modes import Mode
 from lithoml.thermo.phases.records import PHASES
-from lithoml.thermo.results.findings import Findings
+from lithoml.thermo.results.findings import ThermoFindings
 from lithoml.version import __version__
 
 CREDITS = {
@@ -42,7 +42,7 @@ def data_references(data: Collection[str]) -> list[str]:
     return [*keys, "wieser2022"] if _HELD_BY_THERMOBAR in data else keys
 
 
-def methods_paragraph(findings: Findings) -> str:
+def methods_paragraph(findings: ThermoFindings) -> str:
     """Return a paragraph for a paper."""
     answerer = findings.answerer
     card = answerer.model.card
@@ -74,15 +74,15 @@ def methods_paragraph(findings: Findings) -> str:
     return " ".join(sentence for sentence, applies in sentences.items() if applies and sentence)
 
 
-def _has_formulae(findings: Findings) -> bool:
+def _has_formulae(findings: ThermoFindings) -> bool:
     return any(PHASES[tag].name in findings.phases_found for tag in ("cpx", "opx", "amp"))
 
 
-def _is_calibrated(findings: Findings) -> bool:
+def _is_calibrated(findings: ThermoFindings) -> bool:
     return not all(METHODS[name].for_mantle for name in findings.methods)
 
 
-def _on_errors(findings: Findings) -> Iterator[str]:
+def _on_errors(findings: ThermoFindings) -> Iterator[str]:
     card = findings.answerer.model.card
     method = METHODS[findings.answerer.method]
     groups = "studies" if card["grouped_by"] == "study" else "runs"
@@ -127,7 +127,7 @@ def _on_errors(findings: Findings) -> Iterator[str]:
         )
 
 
-def _tested(findings: Findings) -> list[Mode]:
+def _tested(findings: ThermoFindings) -> list[Mode]:
     """The pairs that gave an estimate, or were tried for one."""
     has_partner = {"delta_Kd", "n_melts"} & set(findings.columns)
     tried = findings.phases_found if has_partner else set()
@@ -140,7 +140,7 @@ def _tested(findings: Findings) -> list[Mode]:
     ]
 
 
-def _on_equilibrium(findings: Findings) -> Iterator[str]:
+def _on_equilibrium(findings: ThermoFindings) -> Iterator[str]:
     answerer = findings.answerer
     limits = [
         f"for {mode.words}, "
@@ -179,7 +179,7 @@ def _limit(mode: Mode, test: str, limits: np.ndarray) -> str:
     return f"{name} within {low:+.2f} to {high:+.2f} of the value of {source}"
 
 
-def citations(findings: Findings) -> list[str]:
+def citations(findings: ThermoFindings) -> list[str]:
     """Return the works that the methods paragraph rests on."""
     keys = [key for name in findings.methods for key in METHODS[name].references]
     for mode in _tested(findings):

@@ -10,12 +10,13 @@ import pandas as pd
 
 from lithoml.errors import InputError
 from lithoml.io.output import beside_input
-from lithoml.io.tables import Role, Table, listing
+from lithoml.io.tables import Role, Table
 from lithoml.io.tables.labels import label_key
 from lithoml.report.marks import Axis
 from lithoml.thermo.averages import Averages
 from lithoml.thermo.inputs.reading import SHEET, labels_in
 from lithoml.thermo.inputs.spots import NAMES_A_PHASE
+from lithoml.wording import listing
 
 FEW_GROUPS = 12
 _MOST_COLOURS = 24

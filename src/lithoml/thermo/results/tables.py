@@ -9,14 +9,14 @@ from lithoml.thermo.equilibrium import TESTS
 from lithoml.thermo.estimate import THERMO
 from lithoml.thermo.methods.saturation import MOST_KBAR, SATURATION
 from lithoml.thermo.results.contrasts import clearest_first
-from lithoml.thermo.results.findings import MODE_OF, Findings, medians
+from lithoml.thermo.results.findings import MODE_OF, ThermoFindings, medians
 from lithoml.thermo.targets import P_AND_T, PRESSURE, TEMPERATURE, WATER
 
 FEW_ROWS = 12
 """A table of so many analyses is shown row by row, and not as medians."""
 
 
-def shown(findings: Findings, output: pd.DataFrame) -> list[str]:
+def shown(findings: ThermoFindings, output: pd.DataFrame) -> list[str]:
     """Return the columns that matter most: a row's name, and then its answer."""
     columns = findings.columns
     names = [output.columns[place] for place in findings.rows.shown]
@@ -34,8 +34,8 @@ def pressure_text(row: pd.Series) -> str:
     return ranged(*row[PRESSURE.columns])
 
 
-def key_table(findings: Findings) -> pd.DataFrame | None:
-    """Return one mode's contrasts, or the medians by `Findings.key`; None for a few rows."""
+def key_table(findings: ThermoFindings) -> pd.DataFrame | None:
+    """Return one mode's contrasts, or the medians by `ThermoFindings.key`; None for a few rows."""
     if findings.contrasts is not None and len(findings.contrasts):
         table = clearest_first(findings.contrasts)
         table = table[table["mode"] == table["mode"].iloc[0]]
@@ -55,7 +55,7 @@ def key_table(findings: Findings) -> pd.DataFrame | None:
     return key.join(table[[*TEMPERATURE.columns, *WATER.columns]])
 
 
-def further(findings: Findings) -> dict[str, pd.DataFrame]:
+def further(findings: ThermoFindings) -> dict[str, pd.DataFrame]:
     """Return the medians of each group and method, the contrasts and the matched pairs."""
     tables = {}
     by_group = _by_group(findings.own, ["mode", "group", "outside"])

@@ -38,7 +38,7 @@ def _jobs(request: Request) -> Jobs:
     return request.app.state.jobs
 
 
-def _tool(tool_name: str) -> spec.Tool:
+def _tool(tool_name: str) -> spec.FormSpec:
     if tool_name not in TOOLS:
         raise NotFoundError(tool_name)
     return TOOLS[tool_name]
@@ -57,6 +57,6 @@ async def _values(request: Request) -> FormValues:
 
 
 TheJobs = Annotated[Jobs, Depends(_jobs)]
-TheTool = Annotated[spec.Tool, Depends(_tool)]
+TheTool = Annotated[spec.FormSpec, Depends(_tool)]
 TheRun = Annotated[StoredRun, Depends(_run)]
 TheValues = Annotated[FormValues, Depends(_values)]

@@ -9,7 +9,6 @@ from lithoml.chemistry.formula import parse_formula
 from lithoml.chemistry.templates import Template, is_template
 from lithoml.errors import InputError, LithomlError
 from lithoml.io.output import staged
-from lithoml.io.tables import counted
 from lithoml.options import STEP
 from lithoml.screening.space import MAX_SIZE
 from lithoml.web import guard, typed
@@ -20,6 +19,7 @@ from lithoml.web.spec import UPLOADS
 from lithoml.web.store import NotFoundError, StoredRun
 from lithoml.web.tools import HOME
 from lithoml.web.wording import worded
+from lithoml.wording import counted
 
 router = APIRouter()
 _PATIENCE_SECONDS = 2

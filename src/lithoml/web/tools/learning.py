@@ -4,34 +4,34 @@ from dataclasses import replace
 
 from lithoml.automl.examples import COMPOUNDS, ROCKS
 from lithoml.report.inspection import EXAMPLE as MESSY_TABLE
-from lithoml.web.spec import Field, Tool, step
+from lithoml.web.spec import FormField, FormSpec, step
 from lithoml.web.tools.steps import (
     DATA,
     READING,
     TABLE,
 )
 
-_TARGET = Field("target", widget="target", needed="Choose the column to be learned.")
+_TARGET = FormField("target", widget="target", needed="Choose the column to be learned.")
 _FEATURES = step(
     "Features",
-    Field("features", widget="features", covers=("exclude", "all_numbers")),
+    FormField("features", widget="features", covers=("exclude", "all_numbers")),
     more=("column",),
 )
-_NO_CLOSING = Field(
+_NO_CLOSING = FormField(
     "no_close", "Keep the majors as they are", hint="Do not recast them to 100% without volatiles."
 )
 _GAPS = step("Gaps and scale", "impute", "transform", more=(_NO_CLOSING,))
-_GROUP = Field(
+_GROUP = FormField(
     "group",
     "Keep together",
     "group",
     "If several rows come from one sample, site or paper, choose that column. Otherwise the score "
     "can be far better than on new samples.",
 )
-_COORDINATES = Field("coordinates", hint="East, then north, if their headers do not say so.")
+_COORDINATES = FormField("coordinates", hint="East, then north, if their headers do not say so.")
 _VALIDATION = step(
     "Validation",
-    *(_GROUP, Field("blocks", "Or map squares (km)"), _COORDINATES, "test_share"),
+    *(_GROUP, FormField("blocks", "Or map squares (km)"), _COORDINATES, "test_share"),
     more=("folds", "learn_gaps", "seed"),
 )
 _MODEL_WORDS = {
@@ -43,10 +43,10 @@ _MODEL_WORDS = {
     "extratrees": "Extra trees",
     "boosting": "Boosting",
 }
-_MODELS = step("Models", Field("models", "Models to try", choices=_MODEL_WORDS))
+_MODELS = step("Models", FormField("models", "Models to try", choices=_MODEL_WORDS))
 
 FORMS = {
-    "classify": Tool(
+    "classify": FormSpec(
         "Classify samples",
         "Learn a setting, a volcano or a rock type from the chemistry.",
         ("classify",),
@@ -55,7 +55,7 @@ FORMS = {
             step(
                 "Target and classes",
                 _TARGET,
-                Field("classes", widget="classes", hint="Untick any that should be left out."),
+                FormField("classes", widget="classes", hint="Untick any that should be left out."),
                 "balance",
             ),
             *(_FEATURES, _GAPS, _VALIDATION, _MODELS),
@@ -64,7 +64,7 @@ FORMS = {
         example={"target": ["Setting"], "group": ["Site"]},
         applied_by="predict",
     ),
-    "regress": Tool(
+    "regress": FormSpec(
         "Predict a number",
         "Learn a depth, an age or a grade, with 90% intervals.",
         ("regress",),
@@ -76,7 +76,7 @@ FORMS = {
         example={"target": ["Depth_km"], "group": ["Site"]},
         applied_by="predict",
     ),
-    "cluster": Tool(
+    "cluster": FormSpec(
         "Find groups",
         "Principal components, clusters, biplots and a map.",
         ("cluster",),
@@ -85,12 +85,12 @@ FORMS = {
             step(
                 "Clusters",
                 *("components", "k", "choose_k", "label", _COORDINATES),
-                Field("biplot", hint="1,2,3 gives a biplot of each pair of those three."),
+                FormField("biplot", hint="1,2,3 gives a biplot of each pair of those three."),
             ),
         ),
         example_file=ROCKS,
     ),
-    "pu": Tool(
+    "pu": FormSpec(
         "Rank candidates",
         "Find the rows most like your known positives, with no negatives needed.",
         ("pu",),
@@ -104,14 +104,16 @@ FORMS = {
         example={"target": ["made"]},
         applied_by="predict",
     ),
-    "predict": Tool(
+    "predict": FormSpec(
         "Apply a saved model",
         "Classify or predict new samples with a model that you trained.",
         ("predict",),
         (
             step(
                 "Data",
-                Field("model", "The model", "file", "A .lithoml file.", needed="Add the model."),
+                FormField(
+                    "model", "The model", "file", "A .lithoml file.", needed="Add the model."
+                ),
                 TABLE,
             ),
             *(READING, step("Settings", "by", "allow_missing")),
@@ -119,7 +121,7 @@ FORMS = {
         reads="for a model",
         example_file=ROCKS,
     ),
-    "inspect": Tool(
+    "inspect": FormSpec(
         "Clean a table",
         "Standard names and units, with checks on totals and duplicates.",
         ("inspect",),

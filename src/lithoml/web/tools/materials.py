@@ -3,7 +3,7 @@
 from lithoml.options import DATA, JOBS, SEED
 from lithoml.screening.about import MERIT
 from lithoml.screening.tools import DECLARATIONS
-from lithoml.web.spec import Field, Tool, step
+from lithoml.web.spec import FormField, FormSpec, step
 from lithoml.web.tools.steps import READING_FORMULAS, training_form, validation_form
 
 _NO_STRUCTURES = {"structures": "They are a folder of 120,000 files, too many to upload."}
@@ -32,22 +32,22 @@ STARTING_TOOLS |= dict.fromkeys(_SUPERCONDUCTORS, "supercon synth")
 
 
 FORMS = {
-    "materials": Tool(
+    "materials": FormSpec(
         "Assess compounds",
         "Can it be made, will it superconduct, and is it a perovskite?",
         ("assess",),
         (
             step(
                 "Compounds",
-                Field(
+                FormField(
                     "inputs",
                     "Formulas",
                     "formulas",
                     "One a line, or with commas between: MgB2, a Materials Project id such as "
                     "mp-149, or a template such as La{2-x}Sr{x}CuO4. Two variables give a map.",
                 ),
-                Field("files", "Files", "files", "CIFs, POSCARs, or a table of formulas."),
-                Field("tools", hint="Untick any that you do not need."),
+                FormField("files", "Files", "files", "CIFs, POSCARs, or a table of formulas."),
+                FormField("tools", hint="Untick any that you do not need."),
             ),
             READING_FORMULAS,
         ),
@@ -55,16 +55,18 @@ FORMS = {
         needs_one_of=("inputs", "files"),
         example={"inputs": ["MgB2\nYBa2Cu3O7\nSrTiO3\nCsPbI3\nBa0.6K0.4BiO3\nKAlO3"]},
     ),
-    "route": Tool(
+    "route": FormSpec(
         "Plan a synthesis",
         DECLARATIONS["route"].question,
         ("route",),
         (
             step(
                 "Targets",
-                Field("inputs", "Formulas", "formulas", "One formula gives a sheet for the bench."),
+                FormField(
+                    "inputs", "Formulas", "formulas", "One formula gives a sheet for the bench."
+                ),
                 "grams",
-                more=(Field("files", "A table of formulas", "files"),),
+                more=(FormField("files", "A table of formulas", "files"),),
             ),
             READING_FORMULAS,
         ),
@@ -72,23 +74,27 @@ FORMS = {
         needs_one_of=("inputs", "files"),
         example={"inputs": ["La0.7Sr0.3MnO3"]},
     ),
-    "screen": Tool(
+    "screen": FormSpec(
         "Screen a space",
         "Search thousands or millions of compositions for a shortlist.",
         ("screen",),
         (
             step(
                 "Space",
-                Field(
+                FormField(
                     "inputs",
                     "Templates",
                     "templates",
                     "One a line. Braces hold choices, a set of elements, or an amount to sweep.",
                 ),
-                *("step", "exclude", Field("with", hint="Untick any that you do not need.")),
-                *(Field("rank_by", choices=_RANKS, hint="What makes a row best."), "top", "min"),
+                *("step", "exclude", FormField("with", hint="Untick any that you do not need.")),
+                *(
+                    FormField("rank_by", choices=_RANKS, hint="What makes a row best."),
+                    "top",
+                    "min",
+                ),
                 *("max", "charge_balanced", "in_domain", "new_only", "every_row"),
-                more=(Field("files", "A table of formulas", "files"),),
+                more=(FormField("files", "A table of formulas", "files"),),
             ),
             READING_FORMULAS,
         ),
@@ -100,14 +106,14 @@ FORMS = {
         }
         | {"with.default": ["synth", "supercon"]},
     ),
-    "minerals": Tool(
+    "minerals": FormSpec(
         "Rank the minerals",
         "Which of the IMA's minerals are likeliest to superconduct?",
         ("supercon", "--minerals"),
         (
             step(
                 "Minerals",
-                Field(
+                FormField(
                     "files",
                     "A newer export from RRUFF",
                     "files",
@@ -120,17 +126,17 @@ FORMS = {
         {"minerals": "It is what the form does.", "step": "Minerals are no templates."},
         reads="formulas",
     ),
-    "proposal": Tool(
+    "proposal": FormSpec(
         "Propose a crystal",
         "Judge a structure that has no CIF yet.",
         ("perovskite",),
         (
             step(
                 "Crystal",
-                Field("space_group", hint="A symbol or a number: Pm-3m, 221."),
+                FormField("space_group", hint="A symbol or a number: Pm-3m, 221."),
                 "cell",
-                Field("site", hint="One a line: Ti 1b, MA 1a, or O 4c x=0.49 z=0.07 occ=0.9."),
-                Field(
+                FormField("site", hint="One a line: Ti 1b, MA 1a, or O 4c x=0.49 z=0.07 occ=0.9."),
+                FormField(
                     "inputs", "Formula", "formulas", "Optional: it is checked against the sites."
                 ),
             ),
@@ -148,7 +154,7 @@ for name, each in DECLARATIONS.items():
         )
     elif each.train:
         rebuilding = (step("Settings", *(option.name for option in each.train.options)),)
-        FORMS[f"rebuild_{name}"] = Tool(
+        FORMS[f"rebuild_{name}"] = FormSpec(
             f"Rebuild the model: {title}", each.train.help, ("train", name), rebuilding
         )
     if each.validate:

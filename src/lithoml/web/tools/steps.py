@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from lithoml.web.spec import Field, Step, Tool, step
+from lithoml.web.spec import FormField, FormSpec, FormStep, step
 
-TABLE = Field(
+TABLE = FormField(
     "file",
     "Your table",
     "file",
@@ -16,23 +16,23 @@ TABLE = Field(
 DATA = step("Data", TABLE)
 READING = step(
     "Check the reading",
-    *("sheet", Field("read_as", "Columns", "meanings")),
+    *("sheet", FormField("read_as", "Columns", "meanings")),
     more=(
         *("header_row", "samples_in", "id_column", "skip_rows", "keep_rows", "missing"),
-        Field("decimal", choices={"point": "Point", "comma": "Comma"}),
+        FormField("decimal", choices={"point": "Point", "comma": "Comma"}),
         *("separator", "encoding", "keep_negatives"),
     ),
     checks="table",
 )
-READING_FORMULAS = replace(READING, fields=(Field("column"), *READING.fields))
+READING_FORMULAS = replace(READING, fields=(FormField("column"), *READING.fields))
 
 
-def training_form(name: str, title: str, blurb: str, *settings: str, **rest: Any) -> Tool:
+def training_form(name: str, title: str, blurb: str, *settings: str, **rest: Any) -> FormSpec:
     tables = (
-        Field("data", "Your table alone", hint="The model learns from nothing else."),
-        Field("add_data", "A table to add to the public data", hint="This takes longer."),
+        FormField("data", "Your table alone", hint="The model learns from nothing else."),
+        FormField("add_data", "A table to add to the public data", hint="This takes longer."),
     )
-    return Tool(
+    return FormSpec(
         title,
         blurb,
         ("train", name),
@@ -50,7 +50,7 @@ def training_form(name: str, title: str, blurb: str, *settings: str, **rest: Any
 
 def validation_form(
     name: str, title: str, settings: Sequence[str] = ("seed", "jobs"), **rest: Any
-) -> Tool:
+) -> FormSpec:
     blurb = "Train afresh, and score on data held out of training. It takes many minutes."
-    steps: tuple[Step, ...] = (step("Settings", *settings),)
-    return Tool(f"Check the accuracy: {title}", blurb, ("validate", name), steps, **rest)
+    steps: tuple[FormStep, ...] = (step("Settings", *settings),)
+    return FormSpec(f"Check the accuracy: {title}", blurb, ("validate", name), steps, **rest)

@@ -3,22 +3,22 @@
 from lithoml.thermo.modes import MODES
 from lithoml.thermo.phases.records import PHASES
 from lithoml.thermo.predict import EXAMPLE as CRYSTALS
-from lithoml.web.spec import Field, Tool, step
+from lithoml.web.spec import FormField, FormSpec, step
 from lithoml.web.tools.steps import DATA, READING, training_form, validation_form
 
 _READING_MELTS = step(
     "Check the melts",
-    Field("melts_read_as", "Columns of the melts", "meanings"),
+    FormField("melts_read_as", "Columns of the melts", "meanings"),
     more=(
         *("melts_header_row", "melts_samples_in", "melts_skip_rows"),
-        Field("melts_decimal", choices={"point": "Point", "comma": "Comma"}),
+        FormField("melts_decimal", choices={"point": "Point", "comma": "Comma"}),
     ),
     checks="melts",
 )
 _PHASE_WORDS = {mode.phases[0]: PHASES[mode.phases[0]].name.capitalize() for mode in MODES.values()}
 
 FORMS = {
-    "thermo": Tool(
+    "thermo": FormSpec(
         "Magma pressure and temperature",
         "From pyroxenes, amphibole, plagioclase, olivine, glass and melt inclusions.",
         ("thermo",),
@@ -27,11 +27,13 @@ FORMS = {
             step(
                 "Settings",
                 *("h2o", "by", "group", "compare", "method"),
-                *(Field("melts", "Melts to match"), "melts_sheet", "within", "own_melts"),
+                *(FormField("melts", "Melts to match"), "melts_sheet", "within", "own_melts"),
                 more=(
                     *("compare_only", "co2", "h2o_column", "gravity"),
-                    Field("phases", choices=_PHASE_WORDS, hint="Estimate only from these."),
-                    Field("no_liquid", "Use the crystals alone", hint="Leave the melts unused."),
+                    FormField("phases", choices=_PHASE_WORDS, hint="Estimate only from these."),
+                    FormField(
+                        "no_liquid", "Use the crystals alone", hint="Leave the melts unused."
+                    ),
                 ),
             ),
             _READING_MELTS,
@@ -46,7 +48,7 @@ FORMS = {
         "From experiments: P_kbar, T_C, and oxides headed SiO2_Cpx, SiO2_Liq and so on.",
         *("study_column", "method", "without"),
     ),
-    "experiments": Tool(
+    "experiments": FormSpec(
         "The published experiments",
         "All the runs behind the thermobarometers, merged into one table.",
         ("data", "experiments"),

@@ -21,7 +21,7 @@ from lithoml.io.tables.guesses import Guess, doubt
 from lithoml.io.tables.rows.summary_rows import named_as_statistics
 from lithoml.io.tables.table import Table
 from lithoml.io.tables.words.column_values import Floats, Mask, typical
-from lithoml.io.tables.words.meanings import Column, Role
+from lithoml.io.tables.words.meanings import InputColumn, Role
 from lithoml.io.tables.words.species import ELEMENTS
 from lithoml.wording import listing
 
@@ -79,7 +79,7 @@ class _Block:
             if ((values := detected(self.read[column.name])) > 0).any()
         }
 
-    def proved(self) -> Iterator[Column]:
+    def proved(self) -> Iterator[InputColumn]:
         """Yield the columns for which there is positive evidence."""
         if self._rows_of_one_number().mean() > 0.5:
             return
@@ -103,7 +103,7 @@ class _Block:
         oxides = [x for column, x in self.amounts.items() if column.analyte not in ELEMENTS]
         return len(oxides) > 1 and abs(typical(np.nansum(oxides, axis=0)) / 1e6 - 1) < 0.03
 
-    def _twins(self) -> Iterator[tuple[Column, Column, float]]:
+    def _twins(self) -> Iterator[tuple[InputColumn, InputColumn, float]]:
         """Yield the pairs of columns of one element, with the ratio between them."""
         elements = {column: element_of(column.analyte or "") for column in self.amounts}
         # Iron, sulfur, carbon and water are reported in parts that need not agree.
@@ -116,7 +116,7 @@ class _Block:
                 ratio = typical(self.amounts[first] * factor / other)
                 yield first, second, max(ratio, 1 / ratio)
 
-    def _completing(self) -> Iterator[Column]:
+    def _completing(self) -> Iterator[InputColumn]:
         """Yield the plain numbers that stand among the oxides, and bring their total nearer 100."""
         lack = 100 - typical(self.totals.values) if self.totals else 0
         columns = self.table.columns

@@ -16,7 +16,7 @@ from lithoml.chemistry.oxides import (
 )
 from lithoml.io.tables.columns.iron import Excess, total_iron_as_feo, whole_iron_column
 from lithoml.io.tables.columns.measured import Measured, most_telling
-from lithoml.io.tables.words.meanings import Column
+from lithoml.io.tables.words.meanings import InputColumn
 from lithoml.io.tables.words.species import ELEMENTS
 
 _IRON = ("FeOt", "Fe2O3t", "FeO", "Fe2O3", "Fe")
@@ -28,12 +28,15 @@ class Analysis:
     """One block of analyte columns, and the column of totals that goes with it."""
 
     def __init__(
-        self, columns: Sequence[Column], total: Column | None, read: Callable[[str], Measured]
+        self,
+        columns: Sequence[InputColumn],
+        total: InputColumn | None,
+        read: Callable[[str], Measured],
     ) -> None:
         self.columns = columns
         self.total = total
         self._read = read
-        self._by_form: dict[str, list[Column]] = defaultdict(list)
+        self._by_form: dict[str, list[InputColumn]] = defaultdict(list)
         for column in columns:
             self._by_form[column.analyte or ""].append(column)
 
@@ -70,7 +73,7 @@ class Analysis:
         return self._given(name, usual_unit(name)) if is_given else self.get(name)
 
     @property
-    def repeats(self) -> list[Column]:
+    def repeats(self) -> list[InputColumn]:
         """The columns whose very analyte an earlier one has."""
         return [column for columns in self._by_form.values() for column in columns[1:]]
 

@@ -14,7 +14,7 @@ from lithoml.io.tables.layout.labels import Label
 from lithoml.io.tables.words.column_values import ColumnValues, Mask, read_values, typical
 from lithoml.io.tables.words.headers import Header
 from lithoml.io.tables.words.identifiers import may_be_labels
-from lithoml.io.tables.words.meanings import Column, Role
+from lithoml.io.tables.words.meanings import InputColumn, Role
 from lithoml.io.tables.words.vocabulary import fold
 from lithoml.wording import listing
 
@@ -23,7 +23,7 @@ _CHANGES_AS_NUMBER = re.compile(r"\d+\.\d+0|\d+[Ee]\d+")
 
 @dataclass(eq=False)
 class Field:
-    column: Column
+    column: InputColumn
     label: Label
     header: Header
     cells: Cells
@@ -96,7 +96,7 @@ def unique_names(texts: Iterable[str]) -> list[str]:
     return names
 
 
-def find_column(columns: Sequence[Column], typed: str) -> Column:
+def find_column(columns: Sequence[InputColumn], typed: str) -> InputColumn:
     """Return the column that a user means: by exact name, then in any case, then loosely."""
     for key in (str, _caseless, _loose):
         wanted = key(typed)

@@ -17,7 +17,7 @@ from lithoml.io.tables.words.column_values import read_values, share_of_values, 
 from lithoml.io.tables.words.decimal_marks import decimal_marks
 from lithoml.io.tables.words.headers import Header, read_header, without_prefix
 from lithoml.io.tables.words.identifiers import find_id_column, id_rank, names_codes
-from lithoml.io.tables.words.meanings import Column, Role
+from lithoml.io.tables.words.meanings import InputColumn, Role
 from lithoml.io.tables.words.quantities import quantity_named
 from lithoml.io.tables.words.species import ELEMENTS
 from lithoml.io.tables.words.vocabulary import is_unit, phase_named, unit_named
@@ -34,7 +34,7 @@ def make_fields(body: Body, options: ReadOptions) -> list[Field]:
     headers = _headers_of(body.labels)
     for name, label, header, cells in zip(names, body.labels, headers, body.columns, strict=True):
         aliases = tuple(text for text in label.below if is_words(text) and not is_unit(text))
-        column = Column(name, Role.TEXT, aliases=aliases)
+        column = InputColumn(name, Role.TEXT, aliases=aliases)
         field = Field(column, label, header, cells, missing=tuple(options.missing))
         guess_role(field, only_samples=False)
         fields.append(field)

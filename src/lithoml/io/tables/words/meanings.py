@@ -16,7 +16,7 @@ class Role(StrEnum):
 
 
 @dataclass(frozen=True)
-class Column:
+class InputColumn:
     """One column of a table, as it was understood."""
 
     name: str

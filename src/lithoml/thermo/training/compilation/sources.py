@@ -20,7 +20,7 @@ Headers = str | Mapping[str, str]
 
 
 @dataclass(frozen=True)
-class Sheet:
+class ExperimentSheet:
     """One table of experiments: which of its columns hold what.
 
     Zero means not measured, except for the water of a file where `zero_is_dry`. `uncited` is the
@@ -48,7 +48,9 @@ class Sheet:
 
 
 _DESCRIBED = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
-SHEETS, SOLUBILITY = ([Sheet(**x) for x in _DESCRIBED[kind]] for kind in ("crystals", "solubility"))
+SHEETS, SOLUBILITY = (
+    [ExperimentSheet(**x) for x in _DESCRIBED[kind]] for kind in ("crystals", "solubility")
+)
 DATASETS = {sheet.dataset: sheet for sheet in SHEETS}
 JORGENSON = DATASETS["jorgenson_input"]
 GAIA = DATASETS["gaia_calibration"]
@@ -70,7 +72,7 @@ def study_name(reference: str) -> str:
     return str(_DESCRIBED["same_study"].get(name, name))
 
 
-def read_sheet(sheet: Sheet) -> tuple[pd.DataFrame, Assemblage]:
+def read_sheet(sheet: ExperimentSheet) -> tuple[pd.DataFrame, Assemblage]:
     """Return each row's conditions and names, and its analyses."""
     path = fetch_dataset(sheet.dataset)
     if path.suffix == ".csv":
