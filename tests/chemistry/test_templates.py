@@ -63,3 +63,9 @@ def test_end_members_make_a_series():
 
 def test_latex_is_not_a_template():
     assert not is_template(r"Fe\textsubscript{1-x}S")
+
+
+@pytest.mark.parametrize("text", ["{Ca,Sr}RuO{3,4}", "La{2, 3}Ni2O7"])
+def test_a_comma_between_numbers_in_braces_is_ambiguous(text):
+    with pytest.raises(InputError, match="a choice or a decimal mark"):
+        Template(text)

@@ -46,6 +46,17 @@ def test_what_is_not_fired_gets_a_reason_and_nothing_else(textbook):
     assert not refused[["precursors", "reaction", "atmosphere"]].any(axis=None)
 
 
+def test_an_oxide_that_firing_would_reduce_and_a_salt_of_a_gas_get_no_route():
+    unfired = predict_route(["OsO4", "CrO3", "Pb3O4", "PtO2", "PrNiO2", "NaPF6", "KBF4"]).table
+    assert unfired["reason"].all()
+    assert not predict_route(["Cr2O3", "Mn3O4", "WO3", "BaPbO3"]).table["reason"].any()
+
+
+def test_a_reactive_metal_sealed_with_sulfur_is_called_explosive():
+    hazards = predict_route(["Al2S3", "Bi2Te3"]).table["hazards"]
+    assert hazards.str.contains("can explode").tolist() == [True, False]
+
+
 def test_what_heat_destroys_is_never_fired():
     fragile = ["PbN6", "NaN3", "Ag3N", "Cu2C2", "AgCNO", "Ag2O", "BaO2", "KNO3", "KMnO4"]
     table = predict_route([*fragile, "Ta3N5", "AgAu", "CuO"]).table

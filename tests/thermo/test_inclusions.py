@@ -145,3 +145,29 @@ def test_a_rocks_carbonate_and_a_templates_zeros_give_no_pressure(inclusions, pa
         pd.DataFrame([pair | {"H2O_Liq": 3.0, "CO2_Liq": 0}]),
     ):
         assert "P_sat_kbar" not in predict_thermo(table).table
+
+
+RHYOLITE = {"SiO2": 77.3, "TiO2": 0.08, "Al2O3": 12.6, "FeO": 0.7, "MgO": 0.03, "CaO": 0.45}
+RHYOLITE |= {"Na2O": 3.9, "K2O": 4.8, "H2Ot": 5.5}
+
+
+def rhyolite_pressures(columns, **options):
+    return predict_thermo(pd.DataFrame(RHYOLITE | columns), **options).table["P_sat_kbar"]
+
+
+def test_co2_below_detection_is_zero_but_not_determined_is_unknown():
+    pressures = rhyolite_pressures({"CO2 ppm": ["0", "b.d.l.", "<20", "n.d."]})
+    assert pressures[:3].nunique(dropna=False) == 1 and pressures.isna().tolist()[2:] == [0, 1]
+
+
+def test_molecular_water_makes_no_whole_rock_and_carbon_is_converted():
+    plain = rhyolite_pressures({"CO2 ppm": [366.4]})[0]
+    assert rhyolite_pressures({"CO2 ppm": [366.4], "H2Om": [3.7]})[0] == plain
+    assert rhyolite_pressures({"C ppm": [100]}, co2="C ppm")[0] == pytest.approx(plain, abs=0.01)
+
+
+def test_pressures_that_are_withheld_are_not_compared():
+    glasses = pd.DataFrame(RHYOLITE | {"Unit": [*"aabb"], "CO2 ppm": [100, 200, 30000, 40000]})
+    assert "saturation" not in set(
+        predict_thermo(glasses, compare="Unit").tables["Contrasts"]["mode"]
+    )

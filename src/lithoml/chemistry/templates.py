@@ -28,8 +28,9 @@ _SET = re.compile(rf"[^{{}}]*[A-Za-z][a-z]{{4}}[^{{}}]*|\s*(?:{RANGE}|{_SHORT_NA
 _LISTED = rf"\s*[A-Z][a-z]?(?:\s*[,;/]\s*(?:{RANGE}|[A-Z][A-Za-z\d]*))+\s*"
 _CHOICE = re.compile(rf"[^{{}}|]*\|[^{{}}]*|{_LISTED}|(?:MA|FA|NH4)\s*,[^{{}}]*|{_SET.pattern}")
 _AMOUNT = r"(?=[^{}]*[a-zδ])[^{}A-Z]{1,60}"
+_LIST_OR_DECIMAL = r"[1-9]\d*(?:, ?\d+)+"
 # Braces round anything else are brackets, as in Na{Ti2O2}, and after _ or ^ they are LaTeX.
-_SLOT = re.compile(rf"(?<![_^])\{{({_CHOICE.pattern}|{_AMOUNT})\}}")
+_SLOT = re.compile(rf"(?<![_^])\{{({_CHOICE.pattern}|{_AMOUNT}|{_LIST_OR_DECIMAL})\}}")
 _BETWEEN = re.compile(r"\||[,;/](?![^()]*\))(?!\d+\s*(?:$|\|))")
 _UNIT = re.compile(r"([A-Z][a-z]?|@)(#|(?:0|[1-9]\d{0,5})(?:\.\d+)?|)")
 
@@ -55,6 +56,11 @@ class Template:
             raise InputError(f"{text[:80]!r} is not a template such as La{{2-x}}Sr{{x}}CuO4.")
         if not 1e-6 <= step < math.inf:
             raise InputError(f"The step must be 0.000001 or more, not {step}.", "step")
+        if any(re.fullmatch(_LIST_OR_DECIMAL, slot) for slot in _SLOT.findall(text)):
+            raise InputError(
+                f"In {text!r}, a comma between numbers may be a choice or a decimal mark. "
+                "Write {3|4} for a choice, or 3.4 for an amount."
+            )
         self.text, self._step = text, step
         draft = Draft(text)
         draft.rewrite(r"[‐-―−]", "-")

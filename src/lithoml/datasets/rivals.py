@@ -14,7 +14,7 @@ from lithoml.datasets.known import Listing, indexed, listing, plain_fractions, r
 MOST_ROWS = 100
 """A longer list gets no rivals, since each takes some milliseconds."""
 _PARTS = ("formation_energy_1", "formation_energy_2", "formation_energy_3")
-_DIATOMIC = ("H", "N", "O", "F", "Cl", "Br", "I")
+_GASES = ("H", "N", "O", "F", "Cl", "Br")  # They leave no lines in a diffraction pattern.
 _TINY = 1e-6
 
 
@@ -45,9 +45,10 @@ def _mixture(phases: Listing, target: np.ndarray) -> list[str]:
             break
         room = np.where(step > _TINY, amounts / step.clip(_TINY), np.inf)
         chosen[room.argmin()] = gains.argmin()
-    names = [f"{x}2" if x in _DIATOMIC else x for x in np.take(SYMBOLS, elements)]
+    names = np.take(SYMBOLS, elements).tolist()
     names += [x.decode() for x in phases.stored["labels"][rows]]
-    return [names[chosen[x]] for x in np.argsort(-amounts) if amounts[x] > 10 * _TINY]
+    found = (names[chosen[x]] for x in np.argsort(-amounts) if amounts[x] > 10 * _TINY)
+    return [name for name in found if name not in _GASES]
 
 
 def _formation_energies(*names: str) -> Arrays:

@@ -85,7 +85,7 @@ def describe(
 def _sheet(row: pd.Series, weighing: pd.DataFrame, grams: float) -> dict[str, Any]:
     taken = row["reaction"].partition("→")[0].split()
     where = next((x for gas, x in _IN_GAS.items() if gas in taken), _WHERE[row["atmosphere"]])
-    rivals = f", and look for {row['rivals']} in the diffraction pattern" if row["rivals"] else ""
+    rivals = row["rivals"] and f", and check the diffraction pattern for stray {row['rivals']}"
     masses = weighing["mass_g"].map("{:.4f}".format)
     return {
         "answer": [

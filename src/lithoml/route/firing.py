@@ -11,6 +11,9 @@ from lithoml.chemistry.valences import STEPS, Valences, share
 
 # Air takes each step of oxidation that is easier than Mn2+ to Mn3+, and often that and cerium's.
 _IN_AIR = {symbol: top for symbol, _, top in STEPS[: STEPS.index(("Mn", 2, 3)) + 1]} | {"Ce": 4}
+_ALONE_IN_AIR = _IN_AIR | {"Pb": 2, "Bi": 3, "Pt": 2}
+"""A binary oxide loses oxygen above these charges, with no basic oxide to hold it."""
+_TO_METAL = ("Co", "Ni")  # Firing takes their monovalent oxides on to the metal.
 _DOPED = 0.03
 """The charge per atom by which air may change a compound that is only doped."""
 _DEEPLY_REDUCED = 0.1
@@ -61,6 +64,8 @@ def refusals(fractions: np.ndarray, charges: np.ndarray) -> np.ndarray:
     """Say why each row is not made by firing; "" for one that may be."""
     limits = np.array([_FALLS_APART.get(symbol, np.inf) for symbol in SYMBOLS])
     hydrogen, oxygen = share(fractions, "H"), share(fractions, "O")
+    alone_in_air = np.array([_ALONE_IN_AIR.get(symbol, np.inf) for symbol in SYMBOLS])
+    is_binary = np.count_nonzero(fractions, axis=1) == 2
     is_molecular = _only(fractions, *SETS["nonmetals"], *SETS["noble_gases"])
     fragile = [
         (oxygen > 0) & (charges >= limits).any(axis=1),
@@ -68,6 +73,8 @@ def refusals(fractions: np.ndarray, charges: np.ndarray) -> np.ndarray:
         _only(fractions, *_NOBLE, "C", "N", "O") & ~_only(fractions, *_NOBLE),
         _only(fractions, *_SOFT_METALS, "C", "N") & (share(fractions, "C", "N") > 0),
         _only(fractions, *_S_BLOCK, "O") & (oxygen > 0) & ~charges.any(axis=1),  # peroxides
+        (oxygen > _OXIDE) & (share(fractions * (charges > 0) * (charges < 1.5), *_TO_METAL) > 0),
+        is_binary & (oxygen > 0) & (charges > alone_in_air + 0.5).any(axis=1),
     ]
     reasons = {
         "It is an element, which is bought rather than made.": fractions.max(axis=1) == 1,

@@ -12,6 +12,8 @@ _OF_ELEMENTS = {
 }
 _VOLATILE = elements_in("alkali_metals, Pb, Bi, Cd, Hg, Tl, Os, Ru, Re, As, Se, Te")
 _REACTIVE = elements_in("alkali_metals, Ca, Sr, Ba, rare_earths, actinides, P")
+_FUELS = elements_in("alkali_metals, alkaline_earths, rare_earths, Al, Zn, Ti, Zr")
+_OXIDISERS = {"S", "Se", "Te", "P"}
 _STABLE_SALTS = {"O", "F"}
 _SLAKED = ("Li2O", "Na2O", "K2O", "Na2O2", "CaO", "SrO", "BaO", "P2O5")
 _OF_GASES = {"NO2": "toxic NO2", "NH3": "NH3", "CO": "toxic CO", "H2": "flammable H2"}
@@ -23,6 +25,9 @@ def hazards(elements: Collection[str], reaction: Reaction, sealed: bool, celsius
     sensitive = [name for name in solids(reaction) if _is_air_sensitive(name)]
     listed = {
         **{words: [x for x in elements if x in some] for words, some in _OF_ELEMENTS.items()},
+        "The mixture with {} can explode: make a gram at most, and heat it over days.": [
+            name for name in reaction if name in _FUELS and reaction.keys() & _OXIDISERS
+        ],
         "Keep {} away from anything that burns.": [name for name in reaction if name in PEROXIDES],
         "Handle air-sensitive {} in a glove box.": sensitive,
         "Cover the crucible against volatile {}.": [

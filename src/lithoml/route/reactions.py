@@ -25,8 +25,11 @@ Reaction = dict[str, float]
 _NOT_WEIGHED = frozenset(("H", "N", "O", "F", "Cl", "Br", "I"))
 _BURN = {"S", "Se", "P", "As", "C"}  # In air they and their salts are lost as fumes.
 _S_BLOCK = elements_in("alkali_metals, alkaline_earths")
+_CATIONS = set(SYMBOLS) - _NOT_WEIGHED - {*SETS["noble_gases"]}
 _SALTS_SOLD = {
-    **dict.fromkeys(("O", *SETS["halogens"]), set(SYMBOLS) - _NOT_WEIGHED - {*SETS["noble_gases"]}),
+    "O": _CATIONS,
+    # The halides of these are gases or fuming liquids.
+    **dict.fromkeys(SETS["halogens"], _CATIONS - {*elements_in("nonmetals, B, Si, As")}),
     **dict.fromkeys(("S", "Se", "Te"), _S_BLOCK),
     "N": elements_in("Li, alkaline_earths, lanthanides, B, Al, Ga, Si, Ge"),
 }

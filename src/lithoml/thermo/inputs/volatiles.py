@@ -5,9 +5,10 @@ import re
 import numpy as np
 import pandas as pd
 
-from lithoml.chemistry.oxides import unit_factor
+from lithoml.chemistry.oxides import mass_factor, unit_factor
 from lithoml.errors import InputError
 from lithoml.io.tables import InputColumn, Role, Table
+from lithoml.io.tables.words.cell_values import marker_key
 from lithoml.thermo.assemblage import MAX_WATER
 from lithoml.thermo.inputs.reading import amounts, name_of
 from lithoml.thermo.phases.naming import silica
@@ -83,7 +84,7 @@ def _on_water_columns(table: Table, given: list[InputColumn]) -> list[str]:
 
 def is_of_rocks(table: Table) -> bool:
     """Say whether the headers are those of bulk analyses, whose volatiles heat drove off."""
-    return any(column.analyte in ("LOI", "H2O+", "H2O-") for column in table.columns)
+    return any(column.analyte in ("LOI", "H2O+") for column in table.columns)
 
 
 def _is_water(column: InputColumn) -> bool:
@@ -113,13 +114,13 @@ def magmas_water(water: pd.DataFrame, tags: np.ndarray, melts: np.ndarray) -> np
 def carbon_in(table: Table, asked: str | None) -> tuple[np.ndarray, list[str]]:
     """Return each row's CO2 in ppm, and the doubts that go with a pressure from it."""
     columns = [c for c in table.columns if (c.name == asked if asked else _is_carbon(c))]
-    values = {c: amounts(table.numbers(c.name), always_present=True) for c in columns}
+    values = {column: _carbon_of(table, column) for column in columns}
     columns = [column for column in columns if np.isfinite(values[column]).any()]
     if len(columns) != 1:
         several = (
             "There is no saturation pressure, since CO2 is in "
             f"{listing(repr(c.name) for c in columns)}. "
-            "Choose with `co2=`, best the one that includes the bubble."
+            "Choose with `co2=` the sum of glass and bubble; add it as a column if need be."
         )
         return np.full(len(table), np.nan), [several] if columns else []
     (column,) = columns
@@ -133,11 +134,24 @@ def carbon_in(table: Table, asked: str | None) -> tuple[np.ndarray, list[str]]:
             "wrong, head it CO2_ppm or CO2 (wt%)."
         )
     if not _WITH_BUBBLE.search(column.name):
+        part = "bubble" if "bubble" in column.name.casefold() else "glass"
         doubts.append(
-            "The CO2 seems to be that of the glass alone. If the inclusions have bubbles, add "
-            "their CO2, or the pressures may be far too low."
+            f"The CO2 seems to be that of the {part} alone. Give the sum of glass and bubble, or "
+            "the pressures may be far too low."
         )
-    return values[column] * unit_factor(unit, "ppm"), doubts
+    if (table.numbers(column.name).below & np.isnan(values[column])).any():
+        doubts.append("A CO2 of n.d. gives no pressure. If it means not detected, write 0.")
+    as_dioxide = mass_factor("C", "CO2") if column.analyte == "C" else 1
+    return values[column] * unit_factor(unit, "ppm") * as_dioxide, doubts
+
+
+def _carbon_of(table: Table, column: InputColumn) -> np.ndarray:
+    """Below detection is zero, but "n.d." may also mean not determined."""
+    measured = table.numbers(column.name)
+    values = amounts(measured, always_present=False)
+    if measured.below.any():
+        values[[marker_key(text) == "nd" for text in table.text(column.name)]] = np.nan
+    return values
 
 
 def _is_carbon(column: InputColumn) -> bool:

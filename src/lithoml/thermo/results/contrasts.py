@@ -82,6 +82,7 @@ def _sound_rows(found: Answered, codes: np.ndarray) -> pd.DataFrame:
         rows.loc[flags["no_label"], "code"] = -1
     inclusions = found.saturated.assign(mode=SATURATION, phase=SATURATION, water_used=True)
     is_sound = ~np.any([flags[code] for code in _UNSOUND], axis=0) & (rows["mode"] != "")
+    inclusions = inclusions[~flags["deeper_than"][inclusions.index.to_numpy(int)]]
     rows = pd.concat([rows[is_sound], inclusions.join(rows["code"])])
     rows = rows[rows["code"] >= 0]
     counts = rows["mode"].map(rows["mode"].value_counts()).to_numpy()

@@ -92,7 +92,7 @@ class ThermoFindings:
                 inclusions[DEPTHS] = self.crust.km(pressures.to_numpy())
                 stack.insert(0, inclusions)
         points = pd.concat(stack).join(self.rows.labels[["name", "group"]])
-        counts = points.groupby(["method", "mode"])["mode"].transform("size").to_numpy()
+        counts = points.groupby(["method", "mode"])["spots"].transform("sum").to_numpy()
         is_pressure = points["P_kbar"].notna().to_numpy() & (
             counts >= _LEADING_SHARE * counts.max(initial=0)
         )

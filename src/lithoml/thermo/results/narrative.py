@@ -159,6 +159,12 @@ def doubts(findings: ThermoFindings, singles: Answers) -> Iterator[str]:
     water = findings.own[findings.own["mode"] != SATURATION]["H2O_used"]
     if (water == 0).any():
         yield "An H2O of 0 was read as a dry melt. If it was not measured, leave the cell empty."
+    least_water = findings.own["H2O_low"]
+    if 2 * (findings.own["H2O_used"] < least_water).sum() > least_water.count():
+        yield (
+            "Plagioclase shows more water than was given, so the glass may have degassed and the "
+            "temperatures be too high. Give the magma's water with `h2o=`."
+        )
     takes_water = (answerer.model.thermobarometer(answerer.method, m) for m in findings.modes)
     if water.isna().mean() > 0.5 and any(each.uses_water for each in takes_water):
         cause = "The melt's water is not known"

@@ -41,7 +41,7 @@ def key_table(findings: ThermoFindings) -> pd.DataFrame | None:
         table = table[table["mode"] == table["mode"].iloc[0]]
         return table.filter(regex="^(first|second|delta_)")
     points = findings.gist
-    if points.empty or (len(findings.columns) <= FEW_ROWS and findings.key != "method"):
+    if points.empty or (len(findings.columns) <= FEW_ROWS and not findings.beside):
         return None
     titles = {"method": "Method", "name": " ".join(findings.by), "group": findings.rows.title}
     keys = [findings.key] if findings.key else []
