@@ -1,5 +1,7 @@
 """The `lithoml` program."""
 
+import atexit
+import gc
 import importlib
 import io
 import pkgutil
@@ -30,6 +32,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # An old console lacks letters such as ³.
+    gc.set_threshold(20_000)  # Imports make many objects and no garbage.
+    atexit.register(gc.freeze)  # Nor is there any use in looking for garbage at the end.
     with _stopping_cleanly():
         try:
             program()(arguments, prog_name="lithoml")

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeAlias
+from zipfile import ZipFile
 
 import numpy as np
 
 from lithoml.errors import InputError, ModelFileError
-from lithoml.learning.model.file import Model, damaged, load_model, made_by
+from lithoml.learning.model.file import Model, damaged, load_model, made_by, read_archive
 from lithoml.tool.card import card_fault
 from lithoml.version import __version__
 
@@ -89,7 +90,11 @@ class Recipe:
 def _shipped(recipe: Recipe, only: str | tuple[str, ...]) -> Model:
     if recipe.shipped is None:
         raise InputError("Give the model that you trained, as `model=`.")
-    return recipe.open(recipe.shipped, only)
+    return recipe.open(read_archive(_kept_open(recipe.shipped), recipe.shipped.name, only))
+
+
+_kept_open = cache(ZipFile)
+"""Listing a shipped model's members takes longer than reading a share of them."""
 
 
 def model_files(source: ModelSource) -> list[Path]:

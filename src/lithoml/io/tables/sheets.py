@@ -114,7 +114,8 @@ def _best_supported(grid: Grid, options: ReadOptions, path: Path | None) -> Tabl
         rows = [number for number, row in enumerate(grid.head, 1) if count_analytes(row) > 1]
         above = (row for row in rows if row < readings[0].source_rows[0])
         others = [(row, False) for row in above if row != readings[0].layout.header_row]
-        turned = [(None, True)] if len(grid.head) < HEAD_ROWS else []
+        is_listed = any(count_analytes(list(cells)) > 1 for cells in zip(*grid.head, strict=True))
+        turned = [(None, True)] if len(grid.head) < HEAD_ROWS and is_listed else []
         for row, transposed in [*others[:_MOST_HEADERS], *turned]:
             with suppress(InputError):
                 readings.append(read_grid(grid, replace(options, header_row=row), path, transposed))

@@ -105,7 +105,7 @@ def load_model(path: str | Path, *tools: str, only: str | tuple[str, ...] = "") 
     """
     try:
         with zipfile.ZipFile(path) as archive:
-            model = _read(archive, Path(path).name, only)
+            model = read_archive(archive, Path(path).name, only)
     except OSError as error:
         raise ModelFileError(f"Cannot open the model {path}: {error.strerror or error}.") from error
     except _DAMAGE as error:
@@ -157,7 +157,8 @@ def _entries(model: Model) -> dict[str, bytes]:
     return {"model.json": text.encode(), **{name: content for content, name in names.items()}}
 
 
-def _read(archive: zipfile.ZipFile, label: str, only: str | tuple[str, ...]) -> Model:
+def read_archive(archive: zipfile.ZipFile, label: str, only: str | tuple[str, ...]) -> Model:
+    """Do the work of `load_model`, on a file that is open."""
     unpacked = sum(entry.file_size for entry in archive.infolist())
     if unpacked > MAX_UNPACKED_BYTES or (
         archive.getinfo("model.json").file_size > MAX_MANIFEST_BYTES
