@@ -74,7 +74,11 @@ def _draw_candidates(
     names[rows] = [short(formula_text(x), 32) for x in table["formula"].iloc[rows]]
     hue = None
     if colour:
-        cells = table[colour].astype(object).fillna("undecided").map(lambda x: _VERDICTS.get(x, x))
+        cells = (
+            table[colour]
+            .astype(object)
+            .map(lambda x: "undecided" if pd.isna(x) else _VERDICTS.get(x, x))
+        )
         hue = Axis(colour, colour.capitalize(), cells.to_numpy(object))
     x, y = numbers(table, column), Axis("formula", "", names)
     points = Points(x, y, hue, None, doubted(table["flags"], meanings), names, rows)

@@ -46,7 +46,8 @@ def tables_of(analyses: pd.DataFrame) -> dict[str, pd.DataFrame]:
         if group in FORMULAS and group != GLASS
     ]
     formulae = pd.concat(pieces or [pd.DataFrame()]).sort_index().dropna(axis=1, how="all")
-    typical = _typical(analyses, groups.isin(FORMULAS)).replace({"group": {"": np.nan}})
+    typical = _typical(analyses, groups.isin(FORMULAS))
+    typical = typical.assign(group=[name or None for name in typical["group"]])
     printed = typical[["phase", "group", *OXIDES]].assign(Total=typical[OXIDES].sum(axis=1))
     printed = printed.round(2).join(formulae).dropna(axis=1, how="all").astype(object)
     names = typical["name"]
