@@ -33,7 +33,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # An old console lacks letters such as ³.
     gc.set_threshold(20_000)  # Imports make many objects and no garbage.
-    atexit.register(gc.freeze)  # Nor is there any use in looking for garbage at the end.
+    atexit.register(_skip_last_collection)
     with _stopping_cleanly():
         try:
             program()(arguments, prog_name="lithoml")
@@ -44,6 +44,12 @@ def main(arguments: Sequence[str] | None = None) -> None:
             _fail(
                 f"{error.strerror or error}{place}. Check the name, the rights and the free space."
             )
+
+
+def _skip_last_collection() -> None:
+    """Looking for garbage at the end takes a tenth of a short command, and gains nothing."""
+    if "gemmi" not in sys.modules:  # It would report its uncollected objects as leaks.
+        gc.freeze()
 
 
 def _fail(message: str) -> NoReturn:
