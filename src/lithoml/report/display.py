@@ -10,7 +10,7 @@ from lithoml.report.cells import cell_text, decimals_of
 from lithoml.report.columns import Column, interval_of, plain_column, reduced
 from lithoml.report.flags import doubting
 
-_TRUTHS = {"true": "yes", "false": "no"}
+YES_OR_NO = {"true": "yes", "false": "no"}
 _NUMBER = re.compile(r"<DL|>UL|[<>≤≥±+-]? ?[\d.,]+(?:e[+-]?\d+)?%?(?: \(.*\))?|")
 
 
@@ -105,7 +105,7 @@ def _cells(values: pd.Series, column: Column | None) -> list[str]:
         decimals = min(decimals, _few_decimals(values.abs().max()))
         values = values.round(decimals) + 0.0
     texts = (cell_text(cell, decimals) for cell in values)
-    return [_TRUTHS.get(text, text) if column else text for text in texts]
+    return [YES_OR_NO.get(text, text) if column else text for text in texts]
 
 
 def _few_decimals(size: float) -> int:

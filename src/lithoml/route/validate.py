@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from lithoml.learning.intervals import coverage
 from lithoml.learning.model.file import Model
 from lithoml.options import PLOT, SEED, Plots, takes
 from lithoml.progress import Progress, silent
@@ -61,13 +62,13 @@ def scores(model: Model, test: Syntheses) -> dict[str, float]:
         if first
     ]
     errors = abs(found["T_C"] - test.celsius)
-    inside = (found["T_low"] <= test.celsius) & (test.celsius <= found["T_high"])
+    intervals = np.array([test.celsius, found["T_low"], found["T_high"]])
     stated = np.isfinite(errors)
     return {
         "no route": found["no_route"].mean(),
         "first set": np.mean([each[0] for each in hits]).item(),
         "first five sets": np.mean([any(each) for each in hits]).item(),
         "MAE (°C)": errors[stated].mean(),
-        "coverage": inside[stated].mean(),
-        "coverage without oxygen": inside[stated & ~is_oxide(test.fractions)].mean(),
+        "coverage": coverage(*intervals[:, stated]),
+        "coverage without oxygen": coverage(*intervals[:, stated & ~is_oxide(test.fractions)]),
     }

@@ -19,7 +19,7 @@ from lithoml.io.tables.labels import label_key
 from lithoml.report.cells import cell_text
 from lithoml.report.columns import Column, plain_column
 from lithoml.report.conditions import compared, typed_value
-from lithoml.report.display import column_texts, labels_of
+from lithoml.report.display import YES_OR_NO, column_texts, labels_of
 from lithoml.report.flags import Remark
 from lithoml.report.html import text_grid
 from lithoml.web.results import load_result
@@ -31,7 +31,6 @@ _AND = re.compile(r"(?i)\s(?:and|&)\s(?=.*[<>=≤≥≠])")
 _OR = re.compile(r"(?i)\sor\s|[,;]")
 _UNIT = re.compile(r" \([^()]+\)$|_(?:kbar|C|K|km|eV)$")
 _SPELLINGS = {"≤": "<=", "=<": "<=", "≥": ">=", "=>": ">=", "≠": "!=", "<>": "!=", "==": "="}
-_TRUTHS = {"true": "yes", "false": "no"}
 
 
 class View(BaseModel, frozen=True):
@@ -123,7 +122,7 @@ class StoredRows:
         if name == "flags" and self.meanings:
             return [code.replace("_", " ") for code in self.meanings]
         texts = map(cell_text, self.column(name).dropna().unique()[:_MOST_VALUES])
-        return [_TRUTHS.get(text, text) for text in texts]
+        return [YES_OR_NO.get(text, text) for text in texts]
 
     def named(self, typed: str) -> str:
         """Find a column by its name or its label."""
@@ -207,7 +206,7 @@ class StoredRows:
     def _surely_matching(self, name: str, value: str, relation: str) -> np.ndarray:
         """A value that no row has is taken for a slip, unless it is a blank, a yes or a no."""
         found = self._matching(name, value, relation in ("has", "lacks"))
-        if not found.any() and _plain(value) not in ("", *_TRUTHS.values()):
+        if not found.any() and _plain(value) not in ("", *YES_OR_NO.values()):
             held = self.distinct(name)
             hint = suggestion(value, held) or f" It has {', '.join(held[:8]) or 'nothing'}."
             raise InputError(f"No row has {value!r} under {self.labels[name]}.{hint}")
@@ -227,7 +226,7 @@ def _plain(text: str) -> str:
         text if text.isascii() else "".join(c for c in normalize("NFKD", text) if not combining(c))
     )
     key = label_key(letters.replace("_", " "))
-    return _TRUTHS.get(key, key)
+    return YES_OR_NO.get(key, key)
 
 
 def _opened(folder: Path) -> closing[sqlite3.Connection]:
